@@ -1,0 +1,1 @@
+export { default } from "@yuba/eslint-config";

@@ -1,0 +1,59 @@
+import { formatRange, type SourceRange } from "./source.js";
+
+/** What one reference held when an expression failed: `var.port` `is "http"`. It never quotes a secret. */
+export interface ValueNote {
+  readonly traversal: string;
+  readonly statement: string;
+}
+
+export interface Diagnostic {
+  readonly severity: "error" | "warning";
+  readonly summary: string;
+  /** What is wrong and what to do next. */
+  readonly detail: string;
+  /** The tightest range that is at fault. */
+  readonly subject?: SourceRange;
+  /** A wider range to show around the subject. */
+  readonly context?: SourceRange;
+  /** The resource instance or other object that was being worked on. */
+  readonly address?: string;
+  readonly values?: readonly ValueNote[];
+  /** A stable name, on the diagnostics that a program may want to recognise. */
+  readonly code?: string;
+  /** The source lines hold a secret, so only their place may be shown. */
+  readonly hideSource?: boolean;
+}
+
+/** A best-effort value beside whatever went wrong, so that one run reports every mistake. */
+export interface Result<T> {
+  readonly value: T;
+  readonly diagnostics: readonly Diagnostic[];
+}
+
+export function error(summary: string, detail: string, subject?: SourceRange): Diagnostic {
+  return { severity: "error", summary, detail, ...(subject && { subject }) };
+}
+
+export function warning(summary: string, detail: string, subject?: SourceRange): Diagnostic {
+  return { severity: "warning", summary, detail, ...(subject && { subject }) };
+}
+
+export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
+  return diagnostics.some(({ severity }) => severity === "error");
+}
+
+/** Carries diagnostics out of work that has no partial result, such as reading a state or starting a provider. */
+export class DiagnosticError extends Error {
+  override readonly name: string = "DiagnosticError";
+  readonly diagnostics: readonly Diagnostic[];
+
+  constructor(diagnostics: Diagnostic | readonly Diagnostic[]) {
+    const all = "severity" in diagnostics ? [diagnostics] : diagnostics;
+    super(all.map(oneLine).join("\n"));
+    this.diagnostics = all;
+  }
+}
+
+function oneLine({ summary, detail, subject }: Diagnostic): string {
+  return [subject && formatRange(subject), summary, detail].filter(Boolean).join(": ");
+}

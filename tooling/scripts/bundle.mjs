@@ -1,0 +1,37 @@
+// Bundles the CLI straight from the sources. `--out DIR` makes a private copy, run as DIR/bin/yuba.js.
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { fileURLToPath } from "node:url";
+import { parseArgs } from "node:util";
+import { build } from "esbuild";
+
+const root = fileURLToPath(new URL("../..", import.meta.url));
+const cli = join(root, "packages/cli");
+const { out } = parseArgs({ options: { out: { type: "string" } } }).values;
+const home = out ? resolve(out) : cli;
+
+/** Other people's libraries stay outside the bundle: most are large, and few commands need them. */
+const libraries = readdirSync(join(root, "packages"))
+  .flatMap((name) =>
+    Object.keys(JSON.parse(readFileSync(join(root, "packages", name, "package.json"))).dependencies ?? {}),
+  )
+  .filter((name) => !name.startsWith("@yuba/"));
+
+if (out) {
+  mkdirSync(home, { recursive: true });
+  cpSync(join(cli, "bin"), join(home, "bin"), { recursive: true });
+  if (!existsSync(join(home, "node_modules"))) symlinkSync(join(root, "node_modules"), join(home, "node_modules"));
+}
+
+await build({
+  entryPoints: { yuba: join(cli, "src/main.ts") },
+  outdir: join(home, "bundle"),
+  bundle: true,
+  platform: "node",
+  target: "node20",
+  format: "cjs",
+  supported: { "dynamic-import": false },
+  conditions: ["@yuba/source"],
+  external: libraries,
+  logLevel: "warning",
+});
