@@ -1,0 +1,133 @@
+import { sortedMap } from "./text.js";
+
+export type Type =
+  | { readonly kind: "string" }
+  | { readonly kind: "number" }
+  | { readonly kind: "bool" }
+  | { readonly kind: "dynamic" }
+  | CollectionType<"list">
+  | CollectionType<"set">
+  | CollectionType<"map">
+  | TupleType
+  | ObjectType;
+
+export interface CollectionType<Kind extends "list" | "set" | "map" = "list" | "set" | "map"> {
+  readonly kind: Kind;
+  readonly element: Type;
+}
+
+export interface TupleType {
+  readonly kind: "tuple";
+  readonly elements: readonly Type[];
+}
+
+export interface ObjectType {
+  readonly kind: "object";
+  /** In code point order. */
+  readonly attributes: ReadonlyMap<string, Type>;
+  /** Attributes that a conversion may fill with null. Only constraints have these; a value's type never does. */
+  readonly optional?: ReadonlySet<string>;
+}
+
+export const stringType: Type = { kind: "string" };
+export const numberType: Type = { kind: "number" };
+export const boolType: Type = { kind: "bool" };
+/** As a constraint, any type. As a value's type, one that is not decided yet. */
+export const dynamicType: Type = { kind: "dynamic" };
+
+/** Equal types are usually the same object, which makes comparing them free. */
+function interned<Kind extends "list" | "set" | "map">(kind: Kind): (element: Type) => CollectionType<Kind> {
+  const known = new WeakMap<Type, CollectionType<Kind>>();
+  return (element) => {
+    let type = known.get(element);
+    if (!type) known.set(element, (type = { kind, element }));
+    return type;
+  };
+}
+
+export const listType: (element: Type) => CollectionType<"list"> = interned("list");
+export const setType: (element: Type) => CollectionType<"set"> = interned("set");
+export const mapType: (element: Type) => CollectionType<"map"> = interned("map");
+
+export function tupleType(elements: readonly Type[]): TupleType {
+  return { kind: "tuple", elements };
+}
+
+export function objectType(attributes: Iterable<readonly [string, Type]>, optional?: Iterable<string>): ObjectType {
+  const names = optional && new Set(optional);
+  const sorted = sortedMap(attributes);
+  return names?.size ? { kind: "object", attributes: sorted, optional: names } : { kind: "object", attributes: sorted };
+}
+
+export function isPrimitiveType({ kind }: Type): boolean {
+  return kind === "string" || kind === "number" || kind === "bool";
+}
+
+export function isCollectionType(type: Type): type is Extract<Type, CollectionType> {
+  return type.kind === "list" || type.kind === "set" || type.kind === "map";
+}
+
+export function typeEquals(a: Type, b: Type): boolean {
+  return matches(a, b, true);
+}
+
+/** Whether a type is the constraint with each `dynamic` filled in. Optional attributes must be present. */
+export function conforms(type: Type, constraint: Type): boolean {
+  return matches(type, constraint, false);
+}
+
+function matches(a: Type, b: Type, exactly: boolean): boolean {
+  if (a === b || (!exactly && b.kind === "dynamic")) return true;
+  if (a.kind !== b.kind) return false;
+  if (isCollectionType(a)) return matches(a.element, (b as CollectionType).element, exactly);
+  if (a.kind === "tuple") {
+    const { elements } = b as TupleType;
+    return a.elements.length === elements.length && a.elements.every((each, i) => matches(each, elements[i]!, exactly));
+  }
+  if (a.kind !== "object") return true;
+  const { attributes, optional } = b as ObjectType;
+  if (a.attributes.size !== attributes.size) return false;
+  for (const [name, type] of a.attributes) {
+    const other = attributes.get(name);
+    if (!other || !matches(type, other, exactly)) return false;
+    if (exactly && !a.optional?.has(name) !== !optional?.has(name)) return false;
+  }
+  return true;
+}
+
+export function hasDynamic(type: Type): boolean {
+  if (isCollectionType(type)) return hasDynamic(type.element);
+  if (type.kind === "tuple") return type.elements.some(hasDynamic);
+  if (type.kind === "object") for (const each of type.attributes.values()) if (hasDynamic(each)) return true;
+  return type.kind === "dynamic";
+}
+
+const strippedTypes = new WeakMap<Type, Type>();
+
+/** The same type with every attribute required, at any depth. */
+export function withoutOptional(type: Type): Type {
+  if (isCollectionType(type)) {
+    const element = withoutOptional(type.element);
+    return element === type.element ? type : { kind: type.kind, element };
+  }
+  if (type.kind !== "tuple" && type.kind !== "object") return type;
+  let stripped = strippedTypes.get(type);
+  if (!stripped) strippedTypes.set(type, (stripped = stripStructure(type)));
+  return stripped;
+}
+
+function stripStructure(type: TupleType | ObjectType): Type {
+  if (type.kind === "tuple") {
+    const elements = type.elements.map(withoutOptional);
+    return elements.every((each, i) => each === type.elements[i]) ? type : tupleType(elements);
+  }
+  const attributes = Array.from(type.attributes, ([name, each]) => [name, withoutOptional(each)] as const);
+  const same = !type.optional && attributes.every(([name, each]) => each === type.attributes.get(name));
+  return same ? type : objectType(attributes);
+}
+
+/** A short name for messages: `string`, `list of number`, `object`. */
+export function describeType(type: Type): string {
+  if (isCollectionType(type)) return `${type.kind} of ${describeType(type.element)}`;
+  return type.kind === "dynamic" ? "any type" : type.kind;
+}

@@ -1,0 +1,258 @@
+import { toNum, type Num } from "./number.js";
+import { normalize, sortedMap } from "./text.js";
+import {
+  boolType,
+  dynamicType,
+  listType,
+  mapType,
+  numberType,
+  stringType,
+  typeEquals,
+  type CollectionType,
+  type ObjectType,
+  type TupleType,
+  type Type,
+} from "./type.js";
+
+export type Mark = "sensitive" | "ephemeral" | DeprecationMark;
+
+export interface DeprecationMark {
+  readonly kind: "deprecated";
+  readonly by: string;
+  readonly message: string;
+}
+
+export interface Bound {
+  readonly value: Num;
+  readonly inclusive: boolean;
+}
+
+/** What is already certain about an unknown value. */
+export interface Refinement {
+  readonly notNull?: boolean;
+  /** For a string: how it starts. */
+  readonly prefix?: string;
+  /** For a number. */
+  readonly min?: Bound;
+  readonly max?: Bound;
+  /** For a list, set or map; both are inclusive. */
+  readonly minLength?: number;
+  readonly maxLength?: number;
+}
+
+export interface ValueBase<Kind extends string, T extends Type = Type> {
+  readonly kind: Kind;
+  readonly type: T;
+  /** This value's own marks, without those of its elements. */
+  readonly marks: readonly Mark[];
+  /** Neither this value nor anything in it is unknown. */
+  readonly whollyKnown: boolean;
+  /** This value or something in it is marked. */
+  readonly containsMarks: boolean;
+}
+
+export type NullValue = ValueBase<"null">;
+export interface UnknownValue extends ValueBase<"unknown"> {
+  readonly refinement: Refinement;
+}
+export interface BoolValue extends ValueBase<"bool"> {
+  readonly value: boolean;
+}
+export interface NumberValue extends ValueBase<"number"> {
+  readonly value: Num;
+}
+export interface StringValue extends ValueBase<"string"> {
+  readonly value: string;
+}
+export interface ListValue extends ValueBase<"list", CollectionType<"list">> {
+  readonly items: readonly Value[];
+}
+/** Its items are distinct, in OpenTofu's order, and never marked: their marks move to the set. */
+export interface SetValue extends ValueBase<"set", CollectionType<"set">> {
+  readonly items: readonly Value[];
+}
+export interface TupleValue extends ValueBase<"tuple", TupleType> {
+  readonly items: readonly Value[];
+}
+export interface MapValue extends ValueBase<"map", CollectionType<"map">> {
+  /** In code point order. */
+  readonly entries: ReadonlyMap<string, Value>;
+}
+export interface ObjectValue extends ValueBase<"object", ObjectType> {
+  /** In code point order. */
+  readonly entries: ReadonlyMap<string, Value>;
+}
+
+export type SequenceValue = ListValue | SetValue | TupleValue;
+export type MappingValue = MapValue | ObjectValue;
+export type Value = NullValue | UnknownValue | BoolValue | NumberValue | StringValue | SequenceValue | MappingValue;
+
+export const NO_MARKS: readonly Mark[] = [];
+export const NO_REFINEMENT: Refinement = {};
+
+export function isSequence(value: Value): value is SequenceValue {
+  return value.kind === "list" || value.kind === "tuple" || value.kind === "set";
+}
+
+export function isMapping(value: Value): value is MappingValue {
+  return value.kind === "object" || value.kind === "map";
+}
+
+// Every value is made by one of these four, so that the engine sees only four object layouts.
+
+function scalar<V extends Value>(kind: V["kind"], type: Type, value: unknown, marks: readonly Mark[]): V {
+  return { kind, type, marks, whollyKnown: true, containsMarks: marks.length > 0, value } as unknown as V;
+}
+
+function unknown(type: Type, refinement: Refinement, marks: readonly Mark[]): UnknownValue {
+  return { kind: "unknown", type, marks, whollyKnown: false, containsMarks: marks.length > 0, refinement };
+}
+
+/** Takes the items as they are: the caller has put them in order and will not change them. */
+export function sequence<V extends SequenceValue>(type: V["type"], items: readonly Value[], marks = NO_MARKS): V {
+  let whollyKnown = true;
+  let containsMarks = marks.length > 0;
+  for (const item of items) {
+    whollyKnown &&= item.whollyKnown;
+    containsMarks ||= item.containsMarks;
+  }
+  return { kind: type.kind, type, marks, whollyKnown, containsMarks, items } as V;
+}
+
+/** Takes the entries as they are: the caller has put them in order and will not change them. */
+export function mapping<V extends MappingValue>(
+  type: V["type"],
+  entries: ReadonlyMap<string, Value>,
+  marks = NO_MARKS,
+): V {
+  let whollyKnown = true;
+  let containsMarks = marks.length > 0;
+  for (const item of entries.values()) {
+    whollyKnown &&= item.whollyKnown;
+    containsMarks ||= item.containsMarks;
+  }
+  return { kind: type.kind, type, marks, whollyKnown, containsMarks, entries } as V;
+}
+
+/** The same value with exactly these marks of its own. */
+export function remarked<V extends Value>(original: V, marks: readonly Mark[]): V {
+  const value: Value = original;
+  if (value.kind === "unknown") return unknown(value.type, value.refinement, marks) as V;
+  if (!isSequence(value) && !isMapping(value)) {
+    return scalar<V>(value.kind, value.type, value.kind === "null" ? undefined : value.value, marks);
+  }
+  if (marks.length === 0) {
+    return (isSequence(value) ? sequence(value.type, value.items) : mapping(value.type, value.entries)) as V;
+  }
+  const { kind, type, whollyKnown } = value;
+  return isSequence(value)
+    ? ({ kind, type, marks, whollyKnown, containsMarks: true, items: value.items } as V)
+    : ({ kind, type, marks, whollyKnown, containsMarks: true, entries: value.entries } as V);
+}
+
+export function stringValue(text: string): StringValue {
+  return scalar<StringValue>("string", stringType, normalize(text), NO_MARKS);
+}
+
+/** A safe integer or a bigint has 64 bits of precision, as a count has in OpenTofu; another double has 53. */
+export function numberValue(value: number | bigint | Num): NumberValue {
+  return scalar<NumberValue>("number", numberType, typeof value === "object" ? value : toNum(value), NO_MARKS);
+}
+
+const TRUE = scalar<BoolValue>("bool", boolType, true, NO_MARKS);
+const FALSE = scalar<BoolValue>("bool", boolType, false, NO_MARKS);
+
+export function boolValue(value: boolean): BoolValue {
+  return value ? TRUE : FALSE;
+}
+
+const NULL_STRING = scalar<NullValue>("null", stringType, undefined, NO_MARKS);
+
+export function nullValue(type: Type = dynamicType): NullValue {
+  return type === stringType ? NULL_STRING : scalar<NullValue>("null", type, undefined, NO_MARKS);
+}
+
+/** An unknown of no particular type cannot be refined. See `refine` for adding to what is known. */
+export function unknownValue(type: Type = dynamicType, refinement: Refinement = NO_REFINEMENT): UnknownValue {
+  return unknown(type, type.kind === "dynamic" ? NO_REFINEMENT : refinement, NO_MARKS);
+}
+
+/** The one type that these values share, overlooking untyped nulls and unknowns; nothing if they differ. */
+export function commonType(values: Iterable<Value>): Type | undefined {
+  let common = dynamicType;
+  for (const { type } of values) {
+    if (common.kind === "dynamic") common = type;
+    else if (type.kind !== "dynamic" && !typeEquals(common, type)) return undefined;
+  }
+  return common;
+}
+
+export function elementTypeOf(values: Iterable<Value>, fallback: Type): Type {
+  for (const { type } of values) if (type.kind !== "dynamic") return type;
+  return fallback;
+}
+
+/** An untyped null or unknown takes on the element type of the collection that it joins. */
+export function asElement(value: Value, type: Type): Value {
+  if (value.type.kind !== "dynamic" || type.kind === "dynamic") return value;
+  return remarked(value.kind === "null" ? nullValue(type) : unknownValue(type), value.marks);
+}
+
+/** The caller sees to it that the items share a type (see `commonType`). `elementType` matters when there are none. */
+export function listValue(items: readonly Value[], elementType: Type = dynamicType): ListValue {
+  const element = elementTypeOf(items, elementType);
+  return sequence<ListValue>(
+    listType(element),
+    items.map((item) => asElement(item, element)),
+  );
+}
+
+/** The caller sees to it that the values share a type. `elementType` matters when there are none. */
+export function mapValue(entries: Iterable<readonly [string, Value]>, elementType: Type = dynamicType): MapValue {
+  return mapOfSorted(sortedMap(entries), elementType);
+}
+
+export function mapOfSorted(entries: Map<string, Value>, elementType: Type): MapValue {
+  const element = elementTypeOf(entries.values(), elementType);
+  entries.forEach((item, key) => {
+    if (item.type.kind === "dynamic") entries.set(key, asElement(item, element));
+  });
+  return mapping<MapValue>(mapType(element), entries);
+}
+
+// Values built in a loop have the same structure, so remembering a few recent types lets them share one.
+const LARGEST_SHARED_TYPE = 128;
+const recentTuples: (TupleType | undefined)[] = [];
+const recentObjects = new Array<ObjectType | undefined>(1024).fill(undefined);
+
+export function tupleValue(items: readonly Value[]): TupleValue {
+  let type = recentTuples[items.length];
+  if (!type?.elements.every((element, i) => element === items[i]!.type)) {
+    type = { kind: "tuple", elements: items.map((item) => item.type) };
+    if (items.length <= LARGEST_SHARED_TYPE) recentTuples[items.length] = type;
+  }
+  return sequence<TupleValue>(type, items.slice());
+}
+
+export function objectValue(entries: Iterable<readonly [string, Value]>): ObjectValue {
+  return objectOfSorted(sortedMap(entries));
+}
+
+export function objectOfSorted(entries: ReadonlyMap<string, Value>): ObjectValue {
+  const [first = ""] = entries.keys();
+  const slot = (entries.size * 131 + first.length * 31 + (first.charCodeAt(0) | 0)) & 1023;
+  let type = recentObjects[slot];
+  if (!type || !describes(type, entries)) {
+    const attributes = new Map<string, Type>();
+    entries.forEach((value, name) => attributes.set(name, value.type));
+    type = { kind: "object", attributes };
+    if (entries.size <= LARGEST_SHARED_TYPE) recentObjects[slot] = type;
+  }
+  return mapping<ObjectValue>(type, entries);
+}
+
+function describes({ attributes }: ObjectType, entries: ReadonlyMap<string, Value>): boolean {
+  if (attributes.size !== entries.size) return false;
+  for (const [name, value] of entries) if (attributes.get(name) !== value.type) return false;
+  return true;
+}
