@@ -1,1 +1,39 @@
-export {};
+export {
+  compareAddresses,
+  compareKeys,
+  compareModules,
+  formatAddress,
+  formatDeclaration,
+  formatKey,
+  formatModule,
+  formatModulePath,
+  formatResource,
+  formatResourceName,
+  inModule,
+  modulePath,
+} from "./resource.js";
+export type {
+  InstanceAddress,
+  InstanceKey,
+  ModuleAddress,
+  ModulePath,
+  ModuleStep,
+  ResourceMode,
+  ResourceName,
+} from "./resource.js";
+export {
+  BUILTIN_PROVIDER,
+  DEFAULT_REGISTRY,
+  formatProvider,
+  impliedProvider,
+  parseProviderAddress,
+  parseProviderSource,
+  providerParts,
+  shortProviderSource,
+} from "./provider.js";
+export type { ProviderAddress, ProviderSource } from "./provider.js";
+export { parseAddress, parseModuleAddress, parseTarget, targetFromTraversal } from "./parse.js";
+export { formatTarget, targetContains, targetTouches } from "./target.js";
+export type { Target } from "./target.js";
+export { formatSubject, parseReference } from "./reference.js";
+export type { Referent, Subject } from "./reference.js";

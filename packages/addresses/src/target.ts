@@ -1,0 +1,34 @@
+import { formatAddress, formatModule, type InstanceAddress, type ModuleAddress, type ModulePath } from "./resource.js";
+import type { ResourceName } from "./resource.js";
+
+/** A part of a configuration. Where its last step has no key, it stands for every instance. */
+export type Target =
+  { readonly kind: "module"; readonly module: ModuleAddress } | ({ readonly kind: "resource" } & InstanceAddress);
+
+export function formatTarget(target: Target): string {
+  return target.kind === "module" ? formatModule(target.module) : formatAddress(target);
+}
+
+const sameResource = (a: ResourceName, b: ResourceName): boolean =>
+  a.mode === b.mode && a.type === b.type && a.name === b.name;
+
+export function targetContains(target: Target, address: InstanceAddress): boolean {
+  const last = target.module.length - 1;
+  const withinModule = target.module.every(({ name, key }, i) => {
+    const step = address.module[i];
+    return step?.name === name && (step.key === key || (target.kind === "module" && i === last && key === undefined));
+  });
+  if (!withinModule || target.kind === "module") return withinModule;
+  return (
+    target.module.length === address.module.length &&
+    sameResource(target, address) &&
+    (target.key === undefined || target.key === address.key)
+  );
+}
+
+/** Whether the target names any instance of a declaration: a resource, or with none given, anything else in a module. */
+export function targetTouches(target: Target, path: ModulePath, resource?: ResourceName): boolean {
+  if (!target.module.every(({ name }, i) => path[i] === name)) return false;
+  if (target.kind === "module") return true;
+  return resource !== undefined && target.module.length === path.length && sameResource(target, resource);
+}

@@ -1,0 +1,201 @@
+import type { ModulePath, ProviderSource, ResourceName, Target } from "@yuba/addresses";
+import type { SourceRange } from "@yuba/diagnostics";
+import type { Attribute, Body, Expression, Traversal, TypeDefaults } from "@yuba/hcl";
+import type { Path, Type, Value } from "@yuba/values";
+
+/** A module in its place in the tree. One folder that is called twice gives two of these. */
+export interface Configuration {
+  readonly path: ModulePath;
+  readonly module: Module;
+  readonly parent?: Configuration;
+  /** The parent's block that calls this module. */
+  readonly call?: ModuleCall;
+  /** The version that was installed, for a module from a registry. */
+  readonly version?: string;
+  readonly children: ReadonlyMap<string, Configuration>;
+}
+
+/** One folder's files, checked and with their overrides merged. A block's `range` is its header. */
+export interface Module {
+  /** As `path.module` gives it: relative to the working directory, with forward slashes. */
+  readonly directory: string;
+  /** The configuration files that were read; none for a folder that holds none. */
+  readonly files: readonly string[];
+  readonly variables: ReadonlyMap<string, Variable>;
+  readonly locals: ReadonlyMap<string, Attribute>;
+  readonly outputs: ReadonlyMap<string, Output>;
+  /** By `formatResourceName`, the data sources of check blocks included. */
+  readonly resources: ReadonlyMap<string, Resource>;
+  readonly calls: ReadonlyMap<string, ModuleCall>;
+  /** By `name` or `name.alias`. */
+  readonly providers: ReadonlyMap<string, ProviderBlock>;
+  readonly requiredProviders: ReadonlyMap<string, RequiredProvider>;
+  readonly providerMeta: ReadonlyMap<string, BodyBlock>;
+  readonly checks: ReadonlyMap<string, Check>;
+  readonly moved: readonly Moved[];
+  readonly removed: readonly Removed[];
+  readonly imports: readonly Import[];
+  /** A `cloud` block appears as a backend of type "cloud". */
+  readonly backend?: BodyBlock & { readonly type: string };
+  readonly encryption?: BodyBlock;
+}
+
+/** A block whose body only another layer can read. */
+export interface BodyBlock {
+  readonly body: Body;
+  readonly range: SourceRange;
+}
+
+/** A validation, precondition, postcondition or assertion. */
+export interface Condition {
+  readonly condition: Expression;
+  readonly errorMessage: Expression;
+  readonly range: SourceRange;
+}
+
+export interface Variable {
+  readonly name: string;
+  readonly description?: string;
+  /** With its optional attributes; dynamic when none is declared. */
+  readonly type: Type;
+  readonly typeDefaults?: TypeDefaults;
+  /** Already converted to the type. Absent for a required variable. */
+  readonly default?: Value;
+  /** Whether text from a flag or the environment is parsed as an expression or taken as it stands. */
+  readonly parsing: "literal" | "expression";
+  readonly nullable: boolean;
+  readonly sensitive: boolean;
+  readonly ephemeral: boolean;
+  readonly deprecated?: string;
+  readonly validations: readonly Condition[];
+  readonly range: SourceRange;
+}
+
+export interface Output {
+  readonly name: string;
+  readonly description?: string;
+  readonly value: Expression;
+  readonly sensitive: boolean;
+  readonly ephemeral: boolean;
+  readonly deprecated?: string;
+  readonly dependsOn: readonly Traversal[];
+  readonly preconditions: readonly Condition[];
+  readonly range: SourceRange;
+}
+
+export interface Repetition {
+  readonly kind: "count" | "for_each" | "enabled";
+  readonly expression: Expression;
+}
+
+/** `name`, `name.alias` or `name.alias[key]`. */
+export interface ProviderReference {
+  readonly name: string;
+  readonly alias?: string;
+  readonly key?: Expression;
+  readonly range: SourceRange;
+}
+
+export interface Resource extends ResourceName {
+  /** What is left for the provider's schema, with any `_` block merged in. */
+  readonly body: Body;
+  readonly repetition?: Repetition;
+  /** Implied by the type's first word when the block has no `provider` argument. */
+  readonly provider: ProviderReference;
+  readonly providerSource: ProviderSource;
+  readonly dependsOn: readonly Traversal[];
+  readonly preconditions: readonly Condition[];
+  readonly postconditions: readonly Condition[];
+  readonly createBeforeDestroy: boolean;
+  readonly preventDestroy?: Expression;
+  /** False for `lifecycle { destroy = false }`: the object is forgotten where it would be deleted. */
+  readonly destroy: boolean;
+  readonly ignoreChanges: "all" | readonly { readonly path: Path; readonly range: SourceRange }[];
+  /** Each names one managed resource, and is in native syntax even if its file is JSON. */
+  readonly replaceTriggeredBy: readonly Expression[];
+  readonly connection?: BodyBlock;
+  readonly provisioners: readonly ProvisionerBlock[];
+  /** The check block that holds this data source. */
+  readonly check?: string;
+  readonly range: SourceRange;
+  readonly typeRange: SourceRange;
+}
+
+export interface ProvisionerBlock extends BodyBlock {
+  readonly type: string;
+  readonly when: "create" | "destroy";
+  readonly onFailure: "fail" | "continue";
+  readonly connection?: BodyBlock;
+}
+
+export interface ModuleCall {
+  readonly name: string;
+  /** As evaluated in the early scope. */
+  readonly source: string;
+  readonly sourceRange: SourceRange;
+  readonly versionConstraint?: string;
+  readonly arguments: ReadonlyMap<string, Attribute>;
+  readonly repetition?: Repetition;
+  readonly providers: readonly { readonly inChild: ProviderReference; readonly inParent: ProviderReference }[];
+  readonly dependsOn: readonly Traversal[];
+  readonly range: SourceRange;
+}
+
+export interface ProviderBlock extends BodyBlock {
+  readonly name: string;
+  readonly alias?: string;
+  readonly source: ProviderSource;
+  readonly versionConstraint?: string;
+  /** `each.value` by `each.key`, from evaluating `for_each` in the early scope. */
+  readonly instances?: ReadonlyMap<string, Value>;
+  /** An empty block in a child module that only stands for the configuration that its caller passes. */
+  readonly proxy: boolean;
+}
+
+export interface RequiredProvider {
+  readonly name: string;
+  readonly source: ProviderSource;
+  readonly versionConstraint?: string;
+  readonly aliases: readonly string[];
+  readonly range: SourceRange;
+}
+
+export interface Check {
+  readonly name: string;
+  readonly data?: Resource;
+  readonly asserts: readonly Condition[];
+  readonly range: SourceRange;
+}
+
+/** Both ends are relative to the declaring module, and of one kind. */
+export interface Moved {
+  readonly from: Target;
+  readonly to: Target;
+  readonly range: SourceRange;
+}
+
+export interface Removed {
+  /** Relative to the declaring module, with no keys. */
+  readonly from: Target;
+  readonly destroy: boolean;
+  readonly provisioners: readonly ProvisionerBlock[];
+  readonly range: SourceRange;
+}
+
+export interface Import {
+  /** The keys are expressions, evaluated in the root module with this block's `each`. */
+  readonly to: {
+    readonly module: readonly { readonly name: string; readonly key?: Expression }[];
+    readonly resource: ResourceName;
+    readonly key?: Expression;
+    readonly range: SourceRange;
+  };
+  /** Exactly one of `id` and `identity` is set. */
+  readonly id?: Expression;
+  readonly identity?: Expression;
+  readonly forEach?: Expression;
+  /** Implied by the type's first word when the block has no `provider` argument. */
+  readonly provider: ProviderReference;
+  readonly providerSource: ProviderSource;
+  readonly range: SourceRange;
+}

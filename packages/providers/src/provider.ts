@@ -1,0 +1,107 @@
+import type { ResourceMode } from "@yuba/addresses";
+import type { Diagnostic } from "@yuba/diagnostics";
+import type { Path, Type, Value } from "@yuba/values";
+import type { FunctionSchema, ProviderSchema } from "./schema.js";
+
+/** A provider knows no source files, so it points at an attribute; `locateDiagnostics` finds the range. */
+export interface ProviderDiagnostic extends Diagnostic {
+  readonly path?: Path;
+}
+
+export interface Answer {
+  readonly diagnostics: readonly ProviderDiagnostic[];
+}
+
+/** Why a provider cannot answer yet. */
+export type DeferralReason = "resource_config_unknown" | "provider_config_unknown" | "absent_prereq" | "unknown";
+
+interface DeferrableAnswer extends Answer {
+  readonly deferred?: DeferralReason;
+}
+
+/** Bytes that a provider keeps with an object for its own use. */
+export type PrivateData = Uint8Array | undefined;
+
+/** An object as a state holds it, under a schema that may no longer exist. */
+export interface RawObject {
+  readonly version: number;
+  readonly json?: string;
+  readonly flatmap?: ReadonlyMap<string, string>;
+}
+
+export interface ObjectAnswer extends DeferrableAnswer {
+  /** Null when the object does not exist. */
+  readonly value: Value;
+  readonly private?: PrivateData;
+}
+
+export interface ChangeRequest {
+  readonly type: string;
+  /** Null to create. */
+  readonly prior: Value;
+  /** Null to delete. */
+  readonly config: Value;
+  /** The proposed object when planning, the planned one when applying. Null to delete. */
+  readonly next: Value;
+  readonly private?: PrivateData;
+  readonly meta?: Value;
+}
+
+export interface ChangeAnswer extends ObjectAnswer {
+  /** The provider is built on the older SDK, whose answers break the rules in harmless ways. */
+  readonly legacyTypeSystem?: boolean;
+}
+
+export interface Renewal extends Answer {
+  readonly private?: PrivateData;
+  readonly renewAt?: Date;
+}
+
+export type FunctionAnswer = { readonly value: Value } | { readonly error: string; readonly argument?: number };
+
+/**
+ * One provider, in a process of its own or in this one. It is configured at most once. Values go in and come
+ * out with no marks. A failed call answers with diagnostics; only `schema` rejects, with a `DiagnosticError`.
+ */
+export interface Provider {
+  /** With `live`, the provider itself is asked and any cached schema is replaced. */
+  schema(options?: { readonly live?: boolean }): Promise<ProviderSchema>;
+  validateConfig(config: Value): Promise<Answer>;
+  configure(config: Value, options?: { readonly allowDeferral?: boolean }): Promise<Answer>;
+  validateResource(request: { mode: ResourceMode; type: string; config: Value }): Promise<Answer>;
+  upgrade(request: { type: string; stored: RawObject }): Promise<ObjectAnswer>;
+  /** Turns an object of another type, perhaps of another provider, into one of `type`. */
+  move(request: {
+    type: string;
+    fromProvider: string;
+    fromType: string;
+    stored: RawObject;
+    private?: PrivateData;
+  }): Promise<ObjectAnswer>;
+  refresh(request: { type: string; prior: Value; private?: PrivateData; meta?: Value }): Promise<ObjectAnswer>;
+  plan(request: ChangeRequest): Promise<ChangeAnswer & { readonly requiresReplace?: readonly Path[] }>;
+  apply(request: ChangeRequest): Promise<ChangeAnswer>;
+  /** The object type that identifies a resource, if the provider can import it that way. */
+  identityType?(type: string): Promise<Type | undefined>;
+  import(request: {
+    type: string;
+    id?: string;
+    identity?: Value;
+  }): Promise<
+    DeferrableAnswer & { readonly objects: readonly { type: string; value: Value; private?: PrivateData }[] }
+  >;
+  read(request: { type: string; config: Value; meta?: Value }): Promise<ObjectAnswer>;
+  open(request: { type: string; config: Value }): Promise<ObjectAnswer & Renewal>;
+  renew(request: { type: string; private?: PrivateData }): Promise<Renewal>;
+  /** Closes an ephemeral resource that `open` opened. */
+  release(request: { type: string; private?: PrivateData }): Promise<Answer>;
+  /** The functions of a configured provider, which may be more than its schema lists. */
+  functions?(): Promise<ReadonlyMap<string, FunctionSchema>>;
+  call(request: { name: string; arguments: readonly Value[] }): Promise<FunctionAnswer>;
+  /** Asks the provider to cut short what it is doing. Calls in flight still answer. */
+  stop(): Promise<void>;
+  close(): Promise<void>;
+}
+
+/** Gives a new, unconfigured provider. A process starts in the background, so this returns at once. */
+export type ProviderFactory = () => Provider;
