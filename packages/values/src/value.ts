@@ -238,7 +238,9 @@ export function objectValue(entries: Iterable<readonly [string, Value]>): Object
   return objectOfSorted(sortedMap(entries));
 }
 
-export function objectOfSorted(entries: ReadonlyMap<string, Value>): ObjectValue {
+/** `likely` is a type, with no optional attributes, to use if it turns out to be the right one. */
+export function objectOfSorted(entries: ReadonlyMap<string, Value>, likely?: ObjectType): ObjectValue {
+  if (likely && describes(likely, entries)) return mapping<ObjectValue>(likely, entries);
   const [first = ""] = entries.keys();
   const slot = (entries.size * 131 + first.length * 31 + (first.charCodeAt(0) | 0)) & 1023;
   let type = recentObjects[slot];

@@ -1,0 +1,135 @@
+import { convert } from "../convert.js";
+import { formatNumber, parseNumber } from "../number-text.js";
+import { isInfinite } from "../number.js";
+import type { Slot } from "../path.js";
+import { numberType, typeEquals, withoutOptional, type Type } from "../type.js";
+import {
+  boolValue,
+  isSequence,
+  nullValue,
+  numberValue,
+  objectValue,
+  stringValue,
+  tupleValue,
+  type Value,
+} from "../value.js";
+import { CodecError, conforming } from "./error.js";
+import { JsonNumber, JsonParser, parseJson, type Json, type JsonObject } from "./json-parse.js";
+import { stringifyJson } from "./json-write.js";
+import { assembleMapping, assembleSequence, inMember, memberType, required } from "./members.js";
+import { typeFromJson, typeToJson } from "./type-json.js";
+
+/** Where the type says `dynamic`, a value is wrapped with its own type. Unknown and marked values are refused. */
+export function valueToJson(value: Value, type: Type): Json {
+  return toJson(conforming(value, type), type);
+}
+
+export function encodeJson(value: Value, type: Type): string {
+  return stringifyJson(valueToJson(value, type));
+}
+
+function toJson(value: Value, type: Type): Json {
+  if (value.marks.length > 0) throw new CodecError("a marked value cannot be written");
+  if (value.kind === "unknown") throw new CodecError("an unknown value cannot be written as JSON");
+  if (type.kind === "dynamic" && value.type.kind !== "dynamic") {
+    return new Map([
+      ["value", toJson(value, value.type)],
+      ["type", typeToJson(value.type)],
+    ]);
+  }
+  if (value.kind === "null") return null;
+  if (value.kind === "string" || value.kind === "bool") return value.value;
+  if (value.kind === "number") {
+    if (isInfinite(value.value)) throw new CodecError("infinity cannot be written as JSON");
+    return new JsonNumber(formatNumber(value.value));
+  }
+  let slot: Slot = 0;
+  try {
+    if (isSequence(value)) return value.items.map((item, i) => toJson(item, memberType(type, (slot = i))));
+    const members: JsonObject = new Map();
+    for (const [key, item] of value.entries) members.set(key, toJson(item, memberType(type, (slot = key))));
+    return members;
+  } catch (error) {
+    throw inMember(error, type, slot);
+  }
+}
+
+/** An attribute that the JSON lacks is null; one that the type lacks is an error. */
+export function valueFromJson(json: Json, type: Type): Value {
+  return fromJson(json, withoutOptional(type));
+}
+
+export function decodeJson(text: string, type: Type): Value {
+  return valueFromJson(parseJson(text), type);
+}
+
+function fromJson(json: Json, type: Type): Value {
+  if (json === null) return nullValue(type);
+  switch (type.kind) {
+    case "string":
+      if (typeof json === "string") return stringValue(json);
+      if (typeof json === "boolean") return stringValue(String(json));
+      if (json instanceof JsonNumber) return stringValue(json.text);
+      break;
+    case "number": {
+      const num = parseNumber(json instanceof JsonNumber ? json.text : typeof json === "string" ? json : "");
+      if (num) return numberValue(num);
+      break;
+    }
+    case "bool": {
+      if (typeof json === "boolean") return boolValue(json);
+      const converted = typeof json === "string" ? convert(stringValue(json), type) : undefined;
+      if (converted?.ok) return converted.value;
+      break;
+    }
+    case "dynamic":
+      if (json instanceof Map && json.size === 2 && json.has("value") && json.has("type")) {
+        return valueFromJson(json.get("value")!, typeFromJson(json.get("type")));
+      }
+      throw new CodecError('an object with just "value" and "type" is required');
+    case "list":
+    case "set":
+    case "tuple":
+      if (!Array.isArray(json)) break;
+      return assembleSequence(
+        type,
+        json.map((item, i) => memberFromJson(item, type, i)),
+      );
+    case "map":
+    case "object": {
+      if (!(json instanceof Map)) break;
+      const entries = new Map<string, Value>();
+      json.forEach((item, key) => entries.set(key, memberFromJson(item, type, key)));
+      return assembleMapping(type, entries);
+    }
+  }
+  throw required(type);
+}
+
+function memberFromJson(json: Json, container: Type, slot: Slot): Value {
+  try {
+    return fromJson(json, memberType(container, slot));
+  } catch (error) {
+    throw inMember(error, container, slot);
+  }
+}
+
+/** The value that JSON implies: arrays are tuples, objects are objects, and null has no type. */
+export function impliedValue(json: Json): Value {
+  if (typeof json === "string") return stringValue(json);
+  if (typeof json === "boolean") return boolValue(json);
+  if (json === null) return nullValue();
+  if (json instanceof JsonNumber) return fromJson(json, numberType);
+  if (Array.isArray(json)) return tupleValue(json.map(impliedValue));
+  return objectValue(Array.from(json, ([key, item]) => [key, impliedValue(item)]));
+}
+
+/** As `jsondecode` reads text. A key may be repeated only with a value of the same type. */
+export function decodeUntypedJson(text: string): Value {
+  const parser = new JsonParser(text, (earlier, later) => {
+    if (!typeEquals(impliedValue(earlier).type, impliedValue(later).type)) {
+      throw new CodecError("an object has the same key twice, with values of different types");
+    }
+  });
+  return impliedValue(parser.document());
+}
