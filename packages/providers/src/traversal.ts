@@ -1,0 +1,55 @@
+import { didYouMean, error, warning, type Diagnostic } from "@yuba/diagnostics";
+import { applySteps, type Step } from "@yuba/hcl";
+import { unknownValue, withoutOptional, type Path } from "@yuba/values";
+import type { AttributeSchema, BlockSchema, NestedBlockSchema } from "./schema.js";
+
+/** Checks, with no value at hand, the steps that a reference takes into an object of this schema. */
+export function checkTraversal(block: BlockSchema, steps: readonly Step[]): Diagnostic[] {
+  const [step, ...rest] = steps;
+  if (!step) return [];
+  if (step.kind === "index") {
+    const name = step.key.kind === "string" ? step.key.value : "NAME";
+    return [error("Invalid index operation", `This is one object, so reach into it with a dot: .${name}`, step.range)];
+  }
+  const { name, range } = step;
+  const attribute = block.attributes.get(name);
+  if (attribute) {
+    const { diagnostics } = applySteps(unknownValue(withoutOptional(attribute.type)), rest);
+    if (!attribute.deprecated) return [...diagnostics];
+    const detail = `The provider has deprecated "${name}". Its documentation says what to use instead.`;
+    return [warning("Deprecated attribute", detail, range), ...diagnostics];
+  }
+  const nested = block.blocks.get(name);
+  if (nested) return checkNested(name, nested, rest);
+  const hint = didYouMean(name, [...block.attributes.keys(), ...block.blocks.keys()]);
+  return [error("Unsupported attribute", `This object has no attribute or nested block "${name}".${hint}`, range)];
+}
+
+function checkNested(type: string, { nesting, block }: NestedBlockSchema, steps: readonly Step[]): Diagnostic[] {
+  const [step, ...rest] = steps;
+  if (!step || nesting === "single" || nesting === "group") return checkTraversal(block, steps);
+  if (nesting === "set") {
+    const detail = `The "${type}" blocks form a set, which has no keys. Pick from it with a "for" expression.`;
+    return [error("Cannot index a set value", detail, step.range)];
+  }
+  if (nesting === "list" && step.kind !== "index") {
+    return [error("Invalid operation", `The "${type}" blocks form a list. Pick one, as in .${type}[0].`, step.range)];
+  }
+  return checkTraversal(block, rest);
+}
+
+/** The attribute at which a path ends; nothing if it ends at a block, or inside an attribute's plain value. */
+export function attributeAt(block: BlockSchema, path: Path): AttributeSchema | undefined {
+  let { attributes } = block;
+  let blocks: BlockSchema["blocks"] | undefined = block.blocks;
+  for (const [i, step] of path.entries()) {
+    if (step.kind === "index") continue;
+    const attribute = attributes.get(step.name);
+    if (attribute && i === path.length - 1) return attribute;
+    const child: BlockSchema | undefined = attribute ? undefined : blocks?.get(step.name)?.block;
+    const inner: Pick<BlockSchema, "attributes"> | undefined = attribute?.nested ?? child;
+    if (!inner) return undefined;
+    [attributes, blocks] = [inner.attributes, child?.blocks];
+  }
+  return undefined;
+}
