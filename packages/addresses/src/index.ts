@@ -33,7 +33,9 @@ export {
 } from "./provider.js";
 export type { ProviderAddress, ProviderSource } from "./provider.js";
 export { parseAddress, parseModuleAddress, parseTarget, targetFromTraversal } from "./parse.js";
-export { formatTarget, targetContains, targetTouches } from "./target.js";
+export { formatTarget, targetContains } from "./target.js";
 export type { Target } from "./target.js";
 export { formatSubject, parseReference } from "./reference.js";
 export type { Referent, Subject } from "./reference.js";
+export { parseSelector } from "./selector.js";
+export type { Selector } from "./selector.js";

@@ -1,4 +1,4 @@
-import { formatAddress, formatModule, type InstanceAddress, type ModuleAddress, type ModulePath } from "./resource.js";
+import { formatAddress, formatModule, type InstanceAddress, type ModuleAddress } from "./resource.js";
 import type { ResourceName } from "./resource.js";
 
 /** A part of a configuration. Where its last step has no key, it stands for every instance. */
@@ -24,11 +24,4 @@ export function targetContains(target: Target, address: InstanceAddress): boolea
     sameResource(target, address) &&
     (target.key === undefined || target.key === address.key)
   );
-}
-
-/** Whether the target names any instance of a declaration: a resource, or with none given, anything else in a module. */
-export function targetTouches(target: Target, path: ModulePath, resource?: ResourceName): boolean {
-  if (!target.module.every(({ name }, i) => path[i] === name)) return false;
-  if (target.kind === "module") return true;
-  return resource !== undefined && target.module.length === path.length && sameResource(target, resource);
 }

@@ -1,1 +1,5 @@
-export {};
+export { reachable, reversed, topologicalOrder, transitiveReduction } from "./graph.js";
+export type { Edges, Order } from "./graph.js";
+export { Limiter } from "./limiter.js";
+export { walk } from "./walk.js";
+export type { WalkOptions } from "./walk.js";

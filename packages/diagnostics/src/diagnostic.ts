@@ -42,6 +42,26 @@ export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
   return diagnostics.some(({ severity }) => severity === "error");
 }
 
+/** Without repeats, as when one mistake is met in validating and again in planning, or once for each instance. */
+export function distinct(diagnostics: Iterable<Diagnostic>): Diagnostic[] {
+  const seen = new Map<string, Diagnostic>();
+  for (const diagnostic of diagnostics) {
+    const { severity, summary, detail, subject, values, address } = diagnostic;
+    const place = subject && [subject.file.name, subject.start, subject.end];
+    const key = JSON.stringify([severity, summary, detail, place, values, severity === "error" && address]);
+    if (!seen.has(key)) seen.set(key, diagnostic);
+  }
+  return [...seen.values()];
+}
+
+/** The diagnostics for anything thrown. What is not a `DiagnosticError` is reported as a bug, without its stack. */
+export function diagnosticsOf(thrown: unknown): readonly Diagnostic[] {
+  if (thrown instanceof DiagnosticError) return thrown.diagnostics;
+  const { message = String(thrown), syscall } = Object(thrown) as { message?: string; syscall?: string };
+  if (syscall) return [error("The operating system refused a request", `${message}.`)];
+  return [{ ...error("Internal error", `This is a bug in Yuba; please report it: ${message}.`), code: "internal" }];
+}
+
 /** Carries diagnostics out of work that has no partial result, such as reading a state or starting a provider. */
 export class DiagnosticError extends Error {
   override readonly name: string = "DiagnosticError";

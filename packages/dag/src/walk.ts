@@ -1,0 +1,93 @@
+import type { Edges } from "./graph.js";
+import { Limiter } from "./limiter.js";
+
+export interface WalkOptions {
+  /** How many visits may be under way at once. Unlimited by default. */
+  readonly concurrency?: number;
+}
+
+interface Stop<T> {
+  readonly node: T;
+  readonly rank: number;
+  readonly dependents: Stop<T>[];
+  unsettled: number;
+  blocked: boolean;
+}
+
+/**
+ * Visits each node once all that it depends on has settled. A visit answers whether it succeeded; `blocked` tells
+ * it that something it depends on did not. When slots are short, nodes given earlier go first. A visit that throws
+ * has failed, and the walk rejects with the first such error once everything else has settled.
+ */
+export function walk<T>(
+  nodes: readonly T[],
+  edges: Edges<T>,
+  visit: (node: T, blocked: boolean) => boolean | Promise<boolean>,
+  { concurrency }: WalkOptions = {},
+): Promise<void> {
+  const limiter = concurrency === undefined ? undefined : new Limiter(concurrency);
+  return new Promise((resolve, reject) => {
+    const ready = link(nodes, edges).filter(({ unsettled }) => unsettled === 0);
+    const errors: unknown[] = [];
+    let [next, running, settled] = [0, 0, 0];
+
+    const settle = (stop: Stop<T>, succeeded: boolean): void => {
+      settled++;
+      for (const dependent of stop.dependents) {
+        dependent.blocked ||= !succeeded;
+        if (--dependent.unsettled === 0) ready.push(dependent);
+      }
+    };
+    const fail = (error: unknown): false => {
+      errors.push(error);
+      return false;
+    };
+    const begin = ({ node, blocked, rank }: Stop<T>): boolean | Promise<boolean> => {
+      try {
+        return limiter ? limiter.run(() => visit(node, blocked), rank) : visit(node, blocked);
+      } catch (error) {
+        return fail(error);
+      }
+    };
+    const finish = (stop: Stop<T>, succeeded: boolean): void => {
+      running--;
+      settle(stop, succeeded);
+      advance();
+    };
+    const advance = (): void => {
+      while (next < ready.length) {
+        const stop = ready[next++]!;
+        const outcome = begin(stop);
+        if (typeof outcome === "boolean") {
+          settle(stop, outcome);
+          continue;
+        }
+        running++;
+        outcome.then(
+          (succeeded) => finish(stop, succeeded),
+          (error) => finish(stop, fail(error)),
+        );
+      }
+      if (running > 0) return;
+      if (errors.length > 0) reject(errors[0]);
+      else if (settled < nodes.length) reject(new Error("the graph has a cycle"));
+      else resolve();
+    };
+    advance();
+  });
+}
+
+function link<T>(nodes: readonly T[], edges: Edges<T>): Stop<T>[] {
+  const stops = nodes.map((node, rank): Stop<T> => ({ node, rank, dependents: [], unsettled: 0, blocked: false }));
+  const byNode = new Map<T, Stop<T>>();
+  for (const stop of stops) byNode.set(stop.node, stop);
+  for (const stop of stops) {
+    for (const dependency of edges(stop.node)) {
+      const earlier = byNode.get(dependency);
+      if (!earlier) throw new Error("an edge leads to a node that is not in the graph");
+      earlier.dependents.push(stop);
+      stop.unsettled++;
+    }
+  }
+  return stops;
+}

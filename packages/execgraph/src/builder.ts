@@ -1,0 +1,108 @@
+import { reachable, topologicalOrder } from "@yuba/dag";
+import type { ExecutionGraph, Operation, OperationKind } from "./graph.js";
+
+/** An operation under construction. */
+export interface Step {
+  readonly kind: OperationKind;
+  readonly subject: string;
+  readonly deposed?: string;
+}
+
+export type Built = { readonly graph: ExecutionGraph } | { readonly cycles: readonly (readonly Step[])[] };
+
+interface Node extends Step {
+  readonly operands: readonly Node[];
+  after: Node[] | undefined;
+  /** The edges of `after` that may be dropped, by position. */
+  strengths: Map<number, number> | undefined;
+}
+
+const NONE: readonly never[] = [];
+
+const inputs = ({ operands, after }: Node): readonly Node[] =>
+  !after ? operands : operands.length === 0 ? after : operands.concat(after);
+
+/** Takes operations and edges in any order, and puts them in one that runs. */
+export class GraphBuilder {
+  readonly #nodes: Node[] = [];
+
+  add(kind: OperationKind, subject: string, operands: readonly Step[] = NONE, deposed?: string): Step {
+    const node = { kind, subject, deposed, operands: operands as Node[], after: undefined, strengths: undefined };
+    this.#nodes.push(node);
+    return node;
+  }
+
+  /** An edge with a strength is a preference: where edges form a cycle, the weakest in it are dropped. */
+  order(earlier: Step, later: Step, strength?: number): void {
+    const node = later as Node;
+    const position = (node.after ??= []).push(earlier as Node) - 1;
+    if (strength !== undefined) (node.strengths ??= new Map()).set(position, strength);
+  }
+
+  /** The graph, without the joins that join nothing or that nothing waits for; or the cycles that cannot be broken. */
+  finish(): Built {
+    const work = this.#nodes.filter(({ kind }) => kind !== "join");
+    for (;;) {
+      const { order, cycles } = topologicalOrder(work, inputs);
+      if (cycles.length === 0) return { graph: { operations: number(order) } };
+      const unbreakable = cycles.filter((cycle) => !weaken(cycle));
+      if (unbreakable.length > 0) return { cycles: unbreakable };
+    }
+  }
+}
+
+/** Drops the weakest edges that help to hold a cycle together; false if all of its edges are firm. */
+function weaken(cycle: readonly Node[]): boolean {
+  const members = new Set(cycle);
+  const weak = cycle.flatMap((node) =>
+    [...(node.strengths ?? [])]
+      .filter(([at]) => members.has(node.after![at]!))
+      .map(([at, strength]) => ({ node, at, strength })),
+  );
+  const weakest = weak.reduce((least, { strength }) => Math.min(least, strength), Infinity);
+  const doomed = weak.filter(({ strength }) => strength === weakest);
+  const taken = doomed.map(({ node, at }) => {
+    const earlier = node.after![at]!;
+    node.after![at] = NOTHING;
+    node.strengths!.delete(at);
+    return earlier;
+  });
+  if (doomed.length * cycle.length > LARGEST_SEARCH) return true;
+  // Most of those edges were bystanders. Each goes back unless it would close a cycle again.
+  const within = (node: Node): readonly Node[] => inputs(node).filter((input) => members.has(input));
+  let dropped = 0;
+  doomed.forEach(({ node, at }, i) => {
+    if (reachable([taken[i]!], within).has(node)) return void dropped++;
+    node.after![at] = taken[i]!;
+    node.strengths!.set(at, weakest);
+  });
+  return dropped > 0;
+}
+
+/** Beyond this, trying edges one by one would make a huge cycle quadratic, so all the weakest ones stay out. */
+const LARGEST_SEARCH = 20_000_000;
+
+const NOTHING: Node = { kind: "join", subject: "", operands: NONE, after: undefined, strengths: undefined };
+
+function number(order: readonly Node[]): Operation[] {
+  const operations: Operation[] = [];
+  const indexes = new Map<Node, number>();
+  for (const node of order) {
+    const { kind, subject, deposed } = node;
+    const operands = node.operands.length === 0 ? NONE : node.operands.map((operand) => indexes.get(operand)!);
+    const after = node.after ? awaited(node.after, indexes, operands) : NONE;
+    if (kind === "join" && after.length === 0) continue;
+    if (kind === "join" && after.length === 1 && subject === "") indexes.set(node, after[0]!);
+    else indexes.set(node, operations.push({ kind, subject, ...(deposed && { deposed }), operands, after }) - 1);
+  }
+  return operations;
+}
+
+function awaited(nodes: readonly Node[], indexes: ReadonlyMap<Node, number>, operands: readonly number[]): number[] {
+  const found = new Set<number>();
+  for (const node of nodes) {
+    const index = indexes.get(node);
+    if (index !== undefined && !operands.includes(index)) found.add(index);
+  }
+  return [...found].sort((a, b) => a - b);
+}
