@@ -20,6 +20,8 @@ export interface Scope {
   /** For suggestions only. */
   variableNames?(): Iterable<string>;
   functionNames?(): Iterable<string>;
+  /** Some variable came out of a secret without its mark, so no error may quote any value. */
+  readonly secret?: boolean;
 }
 
 type Table<T> = ReadonlyMap<string, T> | Readonly<Record<string, T>>;
@@ -29,15 +31,17 @@ export interface ScopeOptions {
   readonly functions?: Table<FunctionDefinition>;
   /** Answers for the names that the tables lack. */
   readonly parent?: Scope;
+  readonly secret?: boolean;
 }
 
-export function createScope({ variables = {}, functions = {}, parent }: ScopeOptions = {}): Scope {
+export function createScope({ variables = {}, functions = {}, parent, secret }: ScopeOptions = {}): Scope {
   const [values, definitions] = [asMap(variables), asMap(functions)];
   return {
     variable: (name, range) => values.get(name) ?? parent?.variable(name, range),
     function: (name) => definitions.get(name) ?? parent?.function(name),
     variableNames: () => [...values.keys(), ...(parent?.variableNames?.() ?? [])],
     functionNames: () => [...definitions.keys(), ...(parent?.functionNames?.() ?? [])],
+    secret: secret === true || parent?.secret === true,
   };
 }
 

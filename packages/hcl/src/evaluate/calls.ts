@@ -1,0 +1,111 @@
+import { didYouMean, type Result } from "@yuba/diagnostics";
+import { isSequence, withMarks, type Value } from "@yuba/values";
+import { UNKNOWN } from "../constants.js";
+import type { Expression, ExpressionOf } from "../expression.js";
+import { valueOf } from "./evaluate.js";
+import { detailOf, type Evaluation } from "./evaluation.js";
+import { FunctionError, type FunctionDefinition } from "./function.js";
+import { arityProblem, invoke, parameterAt } from "./invoke.js";
+import { aType } from "./wording.js";
+
+type Call = ExpressionOf<"call">;
+
+const INVALID_ARGUMENT = "Invalid function argument";
+
+export function evaluateCall(run: Evaluation, call: Call): Value {
+  const definition = findFunction(run, call);
+  const sources = definition && (call.expandLast ? expandLast(run, call.arguments) : call.arguments);
+  if (!definition || !sources) return UNKNOWN;
+  const problem = arityProblem(definition, sources.length);
+  if (problem) {
+    const extra = sources[definition.parameters.length];
+    const subject = extra?.range ?? { ...call.range, start: call.range.end - 1 };
+    const summary = extra ? "Too many function arguments" : "Not enough function arguments";
+    return run.add({ severity: "error", summary, subject, context: call.range }, `${call.name} ${problem}.`);
+  }
+  try {
+    if (definition.callUnevaluated) {
+      return definition.callUnevaluated(
+        sources.map((expression) => ({ expression, evaluate: () => attempt(run, expression) })),
+      );
+    }
+    const before = run.failures.length;
+    const args = sources.map((source, index) => {
+      const { type, name } = parameterAt(definition, index);
+      const value = valueOf(run, source);
+      if (type.kind === "dynamic" || type === value.type) return value;
+      return run.convert(value, type, INVALID_ARGUMENT, `The "${name}" argument of ${call.name}`, source) ?? UNKNOWN;
+    });
+    return run.failures.length > before ? UNKNOWN : invoke(definition, args, run.secret);
+  } catch (thrown) {
+    if (!(thrown instanceof FunctionError)) throw thrown;
+    const { argument = -1, message, diagnostics } = thrown;
+    const source = sources[argument];
+    const reason = message.replace(/\.$/, "");
+    if (source)
+      run.fail(
+        INVALID_ARGUMENT,
+        `The "${parameterAt(definition, argument).name}" argument of ${call.name} is not suitable: ${reason}.`,
+        source.range,
+        call,
+      );
+    else run.fail("Error in function call", `${call.name} failed: ${reason}.`, call.range, call);
+    for (const diagnostic of diagnostics) run.add(diagnostic, diagnostic.detail);
+    return UNKNOWN;
+  }
+}
+
+function findFunction(run: Evaluation, { name, nameRange }: Call): FunctionDefinition | undefined {
+  const { scope } = run;
+  if (!scope) {
+    run.fail("Function calls not allowed", "Only a constant value can be used here.", nameRange);
+    return undefined;
+  }
+  try {
+    const definition = scope.function(name);
+    if (definition) return definition;
+    const detail = (): string =>
+      `There is no function named "${name}".${didYouMean(name, scope.functionNames?.() ?? [])}`;
+    run.add({ severity: "error", summary: "Unknown function", subject: nameRange, code: "unknown-function" }, detail);
+  } catch (thrown) {
+    run.adopt(thrown, nameRange);
+  }
+  return undefined;
+}
+
+/** The arguments with the last one's elements in its place; nothing if those are not known. */
+function expandLast(run: Evaluation, sources: readonly Expression[]): Expression[] | undefined {
+  const last = sources.at(-1)!;
+  const { range } = last;
+  const before = run.failures.length;
+  const value = valueOf(run, last);
+  if (run.failures.length > before) return undefined;
+  if (isSequence(value)) {
+    return sources
+      .slice(0, -1)
+      .concat(value.items.map((item) => ({ kind: "literal", value: withMarks(item, value.marks), range })));
+  }
+  if (value.kind !== "unknown" || !["dynamic", "list", "set", "tuple"].includes(value.type.kind)) {
+    run.fail(
+      INVALID_ARGUMENT,
+      `"..." expands a list, set or tuple, but this is ${value.kind === "null" ? "null" : aType(value.type)}.`,
+      range,
+      last,
+    );
+  }
+  return undefined;
+}
+
+/** Evaluates an argument of `try` or `can`, whose errors are theirs to judge and are seldom read. */
+function attempt(run: Evaluation, expression: Expression): Result<Value> {
+  const before = run.failures.length;
+  const value = valueOf(run, expression);
+  if (run.failures.length === before) return { value, diagnostics: [] };
+  const diagnostics = run.failures.splice(before).map((failure) => ({
+    ...failure.diagnostic,
+    get detail(): string {
+      return detailOf(failure);
+    },
+  }));
+  return { value: UNKNOWN, diagnostics };
+}

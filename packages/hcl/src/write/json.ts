@@ -1,0 +1,139 @@
+import { rangeText } from "@yuba/diagnostics";
+import { formatNumber, type Value } from "@yuba/values";
+import type { Body } from "../body/body.js";
+import type { Expression, JsonNode, Pair } from "../expression.js";
+import { scan } from "../syntax/scanner.js";
+
+export type PlainJson = null | boolean | number | string | PlainJson[] | { [key: string]: PlainJson };
+type PlainObject = { [key: string]: PlainJson };
+
+/**
+ * A parsed file, or a block's body, as plain data in HCL's JSON syntax. Each block is an element of an array under
+ * its type and labels. Whatever is not a constant, and a number that a double cannot hold, becomes a `"${...}"`.
+ */
+export function toJson(body: Body): PlainJson {
+  if (body.kind === "json") return fromJson(body.node);
+  if (body.kind !== "native") throw new Error(`toJson takes a body as it was parsed, and this one is ${body.kind}`);
+  const members: Member[] = Array.from(body.attributes.values(), ({ name, expression }) => ({
+    path: [name],
+    value: fromExpression(expression),
+    block: false,
+  }));
+  for (const block of body.blocks)
+    members.push({ path: [block.type, ...block.labels], value: toJson(block.body), block: true });
+  return nest(members);
+}
+
+interface Member {
+  readonly path: readonly string[];
+  readonly value: PlainJson;
+  readonly block: boolean;
+}
+
+function nest(members: readonly Member[], depth = 0): PlainObject {
+  const groups = new Map<string, Member[]>();
+  for (const member of members) {
+    const key = member.path[depth]!;
+    if (!groups.get(key)?.push(member)) groups.set(key, [member]);
+  }
+  return Object.fromEntries(
+    Array.from(groups, ([key, group]) => {
+      const here = group.filter(({ path }) => path.length === depth + 1).map(({ value }) => value);
+      const deeper = group.filter(({ path }) => path.length > depth + 1);
+      if (here.length === 0) return [key, nest(deeper, depth + 1)];
+      if (group.length === 1 && !group[0]!.block) return [key, here[0]!];
+      // A name that is used with different numbers of labels, or as an argument too, keeps all of its uses.
+      return [key, deeper.length > 0 ? [...here, nest(deeper, depth + 1)] : here];
+    }),
+  );
+}
+
+function fromJson(node: JsonNode): PlainJson {
+  switch (node.kind) {
+    case "constant":
+      return fromConstant(node.value) ?? (node.value.kind === "null" ? null : `\${${rangeText(node.range)}}`);
+    case "string":
+      return node.text;
+    case "array":
+      return node.items.map(fromJson);
+    case "object": {
+      const entries = node.properties.map(({ name, value }) => [name, fromJson(value)] as const);
+      const repeats = new Set(entries.map(([name]) => name)).size < entries.length;
+      return repeats ? entries.map((entry) => Object.fromEntries([entry])) : Object.fromEntries(entries);
+    }
+    case "invalid":
+      return null;
+  }
+}
+
+function fromConstant(value: Value): boolean | number | undefined {
+  if (value.kind === "bool") return value.value;
+  if (value.kind !== "number") return undefined;
+  const text = formatNumber(value.value);
+  const digits = (number: string): string => number.replace(/e.*|\D/g, "").replace(/^0+|0+$/g, "");
+  const double = Number(text);
+  return Number.isFinite(double) && digits(String(double)) === digits(text) ? double : undefined;
+}
+
+function fromExpression(expression: Expression): PlainJson {
+  if (expression.kind === "literal")
+    return expression.value.kind === "null" ? null : (fromConstant(expression.value) ?? sequence("$", expression));
+  if (expression.kind === "unary" && expression.operator === "-" && expression.operand.kind === "literal") {
+    const number = fromConstant(expression.operand.value);
+    if (typeof number === "number") return -number;
+  }
+  if (expression.kind === "tuple") return expression.items.map(fromExpression);
+  if (expression.kind === "object") return Object.fromEntries(expression.pairs.map(fromPair));
+  return expression.kind === "invalid" ? null : asTemplate(expression);
+}
+
+function fromPair({ key, value }: Pair): [string, PlainJson] {
+  return [
+    key.kind === "key" && key.traversal.steps.length === 0 ? key.traversal.root : asTemplate(key),
+    fromExpression(value),
+  ];
+}
+
+function asTemplate(expression: Expression): string {
+  if (expression.kind !== "template")
+    return sequence("$", expression.kind === "interpolation" ? expression.inner : expression);
+  const pieces = piecesOf(expression).filter((piece) => piece !== "");
+  // An interpolation by itself would keep its value's type, where this template gives a string.
+  return pieces.join("") + (pieces.length === 1 && pieces[0]!.startsWith("${") ? '${""}' : "");
+}
+
+function piecesOf(template: Expression, followed = false): string[] {
+  const parts = template.kind === "template" ? template.parts : [template];
+  return parts.flatMap((part, index) => {
+    if (part.kind === "literal" && part.value.kind === "string")
+      return escapeText(part.value.value, followed || index < parts.length - 1);
+    if (part.kind === "join" && part.loop.kind === "for") {
+      const { keyName, valueName, collection, value } = part.loop;
+      return [
+        sequence("%", collection, `for ${keyName ? `${keyName}, ` : ""}${valueName} in `),
+        ...piecesOf(value, true),
+        "%{endfor}",
+      ];
+    }
+    if (part.kind !== "conditional" || !rangeText(part.range).startsWith("%{")) return sequence("$", part);
+    const otherwise = piecesOf(part.whenFalse, true);
+    return [
+      sequence("%", part.condition, "if "),
+      ...piecesOf(part.whenTrue, true),
+      ...(otherwise.length > 0 ? ["%{else}", ...otherwise] : []),
+      "%{endif}",
+    ];
+  });
+}
+
+/** A last `$` or `%` would escape the sequence after it, and a lone carriage return would switch off all later ones. */
+function escapeText(text: string, followed: boolean): string {
+  const escaped = text.replace(/([$%])\{/g, "$1$1{");
+  return followed ? escaped.replace(/[$%]+$|\r(?!\n)/g, (found) => `\${${JSON.stringify(found)}}`) : escaped;
+}
+
+function sequence(sigil: "$" | "%", expression: Expression, keywords = ""): string {
+  const source = rangeText(expression.range);
+  const endsInHeredoc = source.includes("<<") && scan(source).at(-2)?.kind === "close-heredoc";
+  return `${sigil}{${keywords}${source}${endsInHeredoc ? "\n" : ""}}`;
+}
