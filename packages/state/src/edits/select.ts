@@ -1,0 +1,22 @@
+import { compareAddresses, formatTarget, targetContains, type Target } from "@yuba/addresses";
+import { error, type Diagnostic, type Result } from "@yuba/diagnostics";
+import type { State, StoredInstance } from "../model.js";
+
+export function instancesOf(state: State, target?: Target): StoredInstance[] {
+  const all = [...state.instances.values()];
+  const chosen = target ? all.filter(({ address }) => targetContains(target, address)) : all;
+  return chosen.sort((a, b) => compareAddresses(a.address, b.address));
+}
+
+function unknownTarget(target: Target): Diagnostic {
+  const what = target.kind === "module" ? "module" : target.key === undefined ? "resource" : "resource instance";
+  const detail = `The state has no ${what} ${formatTarget(target)}. If it is new in the configuration, apply first.`;
+  return error(`Unknown ${what}`, detail);
+}
+
+/** The instances of each target in turn, or with no targets all of them, in the order of `state list`. */
+export function listInstances(state: State, targets: readonly Target[] = []): Result<readonly StoredInstance[]> {
+  if (targets.length === 0) return { value: instancesOf(state), diagnostics: [] };
+  const found = targets.map((target) => instancesOf(state, target));
+  return { value: found.flat(), diagnostics: targets.filter((_, i) => found[i]!.length === 0).map(unknownTarget) };
+}

@@ -1,0 +1,143 @@
+/** Which members of a document stay as text. It passes through arrays; `*` stands for any other key. */
+export type Shape = "text" | { readonly [key: string]: Shape };
+
+/** A document is not what its format says. The message never quotes a value. */
+export class FormatError extends Error {}
+
+const [QUOTE, BACKSLASH, COMMA, COLON] = [0x22, 0x5c, 0x2c, 0x3a];
+const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
+const DEEPEST_SHAPE = 32;
+const isSpace = (code: number): boolean => code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09;
+
+/** Like `JSON.parse`, but the members that hold users' values come back as compact text, with every digit kept. */
+export function readJson(text: string, shape: Shape): unknown {
+  const reader = new Reader(text);
+  const value = reader.value(shape, 0);
+  reader.end();
+  return value;
+}
+
+class Reader {
+  readonly #text: string;
+  #at = 0;
+
+  constructor(text: string) {
+    this.#text = text;
+  }
+
+  value(shape: Shape | undefined, depth: number): unknown {
+    const first = this.#peek();
+    if (typeof shape === "object" && depth < DEEPEST_SHAPE) {
+      if (first === OPEN_OBJECT) return this.#object(shape, depth + 1);
+      if (first === OPEN_ARRAY) return this.#array(shape, depth + 1);
+    }
+    const start = this.#at;
+    const compact = this.#skip();
+    let parsed: unknown;
+    try {
+      parsed = JSON.parse(this.#text.slice(start, this.#at));
+    } catch {
+      this.#fail(start);
+    }
+    return shape === "text" ? compact : parsed;
+  }
+
+  end(): void {
+    if (!Number.isNaN(this.#peek())) this.#fail(this.#at);
+  }
+
+  #object(shape: Exclude<Shape, "text">, depth: number): unknown {
+    const members: Record<string, unknown> = {};
+    this.#at++;
+    if (this.#take(CLOSE_OBJECT)) return members;
+    do {
+      if (this.#peek() !== QUOTE) this.#fail(this.#at);
+      const key = this.value(undefined, depth) as string;
+      this.#expect(COLON);
+      const value = this.value(Object.hasOwn(shape, key) ? shape[key] : shape["*"], depth);
+      if (key === "__proto__") Object.defineProperty(members, key, { value, enumerable: true, configurable: true });
+      else members[key] = value;
+    } while (this.#take(COMMA));
+    this.#expect(CLOSE_OBJECT);
+    return members;
+  }
+
+  #array(shape: Shape, depth: number): unknown[] {
+    const items: unknown[] = [];
+    this.#at++;
+    if (this.#take(CLOSE_ARRAY)) return items;
+    do items.push(this.value(shape, depth));
+    while (this.#take(COMMA));
+    this.#expect(CLOSE_ARRAY);
+    return items;
+  }
+
+  /** Passes over one value without checking it, and gives its text without white space. */
+  #skip(): string {
+    const text = this.#text;
+    let [at, from, depth, compact] = [this.#at, this.#at, 0, ""];
+    while (at < text.length) {
+      const code = text.charCodeAt(at);
+      if (code === QUOTE) {
+        at = this.#afterString(at);
+        if (depth === 0) break;
+      } else if (code === OPEN_ARRAY || code === OPEN_OBJECT) {
+        depth++;
+        at++;
+      } else if (code === CLOSE_ARRAY || code === CLOSE_OBJECT) {
+        if (depth === 0) break;
+        at++;
+        if (--depth === 0) break;
+      } else if (depth === 0 && (code === COMMA || isSpace(code))) break;
+      else if (isSpace(code)) {
+        compact += text.slice(from, at);
+        while (isSpace(text.charCodeAt(at))) at++;
+        from = at;
+      } else at++;
+    }
+    this.#at = at;
+    return compact + text.slice(from, at);
+  }
+
+  #afterString(start: number): number {
+    const text = this.#text;
+    for (let quote = text.indexOf('"', start + 1); quote >= 0; quote = text.indexOf('"', quote + 1)) {
+      let before = quote - 1;
+      while (text.charCodeAt(before) === BACKSLASH) before--;
+      if ((quote - before) % 2 === 1) return quote + 1;
+    }
+    return this.#fail(start);
+  }
+
+  #peek(): number {
+    while (isSpace(this.#text.charCodeAt(this.#at))) this.#at++;
+    return this.#text.charCodeAt(this.#at);
+  }
+
+  #take(code: number): boolean {
+    if (this.#peek() !== code) return false;
+    this.#at++;
+    return true;
+  }
+
+  #expect(code: number): void {
+    if (!this.#take(code)) this.#fail(this.#at);
+  }
+
+  #fail(at: number): never {
+    const before = this.#text.slice(0, at);
+    const [line, column] = [before.split("\n").length, at - before.lastIndexOf("\n")];
+    throw new FormatError(`its JSON is invalid or cut short, from line ${line}, column ${column}`);
+  }
+}
+
+const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
+
+/** JSON text with the further escapes that OpenTofu writes. */
+export function escaped(json: string): string {
+  return json.replace(ESCAPED_BY_GO, (character) => `\\u${character.charCodeAt(0).toString(16).padStart(4, "0")}`);
+}
+
+export function toJson(value: unknown): string {
+  return escaped(JSON.stringify(value));
+}

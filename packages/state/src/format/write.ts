@@ -1,0 +1,116 @@
+import { compareKeys, formatModule, formatProvider, type ProviderAddress } from "@yuba/addresses";
+import { compareStrings, type Path } from "@yuba/values";
+import type { CheckResult, Snapshot, State, StoredInstance, StoredObject, StoredOutput } from "../model.js";
+import { escaped, readJson, toJson } from "./json.js";
+import { writeDynamic, writeTyped } from "./values.js";
+
+/** The release of OpenTofu whose language and formats Yuba implements. */
+export const LANGUAGE_VERSION = "1.11.5";
+
+/** Models are immutable, so their text is made once however many snapshots hold them. */
+function cached<Key extends object>(format: (key: Key) => string): (key: Key) => string {
+  const texts = new WeakMap<Key, string>();
+  return (key) => {
+    let text = texts.get(key);
+    if (text === undefined) texts.set(key, (text = format(key)));
+    return text;
+  };
+}
+
+const byKey = (a: readonly [string, unknown], b: readonly [string, unknown]): number => compareStrings(a[0], b[0]);
+const providerText = cached((provider: ProviderAddress) => toJson(formatProvider(provider)));
+
+function pathText(path: Path): string {
+  const steps = path.map((step) =>
+    step.kind === "attribute"
+      ? `{"type":"get_attr","value":${toJson(step.name)}}`
+      : `{"type":"index","value":${writeDynamic(step.key)}}`,
+  );
+  return `[${steps.join(",")}]`;
+}
+
+function attributesText({ attributes, flatAttributes }: StoredObject): string {
+  if (attributes === undefined && flatAttributes?.size) {
+    const entries = [...flatAttributes].sort(byKey).map(([key, value]) => `${toJson(key)}:${toJson(value)}`);
+    return `"attributes_flat":{${entries.join(",")}}`;
+  }
+  // The journal keeps to one line for each group of records.
+  const compact = attributes?.includes("\n") ? (readJson(attributes, "text") as string) : attributes;
+  return `"attributes":${escaped(compact ?? "{}")}`;
+}
+
+/** The members that depend on neither the object's address nor its status. */
+export const objectText = cached((object: StoredObject): string => {
+  let text = `"schema_version":${object.schemaVersion},${attributesText(object)}`;
+  text += `,"sensitive_attributes":[${object.sensitivePaths.map(pathText).join(",")}]`;
+  if (object.private?.length) text += `,"private":"${Buffer.from(object.private).toString("base64")}"`;
+  if (object.dependencies.length > 0) text += `,"dependencies":${toJson(object.dependencies)}`;
+  return object.createBeforeDestroy ? `${text},"create_before_destroy":true` : text;
+});
+
+/** One entry of `instances` for each object. */
+export function instanceText({ address, current, deposed }: StoredInstance, provider?: ProviderAddress): string {
+  const start = address.key === undefined ? "{" : `{"index_key":${toJson(address.key)},`;
+  const own = provider ? `"provider":${providerText(provider)},` : "";
+  const entry = (object: StoredObject, key: string): string =>
+    `${start}${object.tainted ? '"status":"tainted",' : ""}${key}${own}${objectText(object)}}`;
+  if (current && deposed.size === 0) return entry(current, "");
+  const entries = [...deposed].sort(byKey).map(([key, object]) => entry(object, `"deposed":${toJson(key)},`));
+  return (current ? [entry(current, ""), ...entries] : entries).join(",");
+}
+
+/** Takes the instances of one resource, in order. */
+export function resourceText(instances: readonly StoredInstance[]): string {
+  // The format gives a resource one provider block, so if a partial apply left two, the first live instance decides.
+  const { address, provider: shared } = instances.find(({ current }) => current) ?? instances[0]!;
+  const keyed = instances.some(({ provider }) => provider.key !== undefined);
+  const entries = instances.map((each) =>
+    instanceText(each, keyed ? { ...shared, key: each.provider.key } : undefined),
+  );
+  const module = address.module.length > 0 ? `"module":${toJson(formatModule(address.module))},` : "";
+  const name = `"mode":"${address.mode}","type":${toJson(address.type)},"name":${toJson(address.name)}`;
+  return `{${module}${name},${keyed ? "" : `"provider":${providerText(shared)},`}"instances":[${entries.join(",")}]}`;
+}
+
+function resourcesText(instances: Iterable<StoredInstance>): string {
+  const resources = new Map<string, StoredInstance[]>();
+  for (const instance of instances) {
+    const { module, mode, type, name } = instance.address;
+    if (mode === "ephemeral") continue;
+    const order = `${formatModule(module)}\0${mode}\0${type}\0${name}`;
+    const group = resources.get(order);
+    if (group) group.push(instance);
+    else resources.set(order, [instance]);
+  }
+  const sorted = [...resources].sort(byKey);
+  return sorted.map(([, all]) => resourceText(all.sort((a, b) => compareKeys(a.address.key, b.address.key)))).join(",");
+}
+
+const outputText = cached(({ value, sensitive, deprecated }: StoredOutput): string => {
+  const notes = `${sensitive ? ',"sensitive":true' : ""}${deprecated ? `,"deprecated":${toJson(deprecated)}` : ""}`;
+  return `{${writeTyped(value)}${notes}}`;
+});
+
+export function outputsText({ outputs }: State): string {
+  const entries = [...outputs].sort(byKey).map(([name, output]) => `${toJson(name)}:${outputText(output)}`);
+  return `"outputs":{${entries.join(",")}}`;
+}
+
+function checkEntry({ kind, address, status, objects = [] }: CheckResult): unknown {
+  const entries = objects.map((object) => ({
+    object_addr: object.address,
+    status: object.status,
+    failure_messages: object.failures.length > 0 ? object.failures : undefined,
+  }));
+  return { object_kind: kind, config_addr: address, status, objects: entries.length > 0 ? entries : null };
+}
+
+export function checksText({ checks }: Pick<State, "checks">): string {
+  return `"check_results":${checks.length > 0 ? toJson(checks.map(checkEntry)) : "null"}`;
+}
+
+/** Format 4, byte for byte as OpenTofu writes it. */
+export function formatState({ state, lineage, serial }: Snapshot): string {
+  const head = `"version":4,"terraform_version":"${LANGUAGE_VERSION}","serial":${serial},"lineage":${toJson(lineage)}`;
+  return `{${head},${outputsText(state)},"resources":[${resourcesText(state.instances.values())}],${checksText(state)}}\n`;
+}

@@ -1,0 +1,170 @@
+import type { InstanceAddress } from "@yuba/addresses";
+import { DiagnosticError, error, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { reasonOf } from "../failure.js";
+import { sameState } from "../format/compare.js";
+import type { Intent, Snapshot, State, StoredInstance } from "../model.js";
+import { newId } from "../stores/locking.js";
+import { Run } from "./run.js";
+import type { Snapshots } from "./snapshots.js";
+import { checkSuccession } from "./succession.js";
+import type { OpenStateOptions, SaveOptions, StateSession } from "./types.js";
+
+const [SHORTEST_INTERVAL_MS, LONGEST_INTERVAL_MS] = [1000, 20_000];
+/** Waiting so many times as long as a snapshot took keeps snapshots under a tenth of the run. */
+const INTERVAL_PER_COST = 10;
+
+export class Session implements StateSession {
+  snapshot: Snapshot | undefined;
+  readonly diagnostics: readonly Diagnostic[];
+  readonly #options: OpenStateOptions;
+  readonly #snapshots: Snapshots;
+  readonly #unlock: () => Promise<void>;
+  #run: Run | undefined;
+  /** Something was recorded that no snapshot in the store has. */
+  #unsent = false;
+  #timer: NodeJS.Timeout | undefined;
+  #intervalMs = SHORTEST_INTERVAL_MS;
+  #lastWrite: Promise<unknown> = Promise.resolve();
+  #closing: Promise<void> | undefined;
+
+  constructor(
+    options: OpenStateOptions,
+    snapshots: Snapshots,
+    opened: Result<Snapshot | undefined>,
+    unlock: () => Promise<void>,
+  ) {
+    this.#options = options;
+    this.#snapshots = snapshots;
+    this.#unlock = unlock;
+    this.snapshot = opened.value;
+    this.diagnostics = opened.diagnostics;
+  }
+
+  async begin(base: State): Promise<void> {
+    this.#currentRun().rebase(base);
+  }
+
+  async intend(intent: Intent): Promise<void> {
+    return this.#currentRun().intend(intent);
+  }
+
+  async record(address: InstanceAddress, instance: StoredInstance | undefined, settles?: Intent): Promise<void> {
+    const recorded = this.#currentRun().record(address, instance, settles);
+    this.#unsent = true;
+    this.#schedule();
+    return recorded;
+  }
+
+  flush(): Promise<void> {
+    return this.#inTurn(async () => {
+      const run = this.#run;
+      if (!run || !this.#unsent) return;
+      this.#unsent = false;
+      const started = performance.now();
+      try {
+        const snapshot = { state: run.state(), lineage: run.lineage, serial: this.#snapshots.nextSerial };
+        await run.note(snapshot, { last: false });
+        await this.#snapshots.write(snapshot, { retry: false });
+      } catch {
+        this.#unsent = true;
+      }
+      const interval = (performance.now() - started) * INTERVAL_PER_COST;
+      this.#intervalMs = Math.min(Math.max(interval, SHORTEST_INTERVAL_MS), LONGEST_INTERVAL_MS);
+    });
+  }
+
+  async save(state: State, options: SaveOptions = {}): Promise<Snapshot> {
+    this.#assertWritable();
+    return this.#inTurn(() => this.#save(this.#successor(state, options)));
+  }
+
+  close(): Promise<void> {
+    return (this.#closing ??= this.#inTurn(async () => {
+      try {
+        const run = this.#run;
+        if (run && this.#unsent) await this.#save(this.#successor(run.state(), {}), run.hasOperationsInFlight);
+        else await this.#endRun(run?.hasOperationsInFlight ?? false);
+      } finally {
+        await this.#unlock();
+      }
+    }));
+  }
+
+  #assertWritable(): void {
+    if (this.#options.access !== "write") throw new Error("the state was opened for reading");
+    if (this.#closing) throw new Error("the state is closed");
+  }
+
+  #currentRun(): Run {
+    this.#assertWritable();
+    return (this.#run ??= new Run(this.#options, this.snapshot));
+  }
+
+  #inTurn<T>(write: () => Promise<T>): Promise<T> {
+    const result = this.#lastWrite.then(write);
+    this.#lastWrite = result.catch(() => {});
+    return result;
+  }
+
+  #schedule(): void {
+    if (this.#timer || !this.#unsent) return;
+    const timer = setTimeout(async () => {
+      await this.flush();
+      if (this.#timer !== timer) return;
+      this.#timer = undefined;
+      this.#schedule();
+    }, this.#intervalMs);
+    this.#timer = timer.unref();
+  }
+
+  /** The stored snapshot itself, if the state adds nothing to it. */
+  #successor(state: State, options: SaveOptions): Snapshot {
+    const { stored, nextSerial } = this.#snapshots;
+    const unchanged = stored !== undefined && sameState(stored.state, state);
+    const lineage = options.lineage ?? this.#run?.lineage ?? this.snapshot?.lineage ?? newId();
+    let serial = unchanged ? stored.serial : nextSerial;
+    if (options.lineage !== undefined || options.serial !== undefined) {
+      if (!options.force) checkSuccession(this.snapshot, { state, lineage, serial: options.serial ?? serial });
+      if (options.serial !== undefined) serial = options.serial + (unchanged ? 0 : 1);
+    }
+    return unchanged && stored.lineage === lineage && stored.serial === serial ? stored : { state, lineage, serial };
+  }
+
+  async #save(snapshot: Snapshot, keepJournal = false): Promise<Snapshot> {
+    if (snapshot !== this.#snapshots.stored || this.#snapshots.mustWrite) {
+      const journalled = (await this.#run?.note(snapshot, { last: true })) ?? false;
+      try {
+        await this.#snapshots.write(snapshot, { retry: true });
+      } catch (cause) {
+        await this.#endRun(true);
+        throw await this.#failure(snapshot, cause, journalled);
+      }
+    }
+    await this.#endRun(keepJournal);
+    return (this.snapshot = snapshot);
+  }
+
+  async #endRun(keepJournal: boolean): Promise<void> {
+    const run = this.#run;
+    clearTimeout(this.#timer);
+    [this.#run, this.#timer, this.#unsent] = [undefined, undefined, false];
+    await run?.end({ keepJournal });
+  }
+
+  async #failure(snapshot: Snapshot, cause: unknown, journalled: boolean): Promise<DiagnosticError> {
+    const { store, fallbackDirectory } = this.#options;
+    const paragraphs = [`The state could not be written to ${store.id}: ${reasonOf(cause)}.`];
+    if (journalled) paragraphs.push("The journal has every change, and the next plan or apply here will store them.");
+    try {
+      const name = fallbackDirectory && (await this.#snapshots.writeFallback(snapshot, fallbackDirectory));
+      if (name) paragraphs.push(`The whole state is in ${name}. To store it, run:\n  yuba state push ${name}`);
+    } catch (second) {
+      paragraphs.push(`Nor could a copy be left as errored.tfstate: ${reasonOf(second)}.`);
+      if (!journalled) paragraphs.push("The next plan or apply here recovers each change that was reported complete.");
+    }
+    return new DiagnosticError({
+      ...error("Failed to save the state", paragraphs.join("\n\n")),
+      code: "state-unsaved",
+    });
+  }
+}

@@ -1,0 +1,57 @@
+import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { DiagnosticError, error } from "@yuba/diagnostics";
+import { compareStrings } from "@yuba/values";
+import { LocalStore } from "./local-store.js";
+import { DEFAULT_WORKSPACE, refuseDefaultWorkspace, type Backend } from "./store.js";
+
+export interface LocalBackendOptions {
+  /** The working directory, which the other paths are relative to. */
+  readonly directory: string;
+  /** The default workspace's state: the backend's `path`. Default: `terraform.tfstate`. */
+  readonly path?: string;
+  /** Holds a folder for each other workspace. Default: `terraform.tfstate.d`. */
+  readonly workspaceDirectory?: string;
+  /** The state of whichever workspace is used: `-state`. */
+  readonly overridePath?: string;
+  /** Where the state is written, if not where it was read: `-state-out`. */
+  readonly outPath?: string;
+  /** Where the previous state is kept, or `-` for nowhere. Default: the written path with `.backup` added. */
+  readonly backupPath?: string;
+}
+
+const STATE_FILE = "terraform.tfstate";
+
+/** States in files, laid out and locked as OpenTofu does it. */
+export function localBackend(options: LocalBackendOptions): Backend {
+  const { directory, overridePath, outPath, backupPath } = options;
+  const workspaceDirectory = resolve(directory, options.workspaceDirectory || `${STATE_FILE}.d`);
+
+  function folderOf(workspace: string): string {
+    if (!/^\.{0,2}$|[/\\\0]/.test(workspace)) return join(workspaceDirectory, workspace);
+    const detail = `${JSON.stringify(workspace)} cannot be the name of a folder. Use letters, digits and dashes.`;
+    throw new DiagnosticError(error("Invalid workspace name", detail));
+  }
+
+  return {
+    store(workspace) {
+      const own = workspace === DEFAULT_WORKSPACE ? options.path || STATE_FILE : join(folderOf(workspace), STATE_FILE);
+      const read = resolve(directory, overridePath || own);
+      const write = outPath ? resolve(directory, outPath) : read;
+      const backup = backupPath === "-" ? undefined : resolve(directory, backupPath || `${write}.backup`);
+      return new LocalStore({ directory, read, write, backup });
+    },
+    async workspaces() {
+      const entries = existsSync(workspaceDirectory) ? readdirSync(workspaceDirectory, { withFileTypes: true }) : [];
+      const names = entries.filter((entry) => entry.isDirectory()).map(({ name }) => name);
+      return [...new Set([DEFAULT_WORKSPACE, ...names.sort(compareStrings)])];
+    },
+    async createWorkspace(name) {
+      if (name !== DEFAULT_WORKSPACE) mkdirSync(folderOf(name), { recursive: true });
+    },
+    async deleteWorkspace(name) {
+      refuseDefaultWorkspace(name);
+      rmSync(folderOf(name), { recursive: true, force: true });
+    },
+  };
+}
