@@ -1,1 +1,25 @@
 export type * from "./model.js";
+export { diskFiles, memoryFiles } from "./files.js";
+export type { ModuleFiles } from "./files.js";
+export { loadConfiguration, loadModule, localModules } from "./load.js";
+export type { ConfigurationOptions, ModuleOptions, ModuleRequest, ModuleResolver, ResolvedModule } from "./load.js";
+export { earlyScope } from "./early.js";
+export type { EarlyInputs } from "./early.js";
+export { formatModuleSource, parseModuleSource } from "./module-source.js";
+export type { ModuleSource } from "./module-source.js";
+export { providerSourceOf } from "./merge.js";
+export { allModules, checkArguments, providerRequirements } from "./tree.js";
+export type { ProviderConstraint } from "./tree.js";
+export {
+  LANGUAGE_VERSION,
+  compareVersions,
+  formatConstraints,
+  formatVersion,
+  parseConstraints,
+  parseVersion,
+  satisfies,
+} from "./versions.js";
+export type { Constraint, Version, VersionDialect } from "./versions.js";
+export { finalVariableValue } from "./variables/final.js";
+export { automaticVariableFiles, earlyVariables, resolveVariables } from "./variables/sources.js";
+export type { GivenVariable, VariableSource } from "./variables/sources.js";

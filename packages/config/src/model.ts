@@ -1,6 +1,6 @@
 import type { ModulePath, ProviderSource, ResourceName, Target } from "@yuba/addresses";
-import type { SourceRange } from "@yuba/diagnostics";
-import type { Attribute, Body, Expression, Traversal, TypeDefaults } from "@yuba/hcl";
+import type { Diagnostic, Result, SourceRange } from "@yuba/diagnostics";
+import type { Attribute, Body, Defaults, Expression, Scope, Traversal } from "@yuba/hcl";
 import type { Path, Type, Value } from "@yuba/values";
 
 /** A module in its place in the tree. One folder that is called twice gives two of these. */
@@ -30,6 +30,7 @@ export interface Module {
   /** By `name` or `name.alias`. */
   readonly providers: ReadonlyMap<string, ProviderBlock>;
   readonly requiredProviders: ReadonlyMap<string, RequiredProvider>;
+  /** By the provider's local name. */
   readonly providerMeta: ReadonlyMap<string, BodyBlock>;
   readonly checks: ReadonlyMap<string, Check>;
   readonly moved: readonly Moved[];
@@ -37,7 +38,19 @@ export interface Module {
   readonly imports: readonly Import[];
   /** A `cloud` block appears as a backend of type "cloud". */
   readonly backend?: BodyBlock & { readonly type: string };
-  readonly encryption?: BodyBlock;
+  /** The blocks of override files are merged by their labels, in order, which is the encryption layer's job. */
+  readonly encryption?: BodyBlock & { readonly overrides: readonly BodyBlock[] };
+  readonly early: EarlyScope;
+}
+
+/** What is known before any state or provider is: variables, locals, `path`, the workspace and built-in functions. */
+export interface EarlyScope {
+  /** `purpose` names the setting for messages, as in "the source of module.vpc". */
+  evaluate(expression: Expression, purpose: string): Result<Value>;
+  /** For a body. A reference to anything that is not known early fails where it is evaluated. */
+  readonly scope: Scope;
+  /** Says why any of these references has no early value, even one that evaluation would skip or `try` would hide. */
+  check(references: readonly Traversal[], purpose: string): readonly Diagnostic[];
 }
 
 /** A block whose body only another layer can read. */
@@ -58,7 +71,7 @@ export interface Variable {
   readonly description?: string;
   /** With its optional attributes; dynamic when none is declared. */
   readonly type: Type;
-  readonly typeDefaults?: TypeDefaults;
+  readonly typeDefaults?: Defaults;
   /** Already converted to the type. Absent for a required variable. */
   readonly default?: Value;
   /** Whether text from a flag or the environment is parsed as an expression or taken as it stands. */
@@ -66,6 +79,8 @@ export interface Variable {
   readonly nullable: boolean;
   readonly sensitive: boolean;
   readonly ephemeral: boolean;
+  /** True if its value must be known early, false if it may not be used early. */
+  readonly const?: boolean;
   readonly deprecated?: string;
   readonly validations: readonly Condition[];
   readonly range: SourceRange;
@@ -93,6 +108,8 @@ export interface ProviderReference {
   readonly name: string;
   readonly alias?: string;
   readonly key?: Expression;
+  /** It is not written out: the first word of a resource's type stands for it. */
+  readonly implied?: boolean;
   readonly range: SourceRange;
 }
 
@@ -130,11 +147,13 @@ export interface ProvisionerBlock extends BodyBlock {
 
 export interface ModuleCall {
   readonly name: string;
-  /** As evaluated in the early scope. */
+  /** As evaluated in the early scope; empty if that failed. */
   readonly source: string;
   readonly sourceRange: SourceRange;
   readonly versionConstraint?: string;
   readonly arguments: ReadonlyMap<string, Attribute>;
+  /** Holds the arguments, and whatever else was written beside them; see `checkArguments`. */
+  readonly body: Body;
   readonly repetition?: Repetition;
   readonly providers: readonly { readonly inChild: ProviderReference; readonly inParent: ProviderReference }[];
   readonly dependsOn: readonly Traversal[];
@@ -146,6 +165,7 @@ export interface ProviderBlock extends BodyBlock {
   readonly alias?: string;
   readonly source: ProviderSource;
   readonly versionConstraint?: string;
+  readonly forEach?: Expression;
   /** `each.value` by `each.key`, from evaluating `for_each` in the early scope. */
   readonly instances?: ReadonlyMap<string, Value>;
   /** An empty block in a child module that only stands for the configuration that its caller passes. */

@@ -1,0 +1,60 @@
+import { BUILTIN_PROVIDER, type ProviderSource } from "@yuba/addresses";
+import type { Diagnostic, SourceRange } from "@yuba/diagnostics";
+import { bodyContent } from "@yuba/hcl";
+import { warnIgnoredAttributes } from "./blocks/variable.js";
+import type { Configuration } from "./model.js";
+import { Report } from "./report.js";
+
+/** Every module of a tree, each before those that it calls. */
+export function allModules(configuration: Configuration): Configuration[] {
+  const found: Configuration[] = [];
+  const visit = (node: Configuration): void => {
+    found.push(node);
+    node.children.forEach(visit);
+  };
+  visit(configuration);
+  return found;
+}
+
+export interface ProviderConstraint {
+  readonly constraint: string;
+  readonly range: SourceRange;
+}
+
+/** Each provider that a tree needs installed, with its version constraints, if any. The built-in one is left out. */
+export function providerRequirements(configuration: Configuration): Map<ProviderSource, readonly ProviderConstraint[]> {
+  const needed = new Map<ProviderSource, ProviderConstraint[]>();
+  const need = (source: ProviderSource): ProviderConstraint[] => {
+    if (!needed.has(source)) needed.set(source, []);
+    return needed.get(source)!;
+  };
+  for (const { module } of allModules(configuration)) {
+    for (const { source, versionConstraint, range } of [
+      ...module.requiredProviders.values(),
+      ...module.providers.values(),
+    ]) {
+      const constraints = need(source);
+      if (versionConstraint !== undefined) constraints.push({ constraint: versionConstraint, range });
+    }
+    for (const { providerSource } of [...module.resources.values(), ...module.imports]) need(providerSource);
+  }
+  needed.delete(BUILTIN_PROVIDER);
+  return needed;
+}
+
+/**
+ * Checks one call against its module's variables: arguments that are missing or unknown, blocks, and attributes that
+ * a type would drop. It is not part of loading, so that `init` can install a module before its call is right.
+ */
+export function checkArguments({ call, module: { variables } }: Configuration): readonly Diagnostic[] {
+  if (!call) return [];
+  const report = new Report();
+  const attributes = Array.from(variables.values(), (variable) => ({
+    name: variable.name,
+    required: !variable.default,
+  }));
+  for (const { name, expression } of report.take(bodyContent(call.body, { attributes })).attributes.values()) {
+    warnIgnoredAttributes(expression, variables.get(name)!.type, report);
+  }
+  return report.result(undefined).diagnostics;
+}
