@@ -1,1 +1,4 @@
-export {};
+export { IMPURE_FUNCTIONS, createFunctions } from "./table.js";
+export type { FunctionOptions } from "./table.js";
+export type { Files } from "./files/disk.js";
+export { isTypeDescription, typeFunction } from "./type-function.js";
