@@ -160,11 +160,16 @@ class TreeLoader {
   }
 
   async #addChildren(parent: Growing, report: Report): Promise<void> {
-    const calls = [...parent.module.calls.values()].filter(({ source }) => source !== "");
     const loading: Promise<Result<Configuration | undefined>>[] = [];
     // A module that calls itself twice doubles with each level, so it goes depth first and meets the limit at once.
     const oneByOne = isRecursive(parent);
-    for (const call of calls) {
+    for (const call of parent.module.calls.values()) {
+      if (call.source === "") {
+        // The cause may lie in any of the callers, so say which instance of this folder it struck.
+        const detail = `The source of ${formatModulePath([...parent.path, call.name])} could not be worked out.`;
+        if (parent.call) report.error("Module not loaded", detail, call.range);
+        continue;
+      }
       const child = this.#child(parent, call);
       loading.push(child);
       if (oneByOne) await child;

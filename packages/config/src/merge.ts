@@ -1,12 +1,13 @@
 import { formatResourceName, impliedProvider, type ProviderSource } from "@yuba/addresses";
 import { didYouMean, formatRange, type SourceRange } from "@yuba/diagnostics";
+import type { Attribute } from "@yuba/hcl";
 import { overrideCall, type CallBlock } from "./blocks/call.js";
-import { completeOutput, overrideOutput } from "./blocks/output.js";
+import { completeOutput, overrideOutput, type OutputBlock } from "./blocks/output.js";
 import { providerKey } from "./blocks/provider-reference.js";
 import { overrideProvider, type DeclaredProvider } from "./blocks/provider.js";
-import { completeResource, overrideResource } from "./blocks/resource.js";
+import { completeResource, overrideResource, type CheckBlock, type ResourceBlock } from "./blocks/resource.js";
 import type { VersionRequirement } from "./blocks/settings.js";
-import { completeVariable, overrideVariable } from "./blocks/variable.js";
+import { completeVariable, overrideVariable, type VariableBlock } from "./blocks/variable.js";
 import type { BackendBlock, FileBlocks } from "./file.js";
 import type { Module, RequiredProvider } from "./model.js";
 import { mapValues, present } from "./present.js";
@@ -45,20 +46,27 @@ export function mergeFiles(
   overrides: readonly FileBlocks[],
   report: Report,
 ): Declarations {
-  const merge = <T extends Placed>(from: (file: FileBlocks) => readonly T[], kind: Kind<NoInfer<T>>): Map<string, T> =>
+  const merge = <T extends Placed>(from: (file: FileBlocks) => readonly T[], kind: Kind<T>): Map<string, T> =>
     mergeKind<T>(kind, normal.flatMap(from), overrides.flatMap(from), report);
   const requiredProviders = mergeRequirements(normal, overrides, report);
   const sourceOf = (localName: string): ProviderSource => providerSourceOf({ requiredProviders }, localName);
 
-  const resourceBlocks = merge((file) => [...file.resources, ...file.checks.flatMap(({ data }) => data ?? [])], {
-    noun: "resource",
-    key: formatResourceName,
-    override: overrideResource,
-  });
+  const resourceBlocks = merge<ResourceBlock>(
+    (file) => [...file.resources, ...file.checks.flatMap(({ data }) => data ?? [])],
+    {
+      noun: "resource",
+      key: formatResourceName,
+      override: overrideResource,
+    },
+  );
   const resources = mapValues(resourceBlocks, (block) => completeResource(block, sourceOf));
-  const checks = merge((file) => file.checks, { noun: "check", key: byName });
-  const variables = merge((file) => file.variables, { noun: "variable", key: byName, override: overrideVariable });
-  const outputs = merge((file) => file.outputs, { noun: "output", key: byName, override: overrideOutput });
+  const checks = merge<CheckBlock>((file) => file.checks, { noun: "check", key: byName });
+  const variables = merge<VariableBlock>((file) => file.variables, {
+    noun: "variable",
+    key: byName,
+    override: overrideVariable,
+  });
+  const outputs = merge<OutputBlock>((file) => file.outputs, { noun: "output", key: byName, override: overrideOutput });
   const meta = merge((file) => file.providerMeta, { noun: "provider_meta", key: ({ name }) => sourceOf(name) });
   merge((file) => file.imports.filter(({ address }) => address !== undefined), {
     noun: "import",
@@ -67,11 +75,15 @@ export function mergeFiles(
 
   return present({
     variables: mapValues(variables, completeVariable),
-    locals: merge((file) => file.locals, { noun: "local value", key: byName, override: (_, local) => local }),
+    locals: merge<Attribute>((file) => file.locals, {
+      noun: "local value",
+      key: byName,
+      override: (_, local) => local,
+    }),
     outputs: mapValues(outputs, completeOutput),
     resources,
-    calls: merge((file) => file.calls, { noun: "module call", key: byName, override: overrideCall }),
-    providers: merge((file) => file.providers, {
+    calls: merge<CallBlock>((file) => file.calls, { noun: "module call", key: byName, override: overrideCall }),
+    providers: merge<DeclaredProvider>((file) => file.providers, {
       noun: "provider configuration",
       key: providerKey,
       override: overrideProvider,

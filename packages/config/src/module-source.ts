@@ -38,7 +38,7 @@ function parseLocal(text: string): ModuleSource | undefined {
 }
 
 const REGISTRY_NAME = /^[\da-z]([\w-]{0,62}[\da-z])?$/i;
-const REGISTRY_HOST = /^[\p{L}\p{N}-]+(\.[\p{L}\p{N}-]+)+(:\d{1,5})?$/u;
+const REGISTRY_HOST = /^[\p{L}\p{N}]+(-+[\p{L}\p{N}]+)*(\.[\p{L}\p{N}]+(-+[\p{L}\p{N}]+)*)+(:\d{1,5})?$/u;
 
 function parseRegistry(text: string): ModuleSource | undefined {
   const [address, subdirectory] = splitSubdirectory(text);
