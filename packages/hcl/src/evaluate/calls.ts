@@ -1,9 +1,9 @@
-import { didYouMean, type Result } from "@yuba/diagnostics";
+import { didYouMean, type Diagnostic, type Result, type SourceRange } from "@yuba/diagnostics";
 import { isSequence, withMarks, type Value } from "@yuba/values";
 import { UNKNOWN } from "../constants.js";
 import type { Expression, ExpressionOf } from "../expression.js";
 import { valueOf } from "./evaluate.js";
-import { detailOf, type Evaluation } from "./evaluation.js";
+import { detailOf, type Evaluation, type Failure } from "./evaluation.js";
 import { FunctionError, type FunctionDefinition } from "./function.js";
 import { arityProblem, invoke, parameterAt } from "./invoke.js";
 import { aType } from "./wording.js";
@@ -101,11 +101,24 @@ function attempt(run: Evaluation, expression: Expression): Result<Value> {
   const before = run.failures.length;
   const value = valueOf(run, expression);
   if (run.failures.length === before) return { value, diagnostics: [] };
-  const diagnostics = run.failures.splice(before).map((failure) => ({
-    ...failure.diagnostic,
-    get detail(): string {
-      return detailOf(failure);
-    },
-  }));
+  const diagnostics = run.failures.splice(before).map((failure) => new UnreadDiagnostic(failure));
   return { value: UNKNOWN, diagnostics };
+}
+
+/** Works out its detail only if that is read. */
+class UnreadDiagnostic implements Diagnostic {
+  readonly severity: Diagnostic["severity"];
+  readonly summary: string;
+  readonly subject: SourceRange | undefined;
+  readonly code: string | undefined;
+  readonly #failure: Failure;
+
+  constructor(failure: Failure) {
+    ({ severity: this.severity, summary: this.summary, subject: this.subject, code: this.code } = failure.diagnostic);
+    this.#failure = failure;
+  }
+
+  get detail(): string {
+    return detailOf(this.#failure);
+  }
 }

@@ -40,11 +40,7 @@ export class Evaluation {
   }
 
   fail(summary: string, detail: Failure["detail"], subject: SourceRange, about?: Expression): Value {
-    const context =
-      about?.range.file === subject.file && about.range.start <= subject.start && about.range.end >= subject.end
-        ? about.range
-        : undefined;
-    return this.add({ severity: "error", summary, subject, ...(context && { context }) }, detail, about);
+    return this.add({ severity: "error", summary, subject }, detail, about);
   }
 
   add(diagnostic: Failure["diagnostic"], detail: Failure["detail"], about?: Expression): Value {

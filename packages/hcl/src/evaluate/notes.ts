@@ -18,7 +18,15 @@ export function diagnosticOf(failure: Failure, scope: Scope | undefined): Diagno
     const note = noteOn(reference, failure, scope);
     if (note) notes.set(note.traversal, note);
   }
-  return { ...failure.diagnostic, detail: detailOf(failure), ...(notes.size > 0 && { values: [...notes.values()] }) };
+  const [subject, around] = [failure.diagnostic.subject, failure.about?.range];
+  const encloses =
+    subject && around?.file === subject.file && around.start <= subject.start && around.end >= subject.end;
+  return {
+    ...failure.diagnostic,
+    detail: detailOf(failure),
+    ...(encloses && { context: around }),
+    ...(notes.size > 0 && { values: [...notes.values()] }),
+  };
 }
 
 /** Describes the longest part of a reference that has a value. It never asks a namespace for its whole. */

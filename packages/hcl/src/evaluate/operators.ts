@@ -28,6 +28,8 @@ export function evaluateUnary(run: Evaluation, { operator, operand }: Expression
   const value = run.convert(valueOf(run, operand), type, INVALID, "The operand", operand);
   if (!value || run.failures.length > before) return unknownValue(type);
   if (value.kind === "null") return nullOperand(run, operand, type);
+  // OpenTofu drops an unknown operand's marks here, which shows in a plan. They are back once the value is known.
+  if (value.kind === "unknown") return operator === "-" ? SOME_NUMBER : SOME_BOOL;
   return operator === "-" ? negate(value) : not(value);
 }
 

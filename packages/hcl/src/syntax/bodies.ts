@@ -2,14 +2,11 @@ import { error, type SourceRange } from "@yuba/diagnostics";
 import type { Attribute, Block, Body } from "../body/body.js";
 import { duplicateArgument } from "../body/problems.js";
 import type { Expression } from "../expression.js";
-import type { Cursor } from "./cursor.js";
+import { MAX_ERRORS, type Cursor } from "./cursor.js";
 import { readExpression } from "./expressions.js";
 import { skipItem } from "./recovery.js";
 import { parsePlainString } from "./strings.js";
 import type { Token } from "./token.js";
-
-/** After this many errors a text is probably not HCL at all, and the rest of it is not read. */
-const MAX_ERRORS = 100;
 
 interface Items {
   readonly attributes: Map<string, Attribute>;

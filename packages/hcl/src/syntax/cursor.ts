@@ -6,6 +6,9 @@ import type { Token, TokenKind } from "./token.js";
 /** How deep brackets, blocks, templates and conditionals may nest. Deeper would overflow the stack of any walk. */
 export const MAX_NESTING = 500;
 
+/** After this many errors a text is probably not HCL at all, and the rest of it is not read. */
+export const MAX_ERRORS = 100;
+
 /** Text to parse. A JSON string's decoded text is not a slice of its file, so it brings its own offsets. */
 export interface Source {
   readonly file: SourceFile;

@@ -6,8 +6,15 @@ import type { Cursor } from "./cursor.js";
 import { readTemplate } from "./templates.js";
 import type { Token, TokenKind } from "./token.js";
 
-const LEVELS: BinaryOperator[][] = [["||"], ["&&"], ["==", "!="], ["<", "<=", ">", ">="], ["+", "-"], ["*", "/", "%"]];
-const PRECEDENCE = new Map<TokenKind, number>(LEVELS.flatMap((level, i) => level.map((operator) => [operator, i + 1])));
+/** Zero for a token that is not a binary operator. */
+function precedenceOf(kind: TokenKind): number {
+  if (kind === "||") return 1;
+  if (kind === "&&") return 2;
+  if (kind === "==" || kind === "!=") return 3;
+  if (kind === "<" || kind === "<=" || kind === ">" || kind === ">=") return 4;
+  if (kind === "+" || kind === "-") return 5;
+  return kind === "*" || kind === "/" || kind === "%" ? 6 : 0;
+}
 
 export function readExpression(cursor: Cursor): Expression {
   cursor.descend();
@@ -35,7 +42,7 @@ export function readExpression(cursor: Cursor): Expression {
 function readBinary(cursor: Cursor, lowest: number): Expression {
   const { start } = cursor.peek();
   let left = readOperand(cursor);
-  for (let level; (level = PRECEDENCE.get(cursor.peek().kind) ?? 0) >= lowest;) {
+  for (let level; (level = precedenceOf(cursor.peek().kind)) >= lowest;) {
     const operator = cursor.take().kind as BinaryOperator;
     left = { kind: "binary", operator, left, right: readBinary(cursor, level + 1), range: cursor.range(start) };
   }
@@ -290,7 +297,7 @@ export function parseLoopHead(cursor: Cursor): LoopHead {
 }
 
 function readFor(cursor: Cursor, open: Token): Expression {
-  const head = parseLoopHead(cursor);
+  const { keyName, valueName, collection } = parseLoopHead(cursor);
   cursor.expect(":", INVALID_FOR, 'Expected ":" after the collection.');
   const first = readExpression(cursor);
   const [key, value] = cursor.accept("=>") ? [first, readExpression(cursor)] : [undefined, first];
@@ -308,5 +315,5 @@ function readFor(cursor: Cursor, open: Token): Expression {
     cursor.diagnostics.push(error(INVALID_FOR, detail, first.range));
     return { kind: "invalid", range };
   }
-  return { kind: "for", ...head, key, value, condition, group, range };
+  return { kind: "for", keyName, valueName, collection, key, value, condition, group, range };
 }

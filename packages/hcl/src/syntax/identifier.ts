@@ -2,13 +2,15 @@ const IDENTIFIER = /[\p{ID_Start}_][\p{ID_Continue}-]*/uy;
 
 /** Where the identifier that starts at an offset ends; the offset itself if none starts there. */
 export function identifierEnd(text: string, start: number): number {
-  let at = start;
-  let code = text.charCodeAt(at);
-  if (isAsciiLetter(code)) {
-    do code = text.charCodeAt(++at);
-    while (isAsciiLetter(code) || isDigit(code) || code === 0x2d);
+  for (let at = start; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code > 0x7f) return unicodeIdentifierEnd(text, start);
+    if (!isAsciiLetter(code) && (at === start || !(isDigit(code) || code === 0x2d))) return at;
   }
-  if (!(code > 0x7f)) return at;
+  return Math.max(start, text.length);
+}
+
+function unicodeIdentifierEnd(text: string, start: number): number {
   IDENTIFIER.lastIndex = start;
   return IDENTIFIER.test(text) ? IDENTIFIER.lastIndex : start;
 }

@@ -19,19 +19,26 @@ type Mode =
   | { readonly kind: "heredoc"; readonly marker: string };
 
 const QUOTED: Mode = { kind: "quoted" };
-const [TAB, LF, CR, SPACE, QUOTE, DOLLAR, PERCENT, DOT, BACKSLASH, BRACE] = [9, 10, 13, 32, 34, 36, 37, 46, 92, 123];
+const TAB = 9;
+const LF = 10;
+const CR = 13;
+const SPACE = 32;
+const QUOTE = 34;
+const DOLLAR = 36;
+const PERCENT = 37;
+const DOT = 46;
+const BACKSLASH = 92;
+const BRACE = 123;
 
+/** By character code, the tokens of one character. */
 const SINGLES: (TokenKind | undefined)[] = new Array<undefined>(128).fill(undefined);
 for (const kind of ["[", "]", "(", ")", ".", ",", "*", "/", "%", "+", "-", "=", "<", ">", "!", "?", ":"] as const) {
   SINGLES[kind.charCodeAt(0)] = kind;
 }
-const PAIRS = new Map<number, TokenKind>(
-  (["==", "!=", "<=", ">=", "&&", "||", "::", "=>"] as const).map((kind) => [pairKey(kind, 0), kind]),
-);
-
-function pairKey(text: string, at: number): number {
-  return (text.charCodeAt(at) << 16) | text.charCodeAt(at + 1);
-}
+const PAIRS: readonly TokenKind[] = ["==", "!=", "<=", ">=", "&&", "||", "::", "=>"];
+/** The second character of every token that starts with one of `SINGLES` and is longer. */
+const CONTINUES = new Uint8Array(128);
+for (const character of "=>:</*.") CONTINUES[character.charCodeAt(0)] = 1;
 
 class Scanner {
   private readonly tokens: Token[] = [];
@@ -85,13 +92,19 @@ class Scanner {
     this.at = at;
     if (at >= text.length) return;
     if (code === LF) return this.emit("newline", at + 1);
+    const single = code < 128 ? SINGLES[code] : undefined;
+    if (single && CONTINUES[text.charCodeAt(at + 1) & 127] === 0) return this.emit(single, at + 1);
     const nameEnd = identifierEnd(text, at);
     if (nameEnd > at) return this.emit("name", nameEnd);
+    if (code === QUOTE) return this.enter("open-quote", at + 1, QUOTED);
     if (isDigit(code)) return this.emit("number", numberEnd(text, at));
+    this.punctuation(mode, single);
+  }
+
+  private punctuation(mode: { braces: number }, single: TokenKind | undefined): void {
+    const { text, at } = this;
     const closesSequence = mode.braces === 0 && this.outer.length > 0;
     switch (text[at]) {
-      case '"':
-        return this.enter("open-quote", at + 1, QUOTED);
       case "{":
         mode.braces++;
         return this.emit("{", at + 1);
@@ -117,9 +130,9 @@ class Scanner {
       case "<":
         if (text[at + 1] === "<" && this.openHeredoc()) return;
     }
-    const pair = PAIRS.get(pairKey(text, at));
+    const pair = PAIRS.find((kind) => text.startsWith(kind, at));
     if (pair) this.emit(pair, at + 2);
-    else this.emit((code < 128 && SINGLES[code]) || "invalid", at + (text.codePointAt(at)! > 0xffff ? 2 : 1));
+    else this.emit(single ?? "invalid", at + (text.codePointAt(at)! > 0xffff ? 2 : 1));
   }
 
   private lineComment(): void {

@@ -1,5 +1,5 @@
 import { error } from "@yuba/diagnostics";
-import type { Cursor } from "./cursor.js";
+import { MAX_ERRORS, type Cursor } from "./cursor.js";
 import type { Token } from "./token.js";
 
 const ESCAPE = /\\(?:u[\da-fA-F]{4}|U[\da-fA-F]{8}|.?)/gsu;
@@ -16,7 +16,8 @@ export function decodeLiteral(cursor: Cursor, token: Token, quoted: boolean): st
     const decoded = SIMPLE[escape] ?? decodeCodePoint(escape);
     if (decoded !== undefined) return decoded;
     const range = cursor.range(token.start + offset, token.start + offset + escape.length);
-    cursor.diagnostics.push(error("Invalid escape sequence", explainEscape(escape), range));
+    if (cursor.diagnostics.length < MAX_ERRORS)
+      cursor.diagnostics.push(error("Invalid escape sequence", explainEscape(escape), range));
     return escape;
   });
 }

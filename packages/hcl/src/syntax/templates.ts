@@ -6,10 +6,11 @@ import { parseLoopHead, readExpression, type LoopHead } from "./expressions.js";
 import { decodeLiteral, failUnclosedQuote } from "./strings.js";
 import { trimEnd, trimStart, type Token } from "./token.js";
 
-type Sequence =
+type Sequence = { readonly token: Token } & (
   | { readonly kind: "interpolation" | "if"; readonly expression: Expression }
   | { readonly kind: "for"; readonly head: LoopHead }
-  | { readonly kind: "else" | "endif" | "endfor" };
+  | { readonly kind: "else" | "endif" | "endfor" }
+);
 
 interface Text {
   readonly kind: "text";
@@ -18,13 +19,17 @@ interface Text {
 }
 
 /** Templates are read flat first, because stripping spaces and indentation pays no heed to nesting. */
-type Piece = Text | (Sequence & { readonly token: Token });
+type Piece = Text | Sequence;
 
 /** Parses up to the end of the string or heredoc that `open` began, or with none, to the end of the text. */
 export function readTemplate(cursor: Cursor, open: Token | undefined): Expression {
   const pieces = readPieces(cursor, open);
   const range = cursor.range(open?.start ?? 0);
-  const [first] = pieces;
+  const first = pieces[0];
+  if (pieces.length === 1 && first?.kind === "text" && open?.kind === "open-quote") {
+    const literal: Expression = { kind: "literal", value: stringValue(first.text), range: cursor.rangeOf(first.token) };
+    return { kind: "template", parts: [literal], range };
+  }
   if (pieces.length === 1 && first?.kind === "interpolation")
     return { kind: "interpolation", inner: first.expression, range };
   if (open?.kind === "open-heredoc" && cursor.source.text[open.start + 2] === "-") removeIndentation(pieces);
@@ -72,20 +77,25 @@ function readPieces(cursor: Cursor, open: Token | undefined): Piece[] {
 function readSequence(cursor: Cursor): Piece {
   const open = cursor.take();
   const outer = cursor.setNewlines(false);
+  // It grows to cover the whole sequence once that has been read.
+  const token = { kind: open.kind, start: open.start, end: open.end };
   const sequence: Sequence =
-    open.kind === "${" ? { kind: "interpolation", expression: readExpression(cursor) } : readDirective(cursor);
+    open.kind === "${"
+      ? { kind: "interpolation", expression: readExpression(cursor), token }
+      : readDirective(cursor, token);
   if (!cursor.accept("close-sequence")) {
     const detail = `Expected the "}" that closes "${open.kind}". If it is meant as plain text, as in a shell script, write "${open.kind[0]}${open.kind}".`;
     cursor.close("close-sequence", open, "Unclosed template sequence", detail);
   }
   cursor.newlines = outer;
-  return { ...sequence, token: { kind: open.kind, start: open.start, end: cursor.lastEnd } };
+  token.end = cursor.lastEnd;
+  return sequence;
 }
 
-function readDirective(cursor: Cursor): Sequence {
-  if (cursor.acceptKeyword("if")) return { kind: "if", expression: readExpression(cursor) };
-  if (cursor.acceptKeyword("for")) return { kind: "for", head: parseLoopHead(cursor) };
-  for (const kind of ["else", "endif", "endfor"] as const) if (cursor.acceptKeyword(kind)) return { kind };
+function readDirective(cursor: Cursor, token: Token): Sequence {
+  if (cursor.acceptKeyword("if")) return { kind: "if", expression: readExpression(cursor), token };
+  if (cursor.acceptKeyword("for")) return { kind: "for", head: parseLoopHead(cursor), token };
+  for (const kind of ["else", "endif", "endfor"] as const) if (cursor.acceptKeyword(kind)) return { kind, token };
   const hint = didYouMean(cursor.text(cursor.peek()), ["if", "else", "endif", "for", "endfor"]);
   cursor.fail(
     "Invalid template directive",
@@ -185,10 +195,20 @@ class TreeBuilder {
     return { kind: "conditional", condition, whenTrue, whenFalse, range };
   }
 
-  private loop(head: LoopHead, open: Token): Expression {
+  private loop({ keyName, valueName, collection }: LoopHead, open: Token): Expression {
     const value = this.nested(open);
     const range = this.cursor.range(open.start, this.closing("endfor", open).end);
-    const loop: Expression = { kind: "for", ...head, key: undefined, value, condition: undefined, group: false, range };
+    const loop: Expression = {
+      kind: "for",
+      keyName,
+      valueName,
+      collection,
+      key: undefined,
+      value,
+      condition: undefined,
+      group: false,
+      range,
+    };
     return { kind: "join", loop, range };
   }
 }

@@ -150,8 +150,10 @@ function splice({ file, start, end }: SourceRange, replacement: string): string 
   return file.text.slice(0, start) + replacement + file.text.slice(end);
 }
 
-function newlineOf({ file: { text } }: SourceRange): string {
-  return text[text.indexOf("\n") - 1] === "\r" ? "\r\n" : "\n";
+/** The line ending next after a range, or else the last before it. */
+function newlineOf({ file: { text }, end }: SourceRange): string {
+  const next = text.indexOf("\n", end);
+  return text[(next < 0 ? text.lastIndexOf("\n") : next) - 1] === "\r" ? "\r\n" : "\n";
 }
 
 function indentationAt({ file, start }: SourceRange): string {
@@ -212,7 +214,8 @@ function insert(place: Place, item: string, after: SourceRange | undefined): str
   const outer = block ? indentationAt(block.range) : "";
   const indentation = sibling ? indentationAt(sibling) : outer + (outer.includes("\t") ? "\t" : "  ");
   const at = endOfLine(file.text, after?.end ?? start + 1);
-  return splice({ file, start: at, end: at }, adapt(`\n${item}`, indentation, body.range));
+  const point = { file, start: at, end: at };
+  return splice(point, adapt(`\n${item}`, indentation, point));
 }
 
 function remove({ range: { file } }: NativeBody, range: SourceRange | undefined): string {

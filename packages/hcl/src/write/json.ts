@@ -1,4 +1,4 @@
-import { rangeText } from "@yuba/diagnostics";
+import { DiagnosticError, error, rangeText, type SourceRange } from "@yuba/diagnostics";
 import { formatNumber, type Value } from "@yuba/values";
 import type { Body } from "../body/body.js";
 import type { Expression, JsonNode, Pair } from "../expression.js";
@@ -10,42 +10,42 @@ type PlainObject = { [key: string]: PlainJson };
 /**
  * A parsed file, or a block's body, as plain data in HCL's JSON syntax. Each block is an element of an array under
  * its type and labels. Whatever is not a constant, and a number that a double cannot hold, becomes a `"${...}"`.
+ * It throws a `DiagnosticError` if one name is used in two shapes, as `a = 1` and `a {}`.
  */
 export function toJson(body: Body): PlainJson {
   if (body.kind === "json") return fromJson(body.node);
   if (body.kind !== "native") throw new Error(`toJson takes a body as it was parsed, and this one is ${body.kind}`);
-  const members: Member[] = Array.from(body.attributes.values(), ({ name, expression }) => ({
-    path: [name],
-    value: fromExpression(expression),
-    block: false,
-  }));
-  for (const block of body.blocks)
-    members.push({ path: [block.type, ...block.labels], value: toJson(block.body), block: true });
-  return nest(members);
-}
-
-interface Member {
-  readonly path: readonly string[];
-  readonly value: PlainJson;
-  readonly block: boolean;
-}
-
-function nest(members: readonly Member[], depth = 0): PlainObject {
-  const groups = new Map<string, Member[]>();
-  for (const member of members) {
-    const key = member.path[depth]!;
-    if (!groups.get(key)?.push(member)) groups.set(key, [member]);
+  const object: PlainObject = {};
+  for (const { name, expression } of body.attributes.values()) define(object, name, fromExpression(expression));
+  for (const { type, labels, body: inner, typeRange } of body.blocks) {
+    if (body.attributes.has(type)) throw clash(typeRange);
+    let holder = object;
+    let key = type;
+    for (const label of labels) {
+      holder = member(holder, key, {}, typeRange);
+      key = label;
+    }
+    member<PlainJson[]>(holder, key, [], typeRange).push(toJson(inner));
   }
-  return Object.fromEntries(
-    Array.from(groups, ([key, group]) => {
-      const here = group.filter(({ path }) => path.length === depth + 1).map(({ value }) => value);
-      const deeper = group.filter(({ path }) => path.length > depth + 1);
-      if (here.length === 0) return [key, nest(deeper, depth + 1)];
-      if (group.length === 1 && !group[0]!.block) return [key, here[0]!];
-      // A name that is used with different numbers of labels, or as an argument too, keeps all of its uses.
-      return [key, deeper.length > 0 ? [...here, nest(deeper, depth + 1)] : here];
-    }),
-  );
+  return object;
+}
+
+function define(object: PlainObject, key: string, value: PlainJson): void {
+  if (key !== "__proto__") object[key] = value;
+  else Object.defineProperty(object, key, { value, enumerable: true, writable: true, configurable: true });
+}
+
+/** The object or array under a key, which starts as `empty`. */
+function member<T extends PlainObject | PlainJson[]>(object: PlainObject, key: string, empty: T, at: SourceRange): T {
+  if (!Object.hasOwn(object, key)) define(object, key, empty);
+  if (Array.isArray(object[key]) !== Array.isArray(empty)) throw clash(at);
+  return object[key] as T;
+}
+
+function clash(subject: SourceRange): DiagnosticError {
+  const detail =
+    "This name is also an argument, or a block with another number of labels, and one JSON object cannot hold both.";
+  return new DiagnosticError(error("No JSON form", detail, subject));
 }
 
 function fromJson(node: JsonNode): PlainJson {
@@ -66,10 +66,13 @@ function fromJson(node: JsonNode): PlainJson {
   }
 }
 
+const DIGITS_OF_A_DOUBLE = 15;
+
 function fromConstant(value: Value): boolean | number | undefined {
   if (value.kind === "bool") return value.value;
   if (value.kind !== "number") return undefined;
   const text = formatNumber(value.value);
+  if (text.length <= DIGITS_OF_A_DOUBLE && Number.isFinite(Number(text))) return Number(text);
   const digits = (number: string): string => number.replace(/e.*|\D/g, "").replace(/^0+|0+$/g, "");
   const double = Number(text);
   return Number.isFinite(double) && digits(String(double)) === digits(text) ? double : undefined;
@@ -97,6 +100,9 @@ function fromPair({ key, value }: Pair): [string, PlainJson] {
 function asTemplate(expression: Expression): string {
   if (expression.kind !== "template")
     return sequence("$", expression.kind === "interpolation" ? expression.inner : expression);
+  const [first] = expression.parts;
+  if (expression.parts.length === 1 && first?.kind === "literal" && first.value.kind === "string")
+    return escapeText(first.value.value, false);
   const pieces = piecesOf(expression).filter((piece) => piece !== "");
   // An interpolation by itself would keep its value's type, where this template gives a string.
   return pieces.join("") + (pieces.length === 1 && pieces[0]!.startsWith("${") ? '${""}' : "");
@@ -128,6 +134,7 @@ function piecesOf(template: Expression, followed = false): string[] {
 
 /** A last `$` or `%` would escape the sequence after it, and a lone carriage return would switch off all later ones. */
 function escapeText(text: string, followed: boolean): string {
+  if (!/[$%\r]/.test(text)) return text;
   const escaped = text.replace(/([$%])\{/g, "$1$1{");
   return followed ? escaped.replace(/[$%]+$|\r(?!\n)/g, (found) => `\${${JSON.stringify(found)}}`) : escaped;
 }

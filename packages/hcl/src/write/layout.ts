@@ -157,7 +157,7 @@ function widthOf(words: readonly Word[]): number {
 const SAFE_CUTS = /(?<=[ -~])(?=[ -~])/;
 
 function countCharacters(text: string): number {
-  if (!/[\r\u0300-\uffff]/.test(text)) return text.length;
+  if (!/\r|[\u0300-\uffff]/.test(text)) return text.length;
   const segmenter = new Intl.Segmenter();
   return text
     .split(SAFE_CUTS)
