@@ -100,3 +100,7 @@ export type ExpressionOf<Kind extends Expression["kind"]> = Extract<Expression, 
 export function literalExpression(value: Value, range: SourceRange): Expression {
   return { kind: "literal", value, range };
 }
+
+export function isStep(accessor: Accessor): accessor is Step {
+  return accessor.kind === "attribute" || accessor.kind === "index";
+}

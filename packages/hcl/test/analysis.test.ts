@@ -85,3 +85,9 @@ test.each([
   const { type, defaults } = clean(parseTypeConstraint(expression(constraint)));
   expect(toPlain(convert(applyDefaults(clean(run(given)), defaults), type).value)).toEqual(expected);
 });
+
+test("a keyword can start a traversal, as the null provider's aliases do", () => {
+  const [{ key, value }] = asPairs(expression('{ null.a = null.b["k"] }'));
+  expect([key, value].map((each) => formatTraversal(asTraversal(each)))).toEqual(["null.a", 'null.b["k"]']);
+  expect(asTraversal(expression("null.b[k]"))).toBeUndefined();
+});

@@ -1,5 +1,5 @@
 import type { SourceRange } from "@yuba/diagnostics";
-import type { Accessor, Expression, JsonNode, Step, Traversal } from "../expression.js";
+import { isStep, type Accessor, type Expression, type JsonNode, type Step, type Traversal } from "../expression.js";
 import { hasSequences, keyOf, templateOf } from "../json/strings.js";
 
 /** The static part of a use of a variable. */
@@ -113,7 +113,7 @@ class Collector {
     this.outermostUsed = Infinity;
     this.visit(first.key);
     if (this.outermostUsed >= this.bound.length) {
-      const end = rest.findIndex(({ kind }) => kind === "computed" || kind === "splat");
+      const end = rest.findIndex((accessor) => !isStep(accessor));
       const steps = (end < 0 ? rest : rest.slice(0, end)) as Step[];
       this.references[place] = { ...source.traversal, computedIndex: { key: first.key, steps } };
     }

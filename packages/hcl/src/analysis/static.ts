@@ -1,5 +1,5 @@
 import type { SourceRange } from "@yuba/diagnostics";
-import type { Expression, Pair, Traversal } from "../expression.js";
+import { isStep, type Expression, type Pair, type Traversal } from "../expression.js";
 import { jsonExpression, keyOf, sourceOfString } from "../json/strings.js";
 import { expressionFrom, traversalFrom } from "../syntax/fragments.js";
 
@@ -8,6 +8,12 @@ export function asTraversal(expression: Expression): Traversal | undefined {
   if (expression.kind === "traversal" || expression.kind === "key") return expression.traversal;
   if (expression.kind === "json") {
     return expression.node.kind === "string" ? traversalFrom(sourceOfString(expression.node)).value : undefined;
+  }
+  if (expression.kind === "access") {
+    // A keyword can be a root too: `null.west` is an alias of the null provider.
+    const { source, accessors, range } = expression;
+    const start = source.kind === "literal" ? asTraversal(source) : undefined;
+    return start && accessors.every(isStep) ? { ...start, steps: accessors, range } : undefined;
   }
   if (expression.kind !== "literal") return undefined;
   const { value, range } = expression;

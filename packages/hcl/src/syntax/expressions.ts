@@ -1,7 +1,7 @@
 import { error } from "@yuba/diagnostics";
 import type { Value } from "@yuba/values";
 import { KEYWORD_VALUES, numberFromText } from "../constants.js";
-import type { Accessor, BinaryOperator, Expression, Pair, Step } from "../expression.js";
+import { isStep, type Accessor, type BinaryOperator, type Expression, type Pair, type Step } from "../expression.js";
 import type { Cursor } from "./cursor.js";
 import { readTemplate } from "./templates.js";
 import type { Token, TokenKind } from "./token.js";
@@ -63,7 +63,7 @@ function readOperand(cursor: Cursor): Expression {
   if (next !== "." && next !== "[") return source;
   let accessors = readAccessors(cursor);
   if (source.kind === "traversal") {
-    const dynamic = accessors.findIndex(({ kind }) => kind === "computed" || kind === "splat");
+    const dynamic = accessors.findIndex((accessor) => !isStep(accessor));
     const steps = (dynamic < 0 ? accessors : accessors.slice(0, dynamic)) as Step[];
     const { root, rootRange } = source.traversal;
     const range = { file: rootRange.file, start: rootRange.start, end: (steps.at(-1)?.range ?? rootRange).end };

@@ -103,6 +103,9 @@ function readDirective(cursor: Cursor, token: Token): Sequence {
   );
 }
 
+/** These make one character with the space before them, and HCL removes whole characters. */
+const LEADING_ACCENTS = /^(?:\p{Grapheme_Extend}|\p{Mc}|\p{Emoji_Modifier}|\u200d)+/u;
+
 /** `<<-` takes from each line the indentation of the least indented one. Blank lines are left as they are. */
 function removeIndentation(pieces: readonly Piece[]): void {
   const indented: Text[] = [];
@@ -123,7 +126,7 @@ function removeIndentation(pieces: readonly Piece[]): void {
     }
     startsLine = endsLine;
   }
-  for (const piece of indented) piece.text = piece.text.slice(least);
+  if (least > 0) for (const piece of indented) piece.text = piece.text.slice(least).replace(LEADING_ACCENTS, "");
 }
 
 class TreeBuilder {
