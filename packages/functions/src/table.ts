@@ -21,7 +21,7 @@ import { formatFunctions } from "./text/format.js";
 import { regexFunctions } from "./text/regex.js";
 import { stringFunctions } from "./text/strings.js";
 import { timeFunctions } from "./time.js";
-//YAML
+import { yamlFunctions } from "./yaml/functions.js";
 
 export interface FunctionOptions {
   /** The absolute path that relative ones start from: the working directory. */
@@ -56,7 +56,8 @@ const STATELESS = [
   searchFunctions,
   setFunctions,
   stringFunctions,
-  timeFunctions /*YAML*/,
+  timeFunctions,
+  yamlFunctions,
 ];
 
 /** Every built-in function, under its name and under `core::`. A table remembers the patterns and templates that it has parsed. */

@@ -13,7 +13,7 @@ const SPACES = "\\t\\n\\f\\r ";
 
 const PUNCTUATION = /[!-/:-@[-`{-~]/.source;
 const MEMBER = `(?:[0-9]-[0-9]|[a-z]-[a-z]|[A-Z]-[A-Z]|(?:\\\\[dwsnrt]|\\\\${PUNCTUATION}|[ -,.-Z^-~])(?!-[^\\]]))`;
-const ATOM = `\\[\\^?-?${MEMBER}+-?\\]|\\\\[dwsDWSnrt]|\\\\${PUNCTUATION}|[ -#%-',-./0-9:->@-Z_-z~]`;
+const ATOM = `\\[(?:\\^|(?!\\^))-?${MEMBER}+-?\\]|\\\\[dwsDWSnrt]|\\\\${PUNCTUATION}|[ -#%-',-./0-9:->@-Z_-z~]`;
 const COUNT = "(?:0|[1-9]\\d{0,2})";
 const TOKEN = `(${ATOM})((?:[*+?]|\\{${COUNT}(?:,${COUNT}?)?\\})\\??)?|\\(\\?P?<(\\w+)>|\\(\\?:|[()|^$]|\\\\b`;
 
