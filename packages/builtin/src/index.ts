@@ -1,1 +1,2 @@
-export {};
+export { builtinProvider } from "./provider.js";
+export type { BackendRequest, BuiltinOptions, RemoteStateRequest } from "./remote-state.js";

@@ -2,6 +2,7 @@
 import {
   closeSync,
   constants,
+  existsSync,
   fchmodSync,
   fstatSync,
   fsyncSync,
@@ -11,7 +12,7 @@ import {
   statSync,
   writeSync,
 } from "node:fs";
-import { dirname } from "node:path";
+import { dirname, join } from "node:path";
 import { errorCode } from "./failure.js";
 
 export const PRIVATE = 0o600;
@@ -82,16 +83,25 @@ export function writeDurably(path: string, bytes: Uint8Array): void {
   syncDirectory(dirname(path));
 }
 
+/** Loaded by its path, since the library's own search for it takes 30 ms. The version is pinned, so the path holds. */
+function lockingAddon(): { tryLock(descriptor: number, offset: number, length: number, exclusive: boolean): void } {
+  const home = dirname(require.resolve("fs-native-extensions"));
+  const path = join(home, "prebuilds", `${process.platform}-${process.arch}`, "fs-native-extensions.node");
+  if (!existsSync(path)) throw new Error(`files cannot be locked on ${process.platform} ${process.arch}`);
+  return require(path) as ReturnType<typeof lockingAddon>;
+}
+
 /**
  * Takes an `fcntl` lock, which OpenTofu honours. It belongs to the open file rather than the process, so it also keeps
  * out another engine in this process, and it ends when the descriptor closes, however that comes about.
  */
 export function tryLock(descriptor: number, shared = false): boolean {
-  const native = require("fs-native-extensions") as { tryLock(fd: number, options: { shared: boolean }): boolean };
+  const addon = lockingAddon();
   try {
-    return native.tryLock(descriptor, { shared });
+    addon.tryLock(descriptor, 0, 0, !shared);
+    return true;
   } catch (cause) {
-    if (errorCode(cause) === "EACCES" || errorCode(cause) === "EBUSY") return false;
+    if (["EAGAIN", "EACCES", "EBUSY"].includes(errorCode(cause) ?? "")) return false;
     throw cause;
   }
 }

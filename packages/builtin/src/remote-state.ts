@@ -1,0 +1,91 @@
+import type { InstanceAddress } from "@yuba/addresses";
+import { DiagnosticError, error, hasErrors, type Result } from "@yuba/diagnostics";
+import type { Answer, BlockDefinition, ObjectAnswer, ProviderDiagnostic } from "@yuba/providers";
+import { dynamicType, isMapping, nullValue, objectValue, stringType, type Value } from "@yuba/values";
+import { attribute, withAttributes } from "./objects.js";
+
+export interface BackendRequest {
+  /** The backend's type, such as `s3`. */
+  readonly backend: string;
+  /** A wholly known object, not yet checked against the backend's schema. */
+  readonly config: Value;
+}
+
+export interface RemoteStateRequest extends BackendRequest {
+  readonly workspace: string;
+  /** The data source that asks, by which the `encryption` block chooses a method. */
+  readonly address?: InstanceAddress;
+}
+
+export interface BuiltinOptions {
+  /** The root outputs of another state, or nothing if there is no such state. */
+  readRemoteState(request: RemoteStateRequest): Promise<Result<ReadonlyMap<string, Value> | undefined>>;
+  /** Checks a backend's type and arguments without reaching it. */
+  validateBackend?(request: BackendRequest): readonly ProviderDiagnostic[] | Promise<readonly ProviderDiagnostic[]>;
+}
+
+export const REMOTE_STATE: BlockDefinition = {
+  attributes: {
+    backend: { type: stringType, required: true, description: "The type of the backend that holds the state." },
+    config: { type: dynamicType, description: "The arguments that the backend's own block would take, as an object." },
+    defaults: { type: dynamicType, description: "Values for outputs that the state lacks." },
+    outputs: { type: dynamicType, computed: true, description: "The state's root outputs." },
+    workspace: { type: stringType, description: "The workspace whose state is read." },
+  },
+};
+
+function at(name: string, diagnostic: ProviderDiagnostic): ProviderDiagnostic {
+  return diagnostic.subject ? diagnostic : { path: [{ kind: "attribute", name }], ...diagnostic };
+}
+
+function checkShapes(config: Value): ProviderDiagnostic[] {
+  const summaries = { config: "Invalid backend configuration", defaults: "Invalid default values" };
+  return Object.entries(summaries).flatMap(([name, summary]) => {
+    const { kind } = attribute(config, name).type;
+    const fits = kind === "dynamic" || kind === "object" || kind === "map";
+    return fits ? [] : [at(name, error(summary, `"${name}" must be an object.`))];
+  });
+}
+
+function backendOf(config: Value): BackendRequest | undefined {
+  const [backend, settings] = [attribute(config, "backend"), attribute(config, "config")];
+  if (backend.kind !== "string" || !settings.whollyKnown) return undefined;
+  return {
+    // Its name in the earliest releases.
+    backend: backend.value === "_local" ? "local" : backend.value,
+    config: objectValue(isMapping(settings) ? settings.entries : []),
+  };
+}
+
+export async function validateRemoteState(config: Value, options: BuiltinOptions): Promise<Answer> {
+  const diagnostics = checkShapes(config);
+  const request = backendOf(config);
+  if (diagnostics.length > 0 || !request || !options.validateBackend) return { diagnostics };
+  return { diagnostics: (await options.validateBackend(request)).map((each) => at("config", each)) };
+}
+
+export async function readRemoteState(
+  { config, address }: { config: Value; address?: InstanceAddress },
+  options: BuiltinOptions,
+): Promise<ObjectAnswer> {
+  const fail = (...diagnostics: ProviderDiagnostic[]): ObjectAnswer => ({ value: nullValue(), diagnostics });
+  const [misshapen, request] = [checkShapes(config), backendOf(config)];
+  if (misshapen.length > 0) return fail(...misshapen);
+  if (!request) return fail(at("backend", error("Invalid backend configuration", "Name the type of the backend.")));
+
+  const named = attribute(config, "workspace");
+  const workspace = named.kind === "string" ? named.value : "default";
+  const stored = await options.readRemoteState({ ...request, workspace, address }).catch((cause: unknown) => {
+    if (cause instanceof DiagnosticError) return { value: undefined, diagnostics: cause.diagnostics };
+    throw cause;
+  });
+  if (hasErrors(stored.diagnostics)) return fail(...stored.diagnostics);
+  if (!stored.value) {
+    const detail = "The backend has no state for this workspace. Apply that configuration first.";
+    return fail(...stored.diagnostics, at("workspace", error("Unable to find remote state", detail)));
+  }
+  const defaults = attribute(config, "defaults");
+  const outputs = objectValue(new Map([...(isMapping(defaults) ? defaults.entries : []), ...stored.value]));
+  const value = withAttributes(config, { outputs, defaults: defaults.kind === "null" ? nullValue() : defaults });
+  return { value, diagnostics: stored.diagnostics };
+}

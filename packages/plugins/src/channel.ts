@@ -1,0 +1,80 @@
+import type * as Grpc from "@grpc/grpc-js";
+import type { Endpoint } from "./process/handshake.js";
+import type { Certificate } from "./wire/certificate.js";
+import { OUTPUT, OUTPUT_PATH } from "./wire/methods.js";
+import { decode } from "./wire/protobuf.js";
+
+export const loadGrpc = (): typeof Grpc => require("@grpc/grpc-js") as typeof Grpc;
+
+export const UNIMPLEMENTED = 12;
+const [CANCELLED, INTERNAL, UNAVAILABLE] = [1, 13, 14];
+
+/** Whether a failed call may mean that the provider is gone. */
+export function isDisconnection({ code }: Partial<Grpc.ServiceError>): boolean {
+  return code === UNAVAILABLE || code === CANCELLED || code === INTERNAL;
+}
+
+const OPTIONS: Grpc.ChannelOptions = {
+  "grpc.max_receive_message_length": -1,
+  "grpc.max_send_message_length": -1,
+  // A change must never be asked for twice.
+  "grpc.enable_retries": 0,
+  "grpc.enable_channelz": 0,
+  "grpc.enable_http_proxy": 0,
+  "grpc.use_local_subchannel_pool": 1,
+  "grpc.service_config_disable_resolution": 1,
+  "grpc.default_authority": "localhost",
+};
+
+const asIs = (bytes: Buffer): Buffer => bytes;
+
+/** A gRPC connection that carries bytes. */
+export class Channel {
+  readonly #client: Grpc.Client;
+  #output: Grpc.ClientReadableStream<Buffer> | undefined;
+
+  constructor({ network, address, certificate }: Endpoint, own?: Certificate) {
+    const { Client, credentials } = loadGrpc();
+    const target = network === "unix" ? `unix:${address}` : address;
+    if (!certificate || !own) {
+      this.#client = new Client(target, credentials.createInsecure(), OPTIONS);
+      return;
+    }
+    const tls = credentials.createSsl(
+      Buffer.from(certificate),
+      Buffer.from(own.privateKey),
+      Buffer.from(own.certificate),
+    );
+    this.#client = new Client(target, tls, { ...OPTIONS, "grpc.ssl_target_name_override": "localhost" });
+  }
+
+  /** Calls back when the first attempt to connect has ended, either way. */
+  whenTried(callback: () => void): void {
+    const { connectivityState } = loadGrpc();
+    const channel = this.#client.getChannel();
+    const state = channel.getConnectivityState(true);
+    if (state !== connectivityState.IDLE && state !== connectivityState.CONNECTING) return callback();
+    channel.watchConnectivityState(state, Infinity, () => this.whenTried(callback));
+  }
+
+  /** A Go plugin sends what it prints through this call, and blocks if nobody takes it. */
+  drainOutput(sink: (chunk: Uint8Array) => void): void {
+    this.#output = this.#client.makeServerStreamRequest(OUTPUT_PATH, asIs, asIs, Buffer.alloc(0));
+    this.#output.on("data", (bytes: Buffer) => sink(decode(OUTPUT, bytes).data ?? Buffer.alloc(0)));
+    this.#output.on("error", () => {});
+  }
+
+  call(path: string, request: Buffer): Promise<Buffer> {
+    return new Promise((resolve, reject) => {
+      this.#client.makeUnaryRequest(path, asIs, asIs, request, (failure, answer) => {
+        if (failure) reject(failure);
+        else resolve(answer!);
+      });
+    });
+  }
+
+  close(): void {
+    this.#output?.cancel();
+    this.#client.close();
+  }
+}

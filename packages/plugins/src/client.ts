@@ -1,0 +1,90 @@
+import type { ServiceError } from "@grpc/grpc-js";
+import { DiagnosticError, error, type Diagnostic } from "@yuba/diagnostics";
+import type { ProviderSchema } from "@yuba/providers";
+import { isDisconnection, UNIMPLEMENTED } from "./channel.js";
+import type { Connection } from "./connection.js";
+import type { RawSchema } from "./schema/decode.js";
+import type { SchemaSource } from "./schema/source.js";
+import { methodPath, METHODS, type Method, type Request, type Response } from "./wire/methods.js";
+import { decode, encode, type Data, type Message } from "./wire/protobuf.js";
+
+/** Wraps each call to a provider, such as to trace it. `method` is the call's name in protocol 6. */
+export type CallWrapper = <T>(method: string, run: () => Promise<T>) => Promise<T>;
+
+const UNSUPPORTED = "provider-call-unsupported";
+
+export function isUnsupported(cause: unknown): boolean {
+  return cause instanceof DiagnosticError && cause.diagnostics[0]?.code === UNSUPPORTED;
+}
+
+/** Typed calls to one provider. Each rejects with a `DiagnosticError` that names it. */
+export class Client {
+  readonly name: string;
+  readonly connection: Connection;
+  readonly #schemas: SchemaSource;
+  readonly #onCall: CallWrapper | undefined;
+  #asking: Promise<RawSchema> | undefined;
+  #asked: Promise<unknown> | undefined;
+
+  constructor(name: string, connection: Connection, schemas: SchemaSource, onCall: CallWrapper | undefined) {
+    this.name = name;
+    this.connection = connection;
+    this.#schemas = schemas;
+    this.#onCall = onCall;
+  }
+
+  async schema(live = false): Promise<ProviderSchema> {
+    return (await this.#schemas.get(() => this.#askForSchema(), live)).schema;
+  }
+
+  async call<M extends Method>(method: M, request: Request<M>): Promise<Response<M>> {
+    if (this.#schemas.known?.mustAsk && method !== "StopProvider") await (this.#asked ?? this.#askForSchema());
+    const messages: { request: Message; response: Message } = METHODS[method];
+    const answer = await this.#send(method, encode(messages.request, request as Data<Message>));
+    return decode(messages.response, answer) as Response<M>;
+  }
+
+  /** Any failure of a call, or of encoding for it or decoding after it. */
+  explain(cause: unknown): readonly Diagnostic[] {
+    if (cause instanceof DiagnosticError) return cause.diagnostics;
+    const detail = `A value or message could not pass between Yuba and the provider ${this.name}: ${(cause as Error).message}.`;
+    return [error("Invalid exchange with a provider", detail)];
+  }
+
+  #askForSchema(): Promise<RawSchema> {
+    if (this.#asking) return this.#asking;
+    const asking = this.#send("GetProviderSchema", Buffer.alloc(0)).then(async (bytes) => {
+      // The answer may be megabytes, and is kept only by whoever wanted it.
+      this.#asking = undefined;
+      return { protocol: (await this.connection.link()).protocol, bytes };
+    });
+    this.#asked = asking.then(() => {});
+    this.#asked.catch(() => {});
+    return (this.#asking = asking);
+  }
+
+  async #send(method: Method, request: Buffer): Promise<Buffer> {
+    const { channel, protocol } = await this.connection.link();
+    const run = (): Promise<Buffer> => channel.call(methodPath(protocol, method), request);
+    try {
+      return await (this.#onCall ? this.#onCall(method, run) : run());
+    } catch (cause) {
+      throw new DiagnosticError(await this.#failure(method, cause as ServiceError));
+    }
+  }
+
+  async #failure(method: Method, cause: ServiceError): Promise<Diagnostic> {
+    if (cause.code === UNIMPLEMENTED) {
+      const detail = `The provider ${this.name} does not support ${method}. A newer version of it may.`;
+      return { ...error("Unsupported provider call", detail), code: UNSUPPORTED };
+    }
+    const ending = isDisconnection(cause) ? await this.connection.postMortem() : undefined;
+    const failure = ending
+      ? error("Provider stopped unexpectedly", `The provider ${this.name} did not answer ${method}: ${ending}`)
+      : error(
+          "Provider call failed",
+          `${method} failed in the provider ${this.name}: ${cause.details ?? cause.message}`,
+        );
+    return { ...failure, code: "provider-failed" };
+  }
+}

@@ -1,0 +1,51 @@
+import type { ProviderFactory } from "@yuba/providers";
+import { Client, type CallWrapper } from "./client.js";
+import { LaunchedConnection } from "./launched.js";
+import { PluginProvider } from "./plugin-provider.js";
+import type { Environment } from "./process/plugin-process.js";
+import type { SchemaCacheOptions } from "./schema/cache.js";
+import { SchemaSource } from "./schema/source.js";
+import { createCertificate, type Certificate } from "./wire/certificate.js";
+import { MAGIC_COOKIE } from "./wire/methods.js";
+
+export interface PluginOptions {
+  readonly executable: string;
+  /** The provider's source, such as `registry.opentofu.org/hashicorp/aws`. */
+  readonly name: string;
+  readonly env: Environment;
+  readonly cwd: string;
+  /** Leave it out for a binary that may change under the same key. */
+  readonly schemaCache?: SchemaCacheOptions;
+  /** Takes each line that the provider prints. Without it the provider is told not to log, which halves its work. */
+  readonly log?: (line: string) => void;
+  readonly onCall?: CallWrapper;
+  /** Default: 10 seconds, and one more for each 10 MB of the binary. */
+  readonly startTimeoutMs?: number;
+}
+
+function quietVariables(name: string): Environment {
+  const type = name.split("/").at(-1)!.toUpperCase().replaceAll("-", "_");
+  const loggers = ["SDK", "SDK_PROTO", "SDK_FRAMEWORK", "SDK_HELPER_SCHEMA", "SDK_MUX", `PROVIDER_${type}`];
+  return Object.fromEntries(loggers.map((logger) => [`TF_LOG_${logger}`, "off"]));
+}
+
+/** Each call of the factory starts a process of the binary. All of them share one schema. */
+export function pluginFactory(options: PluginOptions): ProviderFactory {
+  const { name, log, onCall } = options;
+  const schemas = new SchemaSource(options.schemaCache);
+  let certificate: Certificate | undefined;
+  return () => {
+    certificate ??= createCertificate();
+    const env = {
+      ...options.env,
+      ...(!log && quietVariables(name)),
+      ...MAGIC_COOKIE,
+      PLUGIN_PROTOCOL_VERSIONS: "6,5",
+      PLUGIN_CLIENT_CERT: certificate.certificate,
+      PLUGIN_MIN_PORT: "10000",
+      PLUGIN_MAX_PORT: "25000",
+    };
+    const connection = new LaunchedConnection(name, { ...options, env }, certificate, log);
+    return new PluginProvider(new Client(name, connection, schemas, onCall));
+  };
+}

@@ -1,0 +1,273 @@
+import { DiagnosticError, error } from "@yuba/diagnostics";
+import { blockType } from "@yuba/providers";
+import type { Answer, ChangeAnswer, ChangeRequest, FunctionAnswer, FunctionSchema } from "@yuba/providers";
+import type { ObjectAnswer, Provider, ProviderSchema, Renewal } from "@yuba/providers";
+import { nullValue, objectType, type Type, type Value } from "@yuba/values";
+import { isUnsupported, type Client } from "./client.js";
+import { callFunction, listFunctions } from "./functions.js";
+import { decodeType } from "./schema/decode.js";
+import { packStored, packValue, unpackDeferral, unpackDiagnostics, unpackPath } from "./wire/convert.js";
+import { unpackPrivate, unpackTime, unpackValue } from "./wire/convert.js";
+import type { Request, Response } from "./wire/methods.js";
+
+/** The release of OpenTofu that providers are told they are talking to. */
+const LANGUAGE_VERSION = "1.11.5";
+
+type Asked<Name extends keyof Provider> = Parameters<NonNullable<Provider[Name]>>[0];
+type Answered<Name extends keyof Provider> = ReturnType<NonNullable<Provider[Name]>>;
+type Mode = Asked<"validateResource">["mode"];
+
+const VALIDATORS = {
+  managed: "ValidateResourceConfig",
+  data: "ValidateDataResourceConfig",
+  ephemeral: "ValidateEphemeralResourceConfig",
+} as const;
+
+function answerOf({ diagnostics }: Response<"ConfigureProvider">): Answer {
+  return { diagnostics: unpackDiagnostics(diagnostics) };
+}
+
+function renewalOf(response: Response<"RenewEphemeralResource">): Renewal {
+  return { ...answerOf(response), private: unpackPrivate(response.private), renewAt: unpackTime(response.renewAt) };
+}
+
+function packMeta({ providerMeta }: ProviderSchema, meta: Value | undefined): Request<"ReadResource">["meta"] {
+  return providerMeta && packValue(meta ?? nullValue(blockType(providerMeta)), blockType(providerMeta));
+}
+
+function packChange(request: ChangeRequest, type: Type, schema: ProviderSchema): Request<"ApplyResourceChange"> {
+  return {
+    type: request.type,
+    prior: packValue(request.prior, type),
+    next: packValue(request.next, type),
+    config: packValue(request.config, type),
+    private: request.private,
+    meta: packMeta(schema, request.meta),
+  };
+}
+
+/** The `Provider` interface over the plugin protocol. */
+export class PluginProvider implements Provider {
+  readonly #client: Client;
+  #capabilities = { writeOnly: true, deferral: false };
+  #configured = false;
+  #functions: Promise<ReadonlyMap<string, FunctionSchema>> | undefined;
+  #identities: Promise<Response<"GetResourceIdentitySchemas">> | undefined;
+
+  constructor(client: Client) {
+    this.#client = client;
+  }
+
+  schema(options?: Asked<"schema">): Promise<ProviderSchema> {
+    return this.#client.schema(options?.live).catch((cause: unknown) => {
+      throw new DiagnosticError(this.#client.explain(cause));
+    });
+  }
+
+  validateConfig(value: Value): Promise<Answer> {
+    return this.#attempt({}, async ({ provider }) => {
+      const config = packValue(value, blockType(provider));
+      return answerOf(await this.#client.call("ValidateProviderConfig", { config }));
+    });
+  }
+
+  configure(value: Value, options?: { readonly allowDeferral?: boolean }): Promise<Answer> {
+    const capabilities = (this.#capabilities = { writeOnly: true, deferral: options?.allowDeferral ?? false });
+    this.#configured = true;
+    return this.#attempt({}, async ({ provider }) => {
+      const request = {
+        languageVersion: LANGUAGE_VERSION,
+        config: packValue(value, blockType(provider)),
+        capabilities,
+      };
+      const response = await this.#client.call("ConfigureProvider", request);
+      this.#functions = undefined;
+      return answerOf(response);
+    });
+  }
+
+  validateResource({ mode, type, config }: Asked<"validateResource">): Promise<Answer> {
+    return this.#attempt({}, async (schema) => {
+      const packed = packValue(config, this.#typeOf(schema, mode, type));
+      const request = { type, config: packed, capabilities: this.#capabilities };
+      return answerOf(await this.#client.call(VALIDATORS[mode], request));
+    });
+  }
+
+  upgrade({ type, stored }: Asked<"upgrade">): Promise<ObjectAnswer> {
+    return this.#aboutObject("managed", type, () =>
+      this.#client.call("UpgradeResourceState", { type, version: stored.version, stored: packStored(stored) }),
+    );
+  }
+
+  move({ stored, ...request }: Asked<"move">): Promise<ObjectAnswer> {
+    return this.#aboutObject("managed", request.type, () =>
+      this.#client.call("MoveResourceState", { ...request, version: stored.version, stored: packStored(stored) }),
+    );
+  }
+
+  refresh(request: Asked<"refresh">): Promise<ObjectAnswer> {
+    return this.#aboutObject("managed", request.type, (type, schema) =>
+      this.#client.call("ReadResource", {
+        type: request.type,
+        prior: packValue(request.prior, type),
+        private: request.private,
+        meta: packMeta(schema, request.meta),
+        capabilities: this.#capabilities,
+      }),
+    );
+  }
+
+  plan(request: ChangeRequest): Answered<"plan"> {
+    return this.#attempt({ value: nullValue() }, async (schema): Answered<"plan"> => {
+      const type = this.#typeOf(schema, "managed", request.type);
+      if (request.next.kind === "null" && !schema.plansDestroy) {
+        return { value: request.next, private: request.private, diagnostics: [] };
+      }
+      const change = { ...packChange(request, type, schema), capabilities: this.#capabilities };
+      const response = await this.#client.call("PlanResourceChange", change);
+      return { ...this.#objectOf(response, type), requiresReplace: response.requiresReplace?.map(unpackPath) ?? [] };
+    });
+  }
+
+  apply(request: ChangeRequest): Promise<ChangeAnswer> {
+    return this.#aboutObject("managed", request.type, (type, schema) =>
+      this.#client.call("ApplyResourceChange", packChange(request, type, schema)),
+    );
+  }
+
+  async identityType(type: string): Promise<Type | undefined> {
+    // A provider that cannot be reached says so in the import that follows.
+    return this.#identityType(type).catch(() => undefined);
+  }
+
+  import({ type, id, identity }: Asked<"import">): Answered<"import"> {
+    return this.#attempt({ objects: [] }, async (schema): Answered<"import"> => {
+      const identityType = identity && (await this.#identityType(type));
+      if (identity && !identityType) {
+        const detail = `The provider ${this.#client.name} cannot import ${type} by identity. Give an id instead.`;
+        return { objects: [], diagnostics: [error("Import by identity is not supported", detail)] };
+      }
+      const packed = identity && identityType && { value: packValue(identity, identityType) };
+      const request = { type, id, identity: packed, capabilities: this.#capabilities };
+      const response = await this.#client.call("ImportResourceState", request);
+      const objects = (response.objects ?? []).map((object) => ({
+        type: object.type || type,
+        value: unpackValue(object.value, this.#typeOf(schema, "managed", object.type || type)),
+        private: unpackPrivate(object.private),
+      }));
+      return { ...answerOf(response), objects, deferred: unpackDeferral(response.deferred) };
+    });
+  }
+
+  read(request: Asked<"read">): Promise<ObjectAnswer> {
+    return this.#aboutObject("data", request.type, (type, schema) =>
+      this.#client.call("ReadDataSource", {
+        type: request.type,
+        config: packValue(request.config, type),
+        meta: packMeta(schema, request.meta),
+        capabilities: this.#capabilities,
+      }),
+    );
+  }
+
+  open({ type: name, config }: Asked<"open">): Answered<"open"> {
+    return this.#attempt({ value: nullValue() }, async (schema): Answered<"open"> => {
+      const type = this.#typeOf(schema, "ephemeral", name);
+      const request = { type: name, config: packValue(config, type), capabilities: this.#capabilities };
+      const response = await this.#client.call("OpenEphemeralResource", request);
+      return { ...this.#objectOf(response, type), renewAt: unpackTime(response.renewAt) };
+    });
+  }
+
+  renew(request: Asked<"renew">): Promise<Renewal> {
+    return this.#attempt({}, async () => renewalOf(await this.#client.call("RenewEphemeralResource", request)));
+  }
+
+  release(request: Asked<"release">): Promise<Answer> {
+    return this.#attempt({}, async () => answerOf(await this.#client.call("CloseEphemeralResource", request)));
+  }
+
+  async functions(): Promise<ReadonlyMap<string, FunctionSchema>> {
+    // A provider that cannot be reached says so when one of them is called.
+    return this.#allFunctions().catch(async () => (await this.schema()).functions);
+  }
+
+  async call({ name, arguments: values }: Asked<"call">): Promise<FunctionAnswer> {
+    try {
+      const definition = (await this.#client.schema()).functions.get(name) ?? (await this.#allFunctions()).get(name);
+      if (!definition) return { error: `the provider ${this.#client.name} has no function "${name}"` };
+      return await callFunction(this.#client, name, definition, values);
+    } catch (cause) {
+      const reasons = this.#client.explain(cause).map(({ summary, detail }) => detail || summary);
+      return { error: reasons.join("\n") };
+    }
+  }
+
+  async stop(): Promise<void> {
+    // If it cannot be asked, the calls in flight report why.
+    if (this.#client.connection.linked) await this.#client.call("StopProvider", {}).catch(() => {});
+  }
+
+  close(): Promise<void> {
+    return this.#client.connection.close({ gently: this.#configured });
+  }
+
+  #allFunctions(): Promise<ReadonlyMap<string, FunctionSchema>> {
+    return (this.#functions ??= listFunctions(this.#client));
+  }
+
+  async #identityType(type: string): Promise<Type | undefined> {
+    await this.#client.schema();
+    this.#identities ??= this.#client.call("GetResourceIdentitySchemas", {}).catch((cause: unknown) => {
+      if (isUnsupported(cause)) return {};
+      throw cause;
+    });
+    const attributes = (await this.#identities).schemas?.find(({ name }) => name === type)?.schema?.attributes;
+    return attributes && objectType(attributes.map(({ name = "", type: json }) => [name, decodeType(json)]));
+  }
+
+  #typeOf(schema: ProviderSchema, mode: Mode, type: string): Type {
+    const resource = schema.resource(mode, type);
+    if (resource) return blockType(resource.block);
+    const detail = `The provider ${this.#client.name} has no ${mode} resource type "${type}".`;
+    throw new DiagnosticError(error("Unknown resource type", detail));
+  }
+
+  #objectOf(response: Response<"PlanResourceChange">, type: Type): ChangeAnswer {
+    const diagnostics = unpackDiagnostics(response.diagnostics);
+    let value: Value;
+    try {
+      value = unpackValue(response.value, type);
+    } catch (cause) {
+      value = nullValue(type);
+      diagnostics.push(...this.#client.explain(cause));
+    }
+    const { legacyTypeSystem, deferred } = response;
+    const kept = unpackPrivate(response.private);
+    return { value, private: kept, diagnostics, legacyTypeSystem, deferred: unpackDeferral(deferred) };
+  }
+
+  #aboutObject(
+    mode: Mode,
+    name: string,
+    ask: (type: Type, schema: ProviderSchema) => Promise<Response<"PlanResourceChange">>,
+  ): Promise<ChangeAnswer> {
+    return this.#attempt({ value: nullValue() }, async (schema): Promise<ChangeAnswer> => {
+      const type = this.#typeOf(schema, mode, name);
+      return this.#objectOf(await ask(type, schema), type);
+    });
+  }
+
+  /** Turns a failure into an answer: `empty`, with diagnostics. */
+  async #attempt<T extends Answer>(
+    empty: NoInfer<Omit<T, "diagnostics">>,
+    ask: (schema: ProviderSchema) => Promise<T>,
+  ): Promise<T> {
+    try {
+      return await ask(await this.#client.schema());
+    } catch (cause) {
+      return { ...empty, diagnostics: this.#client.explain(cause) } as T;
+    }
+  }
+}

@@ -1,0 +1,140 @@
+import type { ChildProcess } from "node:child_process";
+import { lstatSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { tmpdir } from "node:os";
+import { join } from "node:path";
+import { parseHandshake, type Endpoint } from "./handshake.js";
+import type { ProviderOutput } from "./output.js";
+import { afterIdleTime, within } from "./patience.js";
+import { watchOver } from "./watchdog.js";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface Launch {
+  readonly executable: string;
+  readonly env: Environment;
+  readonly cwd: string;
+  readonly startTimeoutMs?: number;
+}
+
+const LONGEST_HANDSHAKE = 16 * 1024;
+/** A socket's whole path must fit in about a hundred bytes. */
+const LONGEST_SOCKET_PARENT = 64;
+const LAST_WORDS_MS = 200;
+
+/** Ten seconds, and more for a large binary, which may first have to be read from a slow disk and scanned. */
+function defaultStartTimeout(executable: string): number {
+  return 10_000 + (statSync(executable, { throwIfNoEntry: false })?.size ?? 0) / 10_000;
+}
+
+function spawnFailure({ code, message }: NodeJS.ErrnoException, executable: string): string {
+  if (code === "EACCES") return `${executable} is not executable`;
+  return code === "ENOENT" ? `${executable}, or a program that it needs, does not exist` : message;
+}
+
+/** A provider's process, from its start to the removal of its socket. */
+export class PluginProcess {
+  /** Never settles if the process ends first. */
+  readonly endpoint: Promise<Endpoint>;
+  /** Why it ended, once it has and all that it printed has been read. */
+  readonly ended: Promise<string>;
+  #child: ChildProcess | undefined;
+  #verdict: string | undefined;
+  #socket: string | undefined;
+  #cancelTimeout: (() => void) | undefined;
+
+  constructor(launch: Launch, output: ProviderOutput) {
+    let announce: (endpoint: Endpoint) => void;
+    this.endpoint = new Promise((resolve) => (announce = resolve));
+    this.ended = this.#run(launch, output, announce!).catch((cause: Error) => spawnFailure(cause, launch.executable));
+  }
+
+  /** It has accepted a connection, so the time allowed for its start no longer runs. */
+  started(): void {
+    this.#cancelTimeout?.();
+  }
+
+  kill(reason: string): void {
+    this.#verdict ??= reason;
+    this.#child?.kill("SIGKILL");
+  }
+
+  async #run(launch: Launch, output: ProviderOutput, announce: (endpoint: Endpoint) => void): Promise<string> {
+    const { spawn } = require("node:child_process") as typeof import("node:child_process");
+    const parent = launch.env.TMPDIR || tmpdir();
+    const fits = process.platform === "win32" || Buffer.byteLength(parent) <= LONGEST_SOCKET_PARENT;
+    const folder = mkdtempSync(join(fits ? parent : "/tmp", "yuba-"));
+    let dismissWatchdog: (() => void) | undefined;
+    try {
+      const child = (this.#child = spawn(launch.executable, [], {
+        cwd: launch.cwd,
+        env: { ...launch.env, PLUGIN_UNIX_SOCKET_DIR: folder },
+        stdio: ["ignore", "pipe", "pipe"],
+        // In a group of its own, a terminal's Ctrl-C does not reach it: Yuba asks it to stop instead.
+        detached: process.platform !== "win32",
+      }));
+      const exited = new Promise<string>((resolve, reject) => {
+        child.on("error", reject);
+        child.on("exit", (code, signal) =>
+          resolve(signal ? `it was ended by ${signal}` : `it exited with status ${code}`),
+        );
+      });
+      if (child.pid === undefined) return await exited;
+      dismissWatchdog = watchOver(child.pid, folder);
+      const timeout = launch.startTimeoutMs ?? defaultStartTimeout(launch.executable);
+      const tooSlow = `it was not ready after ${Math.round(timeout / 100) / 10} seconds`;
+      this.#cancelTimeout = afterIdleTime(timeout, () => this.#abandon(tooSlow));
+      child.stderr.on("data", output.sink());
+      this.#readHandshake(child.stdout, output.sink(), announce);
+
+      const drained = new Promise((resolve) => child.on("close", resolve));
+      const status = await exited;
+      // A child of the provider may keep its pipes open.
+      await within(LAST_WORDS_MS, drained);
+      child.stdout.destroy();
+      child.stderr.destroy();
+      return this.#verdict ?? status;
+    } finally {
+      this.#cancelTimeout?.();
+      dismissWatchdog?.();
+      this.#removeFiles(folder);
+    }
+  }
+
+  #readHandshake(
+    stdout: NodeJS.ReadableStream,
+    sink: (chunk: Uint8Array) => void,
+    announce: (endpoint: Endpoint) => void,
+  ): void {
+    let text = "";
+    const listener = (chunk: Buffer): void => {
+      text += chunk.toString();
+      if (!text.includes("\n") && text.length < LONGEST_HANDSHAKE) return;
+      stdout.off("data", listener).on("data", sink);
+      const endpoint = parseHandshake(text.split("\n", 1)[0]!);
+      if (typeof endpoint === "string") return this.#abandon(endpoint);
+      if (endpoint.network === "unix") this.#socket = endpoint.address;
+      announce(endpoint);
+    };
+    stdout.on("data", listener);
+  }
+
+  /** What never became a provider may be a script, so whatever it has started goes too. */
+  #abandon(reason: string): void {
+    this.kill(reason);
+    try {
+      if (process.platform !== "win32") process.kill(-this.#child!.pid!, "SIGKILL");
+    } catch {
+      // The group has ended already.
+    }
+  }
+
+  #removeFiles(folder: string): void {
+    try {
+      rmSync(folder, { recursive: true, force: true });
+      // An older provider puts its socket where it likes.
+      if (this.#socket && lstatSync(this.#socket, { throwIfNoEntry: false })?.isSocket()) rmSync(this.#socket);
+    } catch {
+      // Litter in the temporary folder is no reason to fail a run.
+    }
+  }
+}
