@@ -96,3 +96,6 @@ describe("editing", () => {
 test.each(["a = 1\na {}", 'a {}\na "b" {}'])("%j has no JSON form", (text) =>
   expect(() => toJson(body(text))).toThrow("No JSON form"),
 );
+
+test("toJson writes a dotted key as an address", () =>
+  expect(toJson(body("p = { aws.west = 1 }"))).toEqual({ p: { "aws.west": 1 } }));

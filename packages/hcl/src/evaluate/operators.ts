@@ -3,6 +3,7 @@ import {
   boolType,
   boolValue,
   compare,
+  deepMarks,
   equals,
   negate,
   not,
@@ -50,7 +51,8 @@ function operate(run: Evaluation, expression: Binary, givenLeft: Value, before: 
   const givenRight = valueOf(run, expression.right);
   if (operator === "==" || operator === "!=") {
     if (run.failures.length > before) return marked(unknownValue(boolType), givenLeft, givenRight);
-    const equal = equals(givenLeft, givenRight);
+    // The operator takes on the marks inside an operand even when the other is null.
+    const equal = withMarks(withMarks(equals(givenLeft, givenRight), deepMarks(givenLeft)), deepMarks(givenRight));
     return operator === "==" ? equal : not(equal);
   }
   const logical = operator === "&&" || operator === "||";

@@ -166,8 +166,9 @@ class Scanner {
     if (next === BRACE) {
       this.enter(code === DOLLAR ? "${" : "%{", at + (text[at + 2] === "~" ? 3 : 2), { kind: "code", braces: 0 });
     } else if (next === code && text.charCodeAt(at + 2) === BRACE) this.emit("text", at + 3);
-    // Where a token ends decides how much `~` strips, and HCL keeps a line's last space with the sigil before it.
-    else if (next <= SPACE && next !== LF && newlineLength(text, at + 2) > 0) this.emit("text", at + 2);
+    // Where a token ends decides how much `~` strips, and HCL keeps a line's last byte with the sigil before it.
+    else if (this.mode !== QUOTED && next < 128 && next !== LF && newlineLength(text, at + 2) > 0)
+      this.emit("text", at + 2);
     else this.emit("text", at + 1);
   }
 

@@ -1,8 +1,10 @@
 import { DiagnosticError, error, rangeText, type SourceRange } from "@yuba/diagnostics";
 import { formatNumber, type Value } from "@yuba/values";
+import { asTraversal } from "../analysis/static.js";
 import type { Body } from "../body/body.js";
 import type { Expression, JsonNode, Pair } from "../expression.js";
 import { scan } from "../syntax/scanner.js";
+import { formatTraversal } from "./literals.js";
 
 export type PlainJson = null | boolean | number | string | PlainJson[] | { [key: string]: PlainJson };
 type PlainObject = { [key: string]: PlainJson };
@@ -90,11 +92,10 @@ function fromExpression(expression: Expression): PlainJson {
   return expression.kind === "invalid" ? null : asTemplate(expression);
 }
 
+/** A dotted key is a provider's address, as in `providers = { aws.west = aws }`, which JSON writes as plain text. */
 function fromPair({ key, value }: Pair): [string, PlainJson] {
-  return [
-    key.kind === "key" && key.traversal.steps.length === 0 ? key.traversal.root : asTemplate(key),
-    fromExpression(value),
-  ];
+  const traversal = asTraversal(key);
+  return [traversal ? formatTraversal(traversal) : asTemplate(key), fromExpression(value)];
 }
 
 function asTemplate(expression: Expression): string {
