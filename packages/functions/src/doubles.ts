@@ -28,8 +28,9 @@ function scale(x: number, exponent: number): number {
 
 export function logarithm(x: number): number {
   if (!(x > 0) || x === Infinity) return Math.log(x);
-  const [fraction, exponent] = split(x);
-  const [f, k] = fraction < Math.SQRT1_2 ? [fraction * 2 - 1, exponent - 1] : [fraction - 1, exponent];
+  // Go reads a subnormal number here as if it had the leading bit of a normal one.
+  const [fraction, exponent] = x < 2 ** -1022 ? [split(x + 2 ** -1022)[0], -1022] : split(x);
+  const [f, k] = fraction <= Math.SQRT1_2 ? [fraction * 2 - 1, exponent - 1] : [fraction - 1, exponent];
   const s = f / (2 + f);
   const s2 = s * s;
   const s4 = s2 * s2;

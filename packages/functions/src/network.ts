@@ -30,8 +30,10 @@ function networkOf(text: string): Network {
 function host({ bits, value, length }: Network, number: bigint): string {
   const last = hostMask(bits, length);
   const offset = number < 0n ? last + 1n + number : number;
-  if (offset < 0n || offset > last) failQuoting(`a /${length} network has no host number ${number}`, 1);
-  return formatAddress({ bits, value: value | offset });
+  // OpenTofu checks only the lowest 64 bits, and puts the number at the wrong end of a mapped IPv4 address.
+  if (offset < 0n || BigInt.asIntN(64, offset) > last || offset >> BigInt(bits) > 0n)
+    failQuoting(`a /${length} network has no host number ${number}`, 1);
+  return formatAddress({ bits, value: value | (offset << BigInt(bits - unmapped({ bits, value }).bits)) });
 }
 
 function extended({ bits, length }: Network, more: number, argument: number): number {

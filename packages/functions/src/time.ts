@@ -34,7 +34,8 @@ function parseDuration(text: string): bigint {
     const [, whole = "", decimals = "", name = ""] = term.exec(unsigned) ?? invalid();
     const unit = (whole + decimals !== "" && UNITS.get(name)) || invalid();
     // Go works the fraction out in floating point, from as many digits as fit in 63 bits.
-    const fraction = decimals.slice(0, 30).replace(/^(0*\d{0,18}).*/, "$1");
+    let fraction = decimals.slice(0, 30);
+    while (BigInt(fraction) > 2n ** 63n) fraction = fraction.slice(0, -1);
     total +=
       BigInt(whole) * BigInt(unit) + BigInt(Math.trunc(Number(fraction) * (unit / Number(`1e${fraction.length}`))));
   } while (term.lastIndex < unsigned.length);

@@ -1,8 +1,11 @@
 import {
   containsMark,
-  formatNumber,
+  decodeMsgpack,
+  encodeJson,
+  encodeMsgpack,
   hasMark,
-  isInfinite,
+  numberType,
+  unmark,
   isMapping,
   isSequence,
   stringifyJson,
@@ -28,7 +31,9 @@ export function answer({ source, files = {}, apply = false }) {
           .map((key) => [key, show(part.entries.get(key), [...path, key], hidden || secret)]),
       );
     }
-    if (part.kind === "number") return isInfinite(part.value) ? "infinite" : formatNumber(part.value);
+    // The numbers in a plan have been through its codec, which can shorten them.
+    if (part.kind === "number")
+      return encodeJson(decodeMsgpack(encodeMsgpack(unmark(part), numberType), numberType), numberType);
     return "value" in part ? (part.value ?? null) : null;
   };
   const shown = show(value, [], false);

@@ -91,6 +91,8 @@ export function run(source: string, options = {}) {
   const { expression } = attributes.value.get("locals");
   const { value, diagnostics } = evaluate(expression, createScope({ variables, functions }));
   // A module's references are checked before anything is evaluated, even those in the arm that is not taken.
-  const undeclared = references(expression).some(({ root, steps }) => !variables[root]?.entries.has(steps[0]?.name));
+  const undeclared = references(expression).some(
+    ({ root, steps }) => !Object.hasOwn(variables, root) || !variables[root].entries.has(steps[0]?.name),
+  );
   return { value, diagnostics, failed: undeclared || hasErrors(diagnostics) };
 }

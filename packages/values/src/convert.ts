@@ -6,7 +6,6 @@ import { setValue } from "./set.js";
 import { quoteString } from "./text.js";
 import {
   isCollectionType,
-  listType,
   objectType,
   tupleType,
   typeEquals,
@@ -126,7 +125,7 @@ function targetFor({ type }: SequenceValue | MappingValue, to: CollectionType): 
 
 function toListOrSet(value: SequenceValue, to: CollectionType): Outcome {
   if (value.kind === "set" && to.kind === "list" && !value.whollyKnown && value.items.length > 1) {
-    return unknownValue(listType(value.type.element));
+    return unknownValue(resolve(value.type, withoutOptional(to)));
   }
   const target = targetFor(value, to);
   if (!target) return new Mismatch(MIXED_ELEMENTS);

@@ -170,8 +170,8 @@ export function divideNumbers(a: Num, b: Num): Num | undefined {
 
 /** The remainder has the sign of the dividend. As in OpenTofu, `a % 0` is `a`. */
 export function moduloNumbers(a: Num, b: Num): Num | undefined {
-  if (isInfinite(a) || isInfinite(b)) return multiplyNumbers(a, b);
   if (b.small === 0) return a;
+  if (isInfinite(a) || isInfinite(b)) return undefined;
   if (Math.abs(a.small) < 2 ** 52 && isSmall(b) && a.small !== 0) return smallNum((a.small % b.small) + 0, a.precision);
   const quotient = divideNumbers(a, b)!;
   if (isInfinite(quotient)) return undefined;

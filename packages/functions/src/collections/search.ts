@@ -152,6 +152,7 @@ export const searchFunctions: Definitions = {
   element: define({
     description: "Picks an element by position, wrapping around at either end of the list.",
     parameters: [aValue("list", "marked"), aNumber("index")],
+    nullable: true,
     returnType([{ type }, index]) {
       if (type.kind === "list") return type.element;
       if (type.kind !== "tuple") fail("must be a list or a tuple", 0);

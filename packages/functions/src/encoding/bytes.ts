@@ -18,3 +18,10 @@ export function base64Argument(text: string): Buffer {
 export function utf8Text(bytes: Uint8Array): string | undefined {
   return isUtf8(bytes) ? asBuffer(bytes).toString("utf8") : undefined;
 }
+
+/** Each byte that is not part of a character becomes one U+FFFD, as in Go. */
+export function lossyText(bytes: Buffer): string {
+  const sequence = /[\xc2-\xdf][\x80-\xbf]|[\xe0-\xef][\x80-\xbf]{2}|[\xf0-\xf4][\x80-\xbf]{3}|[\x80-\xff]/g;
+  const decode = (run: string): string => utf8Text(Buffer.from(run, "latin1")) ?? "\ufffd".repeat(run.length);
+  return utf8Text(bytes) ?? bytes.toString("latin1").replace(sequence, decode);
+}

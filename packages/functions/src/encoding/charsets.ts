@@ -80,7 +80,8 @@ const UTF16_WITH_MARK: Charset = {
 };
 
 // The two 7-bit encodings below carry the pairs of bytes of an 8-bit one, less their top bits, between escapes.
-const low = (bytes: Buffer): string => Buffer.from(bytes.map((byte) => byte & 0x7f)).toString("latin1");
+const low = (bytes: Buffer): string =>
+  bytes.some((byte) => byte < 0xa1) ? "?" : Buffer.from(bytes.map((byte) => byte & 0x7f)).toString("latin1");
 const high = (text: string): Buffer => Buffer.from(Buffer.from(text, "latin1").map((byte) => byte | 0x80));
 const ESCAPE = "\x1b";
 

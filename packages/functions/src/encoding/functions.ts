@@ -1,6 +1,8 @@
-import { fail, textFunction, type Definitions } from "../define.js";
+import type { FunctionDefinition } from "@yuba/hcl";
+import { stringType, stringValue } from "@yuba/values";
+import { aString, define, fail, marksFrom, textFunction, textOf, type Definitions } from "../define.js";
 import { MAX_GUNZIPPED_BYTES } from "../limits.js";
-import { base64Argument, utf8Text } from "./bytes.js";
+import { base64Argument, lossyText, utf8Text } from "./bytes.js";
 
 const charsets = (): typeof import("./charsets.js") => require("./charsets.js") as typeof import("./charsets.js");
 
@@ -22,25 +24,32 @@ function urlDecode(text: string): string {
   if (/%(?![0-9a-f]{2})/i.test(text)) fail('has a "%" that is not followed by two hexadecimal digits', 0);
   return text
     .replaceAll("+", " ")
-    .replace(/(?:%[0-9a-f]{2})+/gi, (run) => Buffer.from(run.replaceAll("%", ""), "hex").toString());
+    .replace(/(?:%[0-9a-f]{2})+/gi, (run) => lossyText(Buffer.from(run.replaceAll("%", ""), "hex")));
+}
+
+function decoding(description: string, decode: (text: string) => string): FunctionDefinition {
+  const parameters = [aString("str", "marked")];
+  return define({
+    description,
+    parameters,
+    returnType: stringType,
+    call: (args) => marksFrom(args, stringValue(decode(textOf(args[0])))),
+  });
 }
 
 export const encodingFunctions: Definitions = {
   base64encode: textFunction("Writes a string's UTF-8 bytes in Base64.", ["str"], (text) =>
     Buffer.from(text).toString("base64"),
   ),
-  base64decode: textFunction(
+  base64decode: decoding(
     "Reads a string from the Base64 of its UTF-8 bytes.",
-    ["str"],
     (text) => utf8Text(base64Argument(text)) ?? fail("holds bytes that are not UTF-8 text", 0),
   ),
   base64gzip: textFunction("Compresses a string with gzip and writes the result in Base64.", ["str"], (text) => {
     const { gzip } = require("../gzip/gzip.js") as typeof import("../gzip/gzip.js");
     return gzip(Buffer.from(text)).toString("base64");
   }),
-  base64gunzip: textFunction("Reads a string from Base64 of gzip data.", ["str"], (text) =>
-    gunzip(base64Argument(text)).toString(),
-  ),
+  base64gunzip: decoding("Reads a string from Base64 of gzip data.", (text) => lossyText(gunzip(base64Argument(text)))),
   textencodebase64: textFunction(
     "Writes a string in a character encoding, and that in Base64.",
     ["string", "encoding"],

@@ -13,7 +13,8 @@ const ESCAPE_LETTERS = new Map(Array.from(ESCAPES, ([letter, character]) => [cha
 export function encodeYaml(value: Value): string {
   const writer = new Writer();
   writer.node(value, -2, "top");
-  return writer.finish();
+  // Without an end marker, a lone unquoted scalar could be taken to go on.
+  return writer.finish() + (value.kind === "null" || value.kind === "bool" || value.kind === "number" ? "...\n" : "");
 }
 
 function escape(character: string): string {
@@ -25,21 +26,14 @@ function escape(character: string): string {
 class Writer {
   #text = "";
   #column = 0;
-  /** Without a `...` after it, the last scalar could be taken to go on. */
-  #openEnded = false;
 
   finish(): string {
-    return this.#text + (this.#column > 0 ? "\n" : "") + (this.#openEnded ? "...\n" : "");
+    return this.#text + (this.#column > 0 ? "\n" : "");
   }
 
   #put(text: string): void {
     this.#text += text;
     this.#column += text.length;
-  }
-
-  #indicator(text: string): void {
-    this.#put(text);
-    this.#openEnded = false;
   }
 
   #newLine(indent: number): void {
@@ -56,7 +50,7 @@ class Writer {
       const column = place === "after-key" ? indent : indent + 2;
       value.items.forEach((item, index) => {
         startEntry(index, column);
-        this.#indicator("-");
+        this.#put("-");
         this.node(item, column, "after-dash");
       });
     } else if (isMapping(value) && value.entries.size > 0) {
@@ -65,7 +59,7 @@ class Writer {
         this.#entry(key, item, indent + 2);
       });
     } else if (isSequence(value) || isMapping(value)) {
-      this.#indicator(gap + (isSequence(value) ? "[]" : "{}"));
+      this.#put(gap + (isSequence(value) ? "[]" : "{}"));
     } else if (value.kind === "string") {
       this.#put(gap);
       this.#string(value.value, Math.max(indent, 0) + 2);
@@ -74,7 +68,6 @@ class Writer {
         gap +
           (value.kind === "number" ? formatNumber(value.value) : value.kind === "bool" ? String(value.value) : "null"),
       );
-      this.#openEnded = place === "top";
     }
   }
 
@@ -83,11 +76,11 @@ class Writer {
     if (simple) {
       this.#quoted(key, undefined);
     } else {
-      this.#indicator("? ");
+      this.#put("? ");
       this.#string(key, indent + 2);
       this.#newLine(indent);
     }
-    this.#indicator(":");
+    this.#put(":");
     this.node(value, indent, simple ? "after-key" : "after-dash");
   }
 
@@ -99,7 +92,6 @@ class Writer {
     this.#put(`|${/^[ \n\u2028\u2029]/.test(text) ? "2" : ""}${ending}\n`);
     this.#put(text.replace(/[^\n\u2028\u2029]+/g, (line) => " ".repeat(indent) + line));
     if (ending !== "-") this.#column = 0;
-    this.#openEnded = kept;
   }
 
   /** With no indent to go on at, it stays on one line. */
@@ -109,7 +101,7 @@ class Writer {
       ? /[^]/gu
       : /[^ !#-[\]-~\u00a0-\u2027\u202a-\ud7ff\ue000-\ufefe\uff00-\ufffd]/gu;
     const words = text.replace(special, escape).split(" ");
-    this.#indicator(`"${words[0]}`);
+    this.#put(`"${words[0]}`);
     for (let i = 1; i < words.length; i++) {
       const [word, last] = [words[i]!, i === words.length - 1];
       const folds = indent !== undefined && this.#column > WIDTH && words[i - 1] !== "" && !(last && word === "");

@@ -32,9 +32,12 @@ export class JsonParser {
     this.#onRepeat = onRepeatedKey;
   }
 
-  document(): Json {
+  /** `stopAtCloser` ignores everything from a stray `]` or `}` after the value. */
+  document(stopAtCloser = false): Json {
     const json = this.#value(0);
-    if (!Number.isNaN(this.#peek())) this.#expected("the end of the JSON");
+    const next = this.#peek();
+    if (!Number.isNaN(next) && !(stopAtCloser && (next === CLOSE_ARRAY || next === CLOSE_OBJECT)))
+      this.#expected("the end of the JSON");
     return json;
   }
 

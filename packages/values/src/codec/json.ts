@@ -124,12 +124,12 @@ export function impliedValue(json: Json): Value {
   return objectValue(Array.from(json, ([key, item]) => [key, impliedValue(item)]));
 }
 
-/** As `jsondecode` reads text. A key may be repeated only with a value of the same type. */
+/** As `jsondecode` reads text. A key may be repeated with a value of the same type, and a spare closing brace is ignored. */
 export function decodeUntypedJson(text: string): Value {
   const parser = new JsonParser(text, (earlier, later) => {
     if (!typeEquals(impliedValue(earlier).type, impliedValue(later).type)) {
       throw new CodecError("an object has the same key twice, with values of different types");
     }
   });
-  return impliedValue(parser.document());
+  return impliedValue(parser.document(true));
 }
