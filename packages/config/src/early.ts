@@ -77,7 +77,7 @@ export class Early implements EarlyScope {
         report.error("Value not known early", detail, needer ?? range);
       }
     }
-    return report.result(undefined).diagnostics;
+    return report.diagnostics;
   }
 
   /** A variable's early value, whatever its `const` says. */

@@ -85,7 +85,14 @@ export async function loadConfiguration(options: ConfigurationOptions): Promise<
   const report = new Report();
   report.add(diagnostics);
   if (root.sound) checkProviderUse(root.configuration, report);
-  return report.result(root.configuration);
+  return { value: root.configuration, diagnostics: withoutRepeats(report.diagnostics) };
+}
+
+/** A folder that is called many times makes the same mistake in each. */
+function withoutRepeats(diagnostics: readonly Diagnostic[]): Diagnostic[] {
+  const key = ({ summary, detail, subject }: Diagnostic): string =>
+    [summary, detail, subject?.file.name, subject?.start].join("\n");
+  return [...new Map(diagnostics.map((diagnostic) => [key(diagnostic), diagnostic])).values()];
 }
 
 async function readFolder(files: ModuleFiles, directory: string): Promise<Result<Folder>> {

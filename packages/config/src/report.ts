@@ -10,6 +10,10 @@ export class Report {
     return this.#errors;
   }
 
+  get diagnostics(): readonly Diagnostic[] {
+    return [...this.#all];
+  }
+
   error(summary: string, detail: string, subject?: SourceRange): undefined {
     this.add([error(summary, detail, subject)]);
     return undefined;
@@ -39,6 +43,6 @@ export class Report {
   }
 
   result<T>(value: T): Result<T> {
-    return { value, diagnostics: [...this.#all] };
+    return { value, diagnostics: this.diagnostics };
   }
 }

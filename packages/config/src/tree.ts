@@ -56,5 +56,5 @@ export function checkArguments({ call, module: { variables } }: Configuration): 
   for (const { name, expression } of report.take(bodyContent(call.body, { attributes })).attributes.values()) {
     warnIgnoredAttributes(expression, variables.get(name)!.type, report);
   }
-  return report.result(undefined).diagnostics;
+  return report.diagnostics;
 }

@@ -3,6 +3,7 @@ import { evaluate, expandedContent, type Attribute, type Body, type ExpandedBloc
 import {
   commonType,
   convert,
+  dynamicType,
   formatPath,
   listValue,
   mapValue,
@@ -122,7 +123,7 @@ function combine(
     case "list":
       return loose ? tupleValue(items) : listValue(items, blockType(block));
     case "set":
-      return loose && !commonType(items) ? unifySet(block, blocks[0]!, items, diagnostics) : setValue(items);
+      return loose && !commonType(items) ? unifySet(blocks[0]!, items, diagnostics) : setValue(items);
     case "map": {
       const entries = byLabel(blocks, items, diagnostics);
       return loose ? objectValue(entries) : mapValue(entries, blockType(block));
@@ -130,8 +131,8 @@ function combine(
   }
 }
 
-function unifySet(block: BlockSchema, first: ExpandedBlock, items: readonly Value[], diagnostics: Diagnostic[]): Value {
-  const unified = convert(tupleValue(items), setType(blockType(block)));
+function unifySet(first: ExpandedBlock, items: readonly Value[], diagnostics: Diagnostic[]): Value {
+  const unified = convert(tupleValue(items), setType(dynamicType));
   if (unified.ok) return unified.value;
   const detail = `Each argument must have the same type in all "${first.type}" blocks.`;
   diagnostics.push(error(`Inconsistent ${first.type} blocks`, detail, first.body.missingRange));

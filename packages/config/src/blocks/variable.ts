@@ -5,7 +5,7 @@ import { convert, dynamicType, formatPath, isPrimitiveType, listType, mapType, s
 import { unknownValue, type Type, type Value } from "@yuba/values";
 import type { Variable } from "../model.js";
 import { present } from "../present.js";
-import type { Report } from "../report.js";
+import { Report } from "../report.js";
 import { MODULE_CALL_NAMES } from "./call.js";
 import { readConditions, refersTo } from "./condition.js";
 import { constantBool, constantString, deprecation, nameLabel, schema, type Reading } from "./reading.js";
@@ -46,7 +46,12 @@ export function readVariable(block: Block, reading: Reading): VariableBlock {
     range: block.headerRange,
   });
   const written = attributes.get("default");
-  return written ? { ...declared, default: readDefault(written, declared, report) } : declared;
+  if (!written) return declared;
+  const problems = new Report();
+  const value = readDefault(written, declared, problems);
+  const secret = declared.sensitive || declared.ephemeral;
+  report.add(problems.diagnostics.map((problem) => (secret ? { ...problem, hideSource: true } : problem)));
+  return { ...declared, default: value };
 }
 
 function readType(

@@ -68,8 +68,7 @@ export function resolveVariables(
   }
   warnOfStrays(strays, declared, report);
   const besideSecret = ({ subject }: Diagnostic): boolean => secrets.some((name) => subject?.file.text.includes(name));
-  const { diagnostics } = report.result(undefined);
-  return { value: given, diagnostics: diagnostics.map((one) => (besideSecret(one) ? conceal(one) : one)) };
+  return { value: given, diagnostics: report.diagnostics.map((one) => (besideSecret(one) ? conceal(one) : one)) };
 }
 
 /** Serves `early.variable` from the same sources. Nothing is parsed until a variable is asked for. */
