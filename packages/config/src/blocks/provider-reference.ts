@@ -1,9 +1,9 @@
 import type { SourceRange } from "@yuba/diagnostics";
-import { literalExpression, type Expression } from "@yuba/hcl";
+import { asTraversal, literalExpression, type Expression } from "@yuba/hcl";
 import type { ProviderReference } from "../model.js";
 import { present } from "../present.js";
 import type { Report } from "../report.js";
-import { nativeExpression, traversalOf, unquoted } from "./static.js";
+import { nativeExpression, unquoted } from "./static.js";
 
 export function isProviderName(name: string): boolean {
   return /^[\p{L}\p{N}]+(-[\p{L}\p{N}]+)*$/u.test(name);
@@ -34,7 +34,7 @@ export function readProviderReference(written: Expression | undefined, report: R
   if (!expression) return undefined;
   const { range } = expression;
   const [named, computedKey] = splitComputedKey(expression);
-  const traversal = traversalOf(unquoted(named, "references", report));
+  const traversal = asTraversal(unquoted(named, "references", report));
   const [aliasStep, keyStep, ...extra] = traversal?.steps ?? [];
   const alias = aliasStep?.kind === "attribute" ? aliasStep.name : undefined;
   const literalKey = keyStep?.kind === "index" ? literalExpression(keyStep.key, keyStep.range) : undefined;

@@ -21,18 +21,9 @@ export function staticList(expression: Expression, report: Report): readonly Exp
   return items ?? [];
 }
 
-/** Also reads `null.east`, whose first word parses as a constant but here names the provider "null". */
-export function traversalOf(expression: Expression): Traversal | undefined {
-  if (expression.kind !== "access") return asTraversal(expression);
-  const start = asTraversal(expression.source);
-  const steps = expression.accessors.filter((step) => step.kind === "attribute" || step.kind === "index");
-  if (!start || steps.length < expression.accessors.length) return undefined;
-  return { ...start, steps: [...start.steps, ...steps], range: expression.range };
-}
-
 export function staticTraversal(expression: Expression, report: Report): Traversal | undefined {
   const detail = "Only a plain reference is allowed here: names joined by dots, with constant keys in brackets.";
-  return traversalOf(expression) ?? report.error("Invalid expression", detail, expression.range);
+  return asTraversal(expression) ?? report.error("Invalid expression", detail, expression.range);
 }
 
 export function isQuoted(expression: Expression): boolean {
