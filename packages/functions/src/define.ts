@@ -1,4 +1,4 @@
-import { FunctionError, type FunctionDefinition, type Parameter } from "@yuba/hcl";
+import { FunctionError, type FunctionDefinition, type FunctionErrorOptions, type Parameter } from "@yuba/hcl";
 import {
   boolType,
   convert,
@@ -99,12 +99,21 @@ export function textFunction(
 
 /** For a message that quotes nothing of any argument, and so may be shown even when one is secret. */
 export function fail(message: string, argument?: number): never {
-  throw new FunctionError(message, { ...(argument !== undefined && { argument }), safe: true });
+  throw mistake(message, { argument, safe: true });
 }
 
 /** For a message that reveals something of an argument. The caller withholds it when one is secret. */
 export function failQuoting(message: string, argument?: number): never {
-  throw new FunctionError(message, argument);
+  throw mistake(message, { argument });
+}
+
+/** Failing is ordinary under `can` and `try`, and a stack trace that nobody reads would be most of its cost. */
+function mistake(message: string, options: FunctionErrorOptions): FunctionError {
+  const { stackTraceLimit } = Error;
+  Error.stackTraceLimit = 0;
+  const error = new FunctionError(message, options);
+  Error.stackTraceLimit = stackTraceLimit;
+  return error;
 }
 
 // These read an argument that its parameter has already converted, and shown to be known and not null.
@@ -127,7 +136,8 @@ export function bigIntOf(value: Value, argument: number): bigint {
 export function converted(value: Value, type: Type, argument?: number): Value {
   const result = convert(value, type);
   if (result.ok) return result.value;
-  return fail(result.path.length > 0 ? `at ${formatPath(result.path)}, ${result.message}` : result.message, argument);
+  if (result.path.length === 0) fail(result.message, argument);
+  return failQuoting(`at ${formatPath(result.path)}, ${result.message}`, argument);
 }
 
 /** The result, with the marks that each source has of its own. */

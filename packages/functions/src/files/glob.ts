@@ -42,7 +42,9 @@ function piecesOf(segment: string): Piece[] {
         ([, low, high = low]) => [low!.codePointAt(0)!, high!.codePointAt(0)!] as const,
       );
       return (character) =>
-        ranges.some(([low, high]) => character.codePointAt(0)! >= low && character.codePointAt(0)! <= high) !==
+        ranges.some(
+          ([low, high]) => character.codePointAt(0)! >= low && character.codePointAt(0)! <= Math.max(low, high),
+        ) !==
         (negated !== "");
     },
   );
