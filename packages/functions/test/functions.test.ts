@@ -37,6 +37,7 @@ test.each([
   ['nonsensitive(templatestring("$${a}", sensitive({a = "x"})))', "x"],
   ['issensitive(templatestring("a", sensitive({})))', true],
   ["issensitive({a = sensitive(1)} != null)", false],
+  ["issensitive(null == tolist([sensitive(1)]))", false],
   ["issensitive(sensitive({}) != null)", true],
   ['jsondecode("{\\"e\\\\u0301\\": 1}")', { é: 1 }],
 ])("%s does not share OpenTofu's fault", (source, result) => expect(plain(source)).toEqual(result));

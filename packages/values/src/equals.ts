@@ -13,7 +13,7 @@ export function truthValue(truth: boolean | undefined): Value {
 /** The language's `==`. It converts nothing, may be unknown, and has every mark that is on or in its operands. */
 export function equals(a: Value, b: Value): Value {
   if (!a.containsMarks && !b.containsMarks) return truthValue(isEqual(a, b));
-  // Whether something is null says nothing of what is in it.
+  // Unlike in OpenTofu, testing a value for null is not made secret by a password inside it.
   if (a.kind === "null" || b.kind === "null") return withMarks(withMarks(truthValue(isEqual(a, b)), a.marks), b.marks);
   return withMarks(withMarks(truthValue(isEqual(unmarkDeep(a), unmarkDeep(b))), deepMarks(a)), deepMarks(b));
 }

@@ -26,7 +26,7 @@ let cluster: RegExp | undefined;
 
 /** Something to count, slice and iterate by character: the text itself where each code unit is one. */
 export function charactersOf(text: string): string | readonly string[] {
-  if (!/[\r\u0300-\uffff]/.test(text)) return text;
+  if (!/[\u0300-\uffff\r]/.test(text)) return text;
   return text.match((cluster ??= clusterPattern())) ?? [];
 }
 

@@ -3,7 +3,6 @@ import {
   boolType,
   boolValue,
   compare,
-  deepMarks,
   equals,
   negate,
   not,
@@ -51,8 +50,7 @@ function operate(run: Evaluation, expression: Binary, givenLeft: Value, before: 
   const givenRight = valueOf(run, expression.right);
   if (operator === "==" || operator === "!=") {
     if (run.failures.length > before) return marked(unknownValue(boolType), givenLeft, givenRight);
-    // The operator takes on the marks inside an operand even when the other is null.
-    const equal = withMarks(withMarks(equals(givenLeft, givenRight), deepMarks(givenLeft)), deepMarks(givenRight));
+    const equal = equals(givenLeft, givenRight);
     return operator === "==" ? equal : not(equal);
   }
   const logical = operator === "&&" || operator === "||";
