@@ -19,7 +19,7 @@ export function decodeText(bytes: Uint8Array): string {
 /** Reads a state of format 1 to 4; an empty file is no state. Throws a `DiagnosticError` that names it as `name`. */
 export function parseState(source: Uint8Array | string, name: string): Snapshot | undefined {
   const content = typeof source === "string" ? source : decodeText(source);
-  if (!/[^ ]/.test(content)) return undefined;
+  if (content === "") return undefined;
   try {
     return readSnapshot(inCurrentFormat(members(readJson(content, STATE_SHAPE), "the state"), name));
   } catch (cause) {

@@ -44,7 +44,7 @@ export class Snapshots {
     const bytes = await store.read().catch((cause: unknown) => {
       throw explained(cause, "Failed to read the state", `${store.id} could not be read`);
     });
-    if (!bytes?.some((byte) => byte !== 0x20)) return undefined;
+    if (!bytes?.length) return undefined;
     const { plain, stale } = cipher ? await cipher.decrypt(bytes) : { plain: bytes, stale: false };
     const snapshot = parseState(plain, store.id);
     [this.#stored, this.#original, this.#serial] = [snapshot, snapshot?.state, snapshot?.serial ?? 0];

@@ -46,7 +46,7 @@ export class LocalStore implements StateStore {
   async backup(seal: (stored: Uint8Array) => Promise<Uint8Array>): Promise<void> {
     const { backup } = this.#paths;
     const stored = backup && this.#readTarget();
-    if (stored && stored.some((byte) => byte !== 0x20)) writeDurably(backup, await seal(stored));
+    if (stored) writeDurably(backup, await seal(stored));
   }
 
   async lock(info: LockInfo): Promise<string> {

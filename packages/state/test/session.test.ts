@@ -1,0 +1,185 @@
+import fs from "node:fs";
+import { join } from "node:path";
+import { crc32 } from "../src/journal/checksum.js";
+import { formatState, memoryBackend, parseState } from "../src/index.js";
+import { addressesOf, at, cipher, create, folder, instance, lookIn, openIn, saveIn, stateOf } from "./support.js";
+
+const codesOf = ({ diagnostics }) => diagnostics.map(({ code }) => code);
+const journalIn = (directory) =>
+  join(
+    directory,
+    fs.readdirSync(directory).find((name) => name.endsWith(".journal")),
+  );
+
+function flakyStore() {
+  const store = memoryBackend().store("default");
+  const flaky = { ...store, failures: 0, writes: 0 };
+  flaky.write = async (bytes) => {
+    if (flaky.failures-- > 0) throw new Error("the server said 500");
+    flaky.writes++;
+    return store.write(bytes);
+  };
+  return flaky;
+}
+
+/** A copy of a folder as a kill after `work` would leave it. */
+async function killedAfter(work, options) {
+  const [directory, copy] = [folder(), folder()];
+  await saveIn(directory, stateOf("a.before"), options);
+  const session = await openIn(directory, options);
+  await work(session);
+  fs.cpSync(directory, copy, { recursive: true });
+  await session.close();
+  return copy;
+}
+
+test("the serial goes up only when something changes", async () => {
+  const store = flakyStore();
+  const serials = [];
+  for (const address of ["a.b", "a.b", "a.c"])
+    serials.push((await saveIn(folder(), stateOf(address), { store })).serial);
+  expect([serials, store.writes]).toEqual([[1, 1, 2], 2]);
+});
+
+test("many records share one sync", async () => {
+  const session = await openIn(folder());
+  const sync = jest.spyOn(fs, "fdatasync");
+  await Promise.all(Array.from({ length: 500 }, (_, i) => create(session, `a.b[${i}]`)));
+  expect(sync).toHaveBeenCalledTimes(1);
+  await session.close();
+});
+
+test("snapshots go out by themselves, again after a failure, and only while something has changed", async () => {
+  jest.useFakeTimers({ doNotFake: ["setImmediate", "nextTick"] });
+  const store = flakyStore();
+  const session = await openIn(undefined, { store });
+  store.failures = 1;
+  await create(session, "a.b");
+  await jest.advanceTimersByTimeAsync(20_000);
+  expect(addressesOf(parseState(await store.read(), "s"))).toEqual(["a.b"]);
+  await jest.advanceTimersByTimeAsync(60_000);
+  expect(store.writes).toBe(1);
+  await session.close();
+});
+
+test("closing stores what was recorded and never saved, and keeps word of what was in flight", async () => {
+  const directory = folder();
+  const session = await openIn(directory);
+  await create(session, "a.b");
+  await session.intend({ address: at('a.c["it\'s"]'), action: "create", id: "c 1" });
+  await session.close();
+  const next = await lookIn(directory);
+  expect([addressesOf(next.snapshot), codesOf(next)]).toEqual([["a.b"], ["journal-in-flight"]]);
+  expect(next.diagnostics[0].detail).toContain(`yuba import 'a.c["it'\\''s"]' 'c 1'`);
+  expect(codesOf(await lookIn(directory))).toEqual([]);
+});
+
+test("a last write is tried again", async () => {
+  const store = Object.assign(flakyStore(), { failures: 2 });
+  await saveIn(folder(), stateOf("a.b"), { store });
+  expect(store.writes).toBe(1);
+});
+
+test("a store that stays down leaves errored.tfstate, and both ways back work together", async () => {
+  const [directory, store] = [folder(), Object.assign(flakyStore(), { failures: Infinity })];
+  fs.writeFileSync(join(directory, "errored.tfstate"), "an earlier run's only copy");
+  const session = await openIn(directory, { store });
+  await create(session, "a.b");
+  await session.flush();
+  await expect(session.save(stateOf("a.b", "data.a.c"))).rejects.toThrow(/said 500[^]*state push errored\.1\.tfstate/);
+  await session.close();
+  await expect(openIn(directory, { store })).rejects.toThrow(/They are safe in/);
+
+  store.failures = 0;
+  const errored = parseState(fs.readFileSync(join(directory, "errored.1.tfstate")), "errored");
+  const next = await openIn(directory, { store });
+  expect(formatState(next.snapshot)).toBe(formatState(errored));
+  await next.save(errored.state, errored);
+  await next.close();
+  expect(fs.readFileSync(join(directory, "errored.tfstate"), "utf8")).toBe("an earlier run's only copy");
+});
+
+test("when the journal cannot be written, changes are refused but the state is still saved", async () => {
+  const store = flakyStore();
+  const session = await openIn(folder(), { store });
+  await create(session, "a.b");
+  jest.spyOn(fs, "writeSync").mockImplementationOnce(() => {
+    throw new Error("no space left on device");
+  });
+  await expect(session.record(at("a.c"), instance("a.c"))).rejects.toThrow(/journal.*no space left/);
+  await expect(session.intend({ address: at("a.d"), action: "create" })).rejects.toThrow(/journal/);
+  await session.close();
+  expect(addressesOf(parseState(await store.read(), "s"))).toEqual(["a.b", "a.c"]);
+});
+
+test.each([
+  [{ lineage: "other", serial: 9 }, /unrelated/],
+  [{ serial: 0 }, /older/],
+  [{ serial: 1 }, /same serial/],
+])("a state from elsewhere with %p needs force", async (place, reason) => {
+  const directory = folder();
+  const { lineage } = await saveIn(directory, stateOf("a.b"));
+  const session = await openIn(directory);
+  await expect(session.save(stateOf("a.c"), { lineage, ...place })).rejects.toThrow(reason);
+  const saved = await session.save(stateOf("a.c"), { lineage, ...place, force: true });
+  await session.close();
+  expect(saved).toMatchObject({ lineage: place.lineage ?? lineage, serial: place.serial + 1 });
+});
+
+test("a reader sees the snapshot that a later writer recovers, and changes nothing", async () => {
+  const directory = await killedAfter((session) => create(session, "a.b"));
+  const stored = fs.readFileSync(join(directory, "terraform.tfstate"));
+  const reader = await lookIn(directory, { access: "read", lock: false });
+  expect(fs.readFileSync(join(directory, "terraform.tfstate"))).toEqual(stored);
+  const [plan, apply] = [await lookIn(directory), await lookIn(directory)];
+  expect([reader, plan, apply].map(codesOf)).toEqual([["journal-recovered"], ["journal-recovered"], []]);
+  expect(new Set([reader, plan, apply].map(({ snapshot }) => formatState(snapshot))).size).toBe(1);
+  expect(addressesOf(apply.snapshot)).toEqual(["a.b", "a.before"]);
+});
+
+test("a run without the lock leaves a living run's journal alone", async () => {
+  const directory = folder();
+  const living = await openIn(directory);
+  await create(living, "a.b");
+  const other = await openIn(directory, { lock: false });
+  expect([addressesOf(other.snapshot), codesOf(other)]).toEqual([["a.b"], ["journal-in-use"]]);
+  await expect(create(other, "a.c")).rejects.toThrow(/another run is applying/);
+  await other.close();
+  expect(fs.readFileSync(journalIn(directory), "utf8")).toContain("a.b");
+  await living.close();
+});
+
+test("a damaged journal is replayed up to the damage and kept, and what follows is named without its secrets", async () => {
+  const directory = await killedAfter(async (session) => {
+    for (const address of ["a.first", "a.second", "a.third"]) await create(session, address);
+    await create(session, "a.secret", "hunter2", { sensitivePaths: [[{ kind: "attribute", name: "id" }]] });
+  });
+  const path = journalIn(directory);
+  fs.writeFileSync(path, fs.readFileSync(path, "utf8").replace('{"id":"a.second"}', '{"id":"a.sec0nd"}'));
+  const session = await lookIn(directory);
+  expect(addressesOf(session.snapshot)).toEqual(["a.before", "a.first"]);
+  const text = session.diagnostics.map(({ detail }) => detail).join("\n");
+  expect(text).toMatch(/import a\.third a\.third\n.*import a\.secret ID\n[^]*a\.second was being created/);
+  expect(fs.existsSync(/kept as (\S+)\./.exec(text)[1])).toBe(true);
+});
+
+test("a journal that cannot be understood stops the command, and stays", async () => {
+  const store = memoryBackend().store("default");
+  const directory = await killedAfter((session) => create(session, "a.b"), { cipher });
+  const path = journalIn(directory);
+  const elsewhere = { ...store, id: "terraform.tfstate" };
+  await expect(openIn(directory, { store: elsewhere })).rejects.toThrow(/journal holds.*it is encrypted/);
+  const header = '{"journal":2}';
+  fs.writeFileSync(path, `${crc32(Buffer.from(header)).toString(16).padStart(8, "0")} ${header}\n`);
+  await expect(openIn(directory, { cipher })).rejects.toThrow(/format 2/);
+  expect(fs.existsSync(path)).toBe(true);
+});
+
+test("a journal of format 1 is replayed", async () => {
+  const directory = folder();
+  fs.cpSync(join(__dirname, "fixtures/journal-1"), directory, { recursive: true });
+  const session = await lookIn(directory);
+  expect(addressesOf(session.snapshot)).toEqual(["a.created", "a.later", "a.moved"]);
+  expect([...session.snapshot.state.outputs.keys()]).toEqual(["done"]);
+  expect(codesOf(session)).toEqual(["journal-recovered", "journal-in-flight"]);
+});
