@@ -64,6 +64,12 @@ test("format 3 keeps modules, keys, deposed objects and private data", () => {
   expect([...state.outputs.keys()]).toEqual(["sizes"]);
 });
 
+test("an old provider address may have spaces between its parts", () => {
+  const text = written(stateOf("a.b")).replace(/"provider":".*?\]"/, '"provider":"provider. cloud .west"');
+  const { provider } = parseState(text, "s").state.instances.get("a.b");
+  expect(formatProvider(provider)).toBe('provider["registry.opentofu.org/-/cloud"].west');
+});
+
 test("an empty file is no state", () => expect(parseState("", "s")).toBeUndefined());
 
 const whole = written(stateOf(instance("a.b", "hunter2")));

@@ -19,7 +19,8 @@ function serve(path: string, answer: (request: Buffer) => Promise<Buffer>): void
 for (const [method, handler] of Object.entries(handlers)) {
   const { request, response } = wire.methods[method as WireMethod];
   serve(wire.methodPath(protocol, method as WireMethod), async (bytes) => {
-    return wire.encode(response, (await handler(wire.decode(request, bytes) as never)) as never);
+    const answer: unknown = handler(wire.decode(request, bytes) as never);
+    return wire.encode(response, (await answer) as never);
   });
 }
 serve(wire.methodPath(protocol, "GetProviderSchema"), async () => {

@@ -7,6 +7,7 @@ export class FormatError extends Error {}
 const [QUOTE, BACKSLASH, COMMA, COLON] = [0x22, 0x5c, 0x2c, 0x3a];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
 const DEEPEST_SHAPE = 32;
+const NEEDS_DECODING = /[^ -[\]-\uffff]/;
 const isSpace = (code: number): boolean => code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09;
 
 /** Like `JSON.parse`, but the members that hold users' values come back as compact text, with every digit kept. */
@@ -33,6 +34,7 @@ class Reader {
     }
     const start = this.#at;
     const compact = this.#skip();
+    if (first === QUOTE && shape !== "text" && !NEEDS_DECODING.test(compact)) return compact.slice(1, -1);
     let parsed: unknown;
     try {
       parsed = JSON.parse(this.#text.slice(start, this.#at));

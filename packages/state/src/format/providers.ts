@@ -5,7 +5,7 @@ const LEGACY = /^((?:module\.[\p{L}\p{N}_-]+\.)*)provider\.([\p{L}\p{N}_-]+)(?:\
 
 /** Reads today's form, or `module.a.provider.aws.east` from the time before providers had sources. */
 export function readProvider(text: string): ProviderAddress {
-  const legacy = LEGACY.exec(text);
+  const legacy = LEGACY.exec(text.trim().replace(/\s*\.\s*/g, "."));
   const address = legacy ? legacyAddress(legacy) : parseProviderAddress(text);
   if (!address) throw new FormatError(`${JSON.stringify(text)} is not a provider's address`);
   return address;
