@@ -1,1 +1,2 @@
-export {};
+export { applyPlan } from "./apply.js";
+export type { ApplyInputs } from "./run.js";

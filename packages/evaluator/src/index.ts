@@ -1,1 +1,22 @@
-export {};
+export { analyze } from "./blueprint/analyze.js";
+export type { AnalysisOptions } from "./blueprint/analyze.js";
+export { removalOf } from "./blueprint/declarations.js";
+export type {
+  Blueprint,
+  Declaration,
+  ImportDeclaration,
+  ModuleBlueprint,
+  ProviderDeclaration,
+  ResourceDeclaration,
+} from "./blueprint/declarations.js";
+export { Relations } from "./blueprint/relations.js";
+export { join, NOTHING } from "./dependency.js";
+export type { Dependency } from "./dependency.js";
+export { CheckLog } from "./check-log.js";
+export { Evaluator } from "./evaluator.js";
+export type { Leaving } from "./evaluator.js";
+export type { EvaluatorOptions, Host, Instance, Resolution, Settings } from "./host.js";
+export type { Desired, Trigger } from "./desired.js";
+export type { ImportTarget } from "./imports.js";
+export type { ProviderConfig } from "./provider-config.js";
+export type { ProvisionerStep } from "./provisioning.js";

@@ -52,3 +52,4 @@ export { toJson } from "./write/json.js";
 export type { PlainJson } from "./write/json.js";
 export { removeAttribute, removeBlock, setAttribute, setBlock } from "./write/edit.js";
 export type { BlockPath, BlockSelector } from "./write/edit.js";
+export { describeReferences } from "./evaluate/notes.js";

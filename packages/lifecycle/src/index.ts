@@ -1,1 +1,15 @@
-export {};
+export type { Conversation, LiveObject, Outcome } from "./conversation.js";
+export { fromStored, toStored } from "./stored.js";
+export { importObject, refreshObject, upgradeObject } from "./refresh.js";
+export { checkFinalPlan, planDelete, planObject } from "./plan.js";
+export type { PlannedObject, PlanRequest } from "./plan.js";
+export { applyObject, deleteObject } from "./apply.js";
+export { placeholderFor, readData } from "./read.js";
+export { openEphemeral } from "./ephemeral.js";
+export type { Lease } from "./ephemeral.js";
+export { ProviderPool } from "./pool.js";
+export type { PoolOptions } from "./pool.js";
+export { Slots } from "./slots.js";
+export type { SlotOptions } from "./slots.js";
+export { Activity, identifierOf } from "./progress.js";
+export type { Identifier, ProgressEvent, ProgressListener, Task } from "./progress.js";

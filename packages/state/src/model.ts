@@ -14,6 +14,8 @@ export interface StoredObject {
   /** The resources, as `formatDeclaration` names them, that must outlive this object. Sorted. */
   readonly dependencies: readonly string[];
   readonly createBeforeDestroy: boolean;
+  /** Its block said `destroy = false`, so it is forgotten rather than deleted even once the block is gone. */
+  readonly skipDestroy?: boolean;
 }
 
 /** It always holds at least one object. */

@@ -1,7 +1,7 @@
 import type { Diagnostic, ValueNote } from "@yuba/diagnostics";
 import { hasMark, isMapping, isSequence, stringValue, type Value } from "@yuba/values";
 import { references } from "../analysis/references.js";
-import type { Traversal } from "../expression.js";
+import type { Expression, Traversal } from "../expression.js";
 import { formatTraversal, formatValue } from "../write/literals.js";
 import { stepInto } from "./steps.js";
 import { detailOf, Evaluation, findBinding, type Failure } from "./evaluation.js";
@@ -11,13 +11,23 @@ import { aType, count } from "./wording.js";
 const MAX_NOTES = 10;
 const LONGEST_QUOTED = 200;
 
-export function diagnosticOf(failure: Failure, scope: Scope | undefined): Diagnostic {
+/** What each reference in an expression holds, for a diagnostic of the caller's own. No secret is quoted. */
+export function describeReferences(expression: Expression, scope: Scope): ValueNote[] {
+  return notesOn(expression, undefined, scope);
+}
+
+function notesOn(expression: Expression, bindings: Failure["bindings"], scope: Scope | undefined): ValueNote[] {
   const notes = new Map<string, ValueNote>();
-  for (const reference of failure.about ? references(failure.about) : []) {
+  for (const reference of references(expression)) {
     if (notes.size === MAX_NOTES) break;
-    const note = noteOn(reference, failure, scope);
+    const note = noteOn(reference, bindings, scope);
     if (note) notes.set(note.traversal, note);
   }
+  return [...notes.values()];
+}
+
+export function diagnosticOf(failure: Failure, scope: Scope | undefined): Diagnostic {
+  const values = failure.about ? notesOn(failure.about, failure.bindings, scope) : [];
   const [subject, around] = [failure.diagnostic.subject, failure.about?.range];
   const encloses =
     subject && around?.file === subject.file && around.start <= subject.start && around.end >= subject.end;
@@ -25,17 +35,17 @@ export function diagnosticOf(failure: Failure, scope: Scope | undefined): Diagno
     ...failure.diagnostic,
     detail: detailOf(failure),
     ...(encloses && { context: around }),
-    ...(notes.size > 0 && { values: [...notes.values()] }),
+    ...(values.length > 0 && { values }),
   };
 }
 
 /** Describes the longest part of a reference that has a value. It never asks a namespace for its whole. */
 function noteOn(
   { root, rootRange, steps }: Traversal,
-  failure: Failure,
+  bindings: Failure["bindings"],
   scope: Scope | undefined,
 ): ValueNote | undefined {
-  const binding = findBinding(failure.bindings, root);
+  const binding = findBinding(bindings, root);
   const trial = new Evaluation(scope);
   let current: Value | Namespace | undefined;
   let taken = 0;

@@ -127,6 +127,7 @@ export class ResourceReader {
       private: readPrivate(fields.private),
       dependencies: dependencies.map((each) => this.#dependency(text(each, "dependencies"))),
       createBeforeDestroy: flag(fields.create_before_destroy, "create_before_destroy"),
+      ...(flag(fields.skip_destroy, "skip_destroy") && { skipDestroy: true }),
     };
   }
 }

@@ -45,7 +45,8 @@ export const objectText = cached((object: StoredObject): string => {
   text += `,"sensitive_attributes":[${object.sensitivePaths.map(pathText).join(",")}]`;
   if (object.private?.length) text += `,"private":"${Buffer.from(object.private).toString("base64")}"`;
   if (object.dependencies.length > 0) text += `,"dependencies":${toJson(object.dependencies)}`;
-  return object.createBeforeDestroy ? `${text},"create_before_destroy":true` : text;
+  if (object.createBeforeDestroy) text += ',"create_before_destroy":true';
+  return object.skipDestroy ? `${text},"skip_destroy":true` : text;
 });
 
 /** One entry of `instances` for each object. */

@@ -1,0 +1,81 @@
+import { parseProviderAddress } from "@yuba/addresses";
+import { error } from "@yuba/diagnostics";
+import type { Operations, Site } from "@yuba/execgraph";
+import { unknownAsNull, unmarkDeep } from "@yuba/values";
+import { provisionCreated, provisionDoomed } from "./provision.js";
+import { closeLease, openLease, publishLease, readObject } from "./reads.js";
+import type { Results } from "./results.js";
+import type { Run } from "./run.js";
+import { finalPlan, removeObject, writeObject } from "./writes.js";
+
+/** What each operation of the graph does. None of them decides anything. */
+export function operationsOf(run: Run): Operations<Results> {
+  const { evaluator, ledger } = run;
+  const { plan, providers, blueprint } = run.inputs;
+  const plannedOutputs = new Map(plan.outputs.map(({ name, after }) => [name, after]));
+  const mismatch = ({ subject }: Site): undefined => {
+    const detail = `The plan works on ${subject}, but the configuration as it is evaluated now does not have it. Make a new plan.`;
+    return void run.report([error("Configuration differs from the plan", detail)]);
+  };
+
+  return {
+    providerConfig(site) {
+      const address = parseProviderAddress(site.subject);
+      return address && blueprint.provider(address) ? evaluator.providerConfig(address) : mismatch(site);
+    },
+    openProvider: (_, config) => run.openProvider(config),
+    closeProvider: (_, provider) => providers.close(provider).then(() => true),
+
+    async desired(site) {
+      const found = await evaluator.find(run.changeAt(site).address);
+      return typeof found !== "string" ? found.desire() : found === "failed" ? undefined : mismatch(site);
+    },
+    prior(site) {
+      const { subject, deposed } = site;
+      const change = run.changeAt(site);
+      const instance = plan.priorState.instances.get(subject);
+      const stored = deposed ? instance?.deposed.get(deposed) : instance?.current;
+      if (stored) return { change, live: { value: change.before, private: stored.private }, stored, deposed };
+      return void run.report([error("Invalid plan", `Its prior state lacks ${subject}. Make a new plan.`)]);
+    },
+    precondition: (_, desired) => desired.check("precondition"),
+    postcondition: (_, desired, { live }) => desired.check("postcondition", live.value),
+
+    finalPlan: (site, provider, desired, prior) => finalPlan(run, site, provider, desired, prior),
+    depose: ({ subject }, object) => ({ ...object, deposed: ledger.unusedDeposedKey(subject) }),
+    create: (site, _, final, replaced) => writeObject(run, site, final, replaced),
+    update: (site, _, final) => writeObject(run, site, final),
+    delete: (site, provider, object) => removeObject(run, site, provider, object),
+    async forget(site) {
+      const { address } = run.changeAt(site);
+      const activity =
+        address.mode === "managed" ? run.begin({ action: "forget", address, deposed: site.deposed }) : undefined;
+      await run.safely(ledger.write({ address, name: site.subject, objects: [[site.deposed, undefined]] }));
+      activity?.end(true);
+      return true;
+    },
+    provision: (site, desired, object) => provisionCreated(run, site, desired, object),
+    provisionDestroy: (site, object) => provisionDoomed(run, site, object),
+
+    read: (site, provider, desired) => readObject(run, site, provider, desired),
+    openEphemeral: (site, provider, desired) => openLease(run, site, provider, desired),
+    ephemeralState: (_, lease) => publishLease(run, lease),
+    closeEphemeral: (_, lease) => closeLease(run, lease),
+
+    check: async ({ subject }) => (await evaluator.evaluateNamed(subject)) !== undefined,
+    async output({ subject: name }) {
+      const evaluated = await evaluator.evaluateNamed(`output.${name}`);
+      if (!evaluated) return false;
+      const planned = plannedOutputs.get(name);
+      const value = planned?.whollyKnown ? planned : unmarkDeep(evaluated);
+      const { sensitive, deprecated } = blueprint.root.outputs.get(name)!.output;
+      if (value.kind === "null") ledger.outputs.delete(name);
+      else ledger.outputs.set(name, { value: unknownAsNull(value), sensitive, deprecated });
+      return true;
+    },
+    removeOutput({ subject }) {
+      ledger.outputs.delete(subject);
+      return true;
+    },
+  };
+}

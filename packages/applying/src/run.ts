@@ -1,0 +1,156 @@
+import {
+  formatAddress,
+  formatProvider,
+  shortProviderSource,
+  type InstanceAddress,
+  type ProviderAddress,
+} from "@yuba/addresses";
+import { DiagnosticError, error, hasErrors, type Diagnostic } from "@yuba/diagnostics";
+import { CheckLog, Evaluator, Relations } from "@yuba/evaluator";
+import type { Blueprint, Instance, ProviderConfig, Resolution, Settings } from "@yuba/evaluator";
+import type { Site } from "@yuba/execgraph";
+import { Activity, Slots, fromStored } from "@yuba/lifecycle";
+import type { Conversation, ProgressListener, ProviderPool, SlotOptions, Task } from "@yuba/lifecycle";
+import { schemaKey, type Plan, type ResourceChange } from "@yuba/plans";
+import { blockType, locateDiagnostics, markSensitive, type Provider } from "@yuba/providers";
+import type { Recorder } from "@yuba/state";
+import { unknownValue, type Value } from "@yuba/values";
+import { Ledger } from "./ledger.js";
+
+export interface ApplyInputs extends SlotOptions {
+  readonly plan: Plan;
+  /** Of the configuration that the plan was made from. */
+  readonly blueprint: Blueprint;
+  /** The caller closes it. */
+  readonly providers: ProviderPool;
+  readonly settings: Settings;
+  /** Keeps each result safe before anything builds on it. */
+  readonly recorder?: Recorder;
+  readonly onProgress?: ProgressListener;
+  readonly log?: (message: string) => void;
+  /** Stands something else in for the provider of one instance, as a test's override does. */
+  readonly override?: (address: InstanceAddress, provider: Provider) => Provider;
+}
+
+/** What the operations of one apply share. */
+export class Run {
+  readonly evaluator: Evaluator;
+  readonly relations: Relations;
+  readonly checks: CheckLog;
+  readonly ledger: Ledger;
+  readonly slots: Slots;
+  readonly diagnostics: Diagnostic[] = [];
+  /** The final value of each instance that has one by now. */
+  readonly values = new Map<string, Value>();
+  readonly #changes = new Map<string, ResourceChange>();
+  readonly #forFunctions = new Map<string, Promise<Provider | undefined>>();
+
+  constructor(
+    readonly inputs: ApplyInputs,
+    /** Aborts on an interrupt, and when results can no longer be kept safe. */
+    readonly halt: AbortController,
+  ) {
+    const { plan, blueprint, settings } = inputs;
+    this.relations = new Relations(blueprint);
+    this.checks = new CheckLog(blueprint, plan.checks);
+    this.ledger = new Ledger(plan.priorState, inputs.recorder);
+    this.slots = new Slots({ ...inputs, signal: halt.signal });
+    for (const change of plan.changes) this.#changes.set(keyOf(formatAddress(change.address), change.deposed), change);
+    this.evaluator = new Evaluator({
+      blueprint,
+      settings,
+      phase: "apply",
+      unknownKeys: "unknown",
+      conditions: plan.mode === "normal" ? "error" : "skip",
+      checks: this.checks,
+      host: {
+        report: (diagnostics) => this.report(diagnostics),
+        resolve: (instance) => this.#resolve(instance),
+        provider: (address, configured) => this.#providerForFunctions(address, configured),
+      },
+    });
+  }
+
+  /** Answers whether all is well. */
+  report(diagnostics: readonly Diagnostic[]): boolean {
+    for (const diagnostic of diagnostics) this.diagnostics.push(diagnostic);
+    return !hasErrors(diagnostics);
+  }
+
+  changeAt({ subject, deposed }: Site): ResourceChange {
+    const change = this.#changes.get(keyOf(subject, deposed));
+    if (change) return change;
+    throw new DiagnosticError(
+      error("Invalid plan", `Its graph works on ${subject}, for which it has no change. Make a new plan.`),
+    );
+  }
+
+  converse(
+    provider: Provider,
+    { address, provider: { source } }: ResourceChange,
+    name: string,
+    meta: Value | undefined,
+  ): Conversation {
+    const { blueprint, plan, override, log } = this.inputs;
+    const schema =
+      blueprint.schemas.get(source)?.resource(address.mode, address.type) ??
+      plan.schemas.get(schemaKey(source, address))!;
+    return {
+      provider: override?.(address, provider) ?? provider,
+      type: address.type,
+      schema,
+      address: name,
+      providerName: shortProviderSource(source),
+      meta,
+      log,
+    };
+  }
+
+  begin(task: Omit<Task, "phase">): Activity {
+    return new Activity(this.inputs.onProgress, { ...task, phase: "apply" });
+  }
+
+  async openProvider({ address, value, body }: ProviderConfig): Promise<Provider | undefined> {
+    const { value: provider, diagnostics } = await this.inputs.providers.open(address, value);
+    this.report(locateDiagnostics(diagnostics, body, formatProvider(address)));
+    return provider;
+  }
+
+  /** Waits for the journal. If that fails nothing more may start, since its result could be lost. */
+  async safely(write: Promise<void>): Promise<void> {
+    try {
+      await write;
+    } catch (thrown) {
+      this.halt.abort();
+      throw thrown;
+    }
+  }
+
+  /** The graph has run whatever changes an instance before anything refers to it. */
+  #resolve({ name, declaration: { schema } }: Instance): Resolution {
+    const { plan } = this.inputs;
+    const change = plan.mode === "destroy" ? undefined : this.#changes.get(name);
+    const value = this.values.get(name) ?? (change?.action === "open" ? unknownValue() : change?.after);
+    const stored = value ? undefined : plan.priorState.instances.get(name)?.current;
+    if (!stored || !schema) return { value };
+    const readable = stored.schemaVersion === schema.version && stored.attributes !== undefined;
+    return {
+      value: readable
+        ? markSensitive(fromStored(stored, schema).value, schema.block)
+        : unknownValue(blockType(schema.block)),
+    };
+  }
+
+  /** Functions get providers of their own, as the graph may close the others at any moment. */
+  #providerForFunctions(address: ProviderAddress, configured: boolean): Promise<Provider | undefined> {
+    const open = async (): Promise<Provider | undefined> => {
+      if (!configured) return this.inputs.providers.start(address.source);
+      const config = await this.evaluator.providerConfig(address);
+      return config && this.openProvider(config);
+    };
+    const name = configured ? formatProvider(address) : address.source;
+    return this.#forFunctions.get(name) ?? this.#forFunctions.set(name, open()).get(name)!;
+  }
+}
+
+const keyOf = (name: string, deposed: string | undefined): string => (deposed ? `${name} ${deposed}` : name);

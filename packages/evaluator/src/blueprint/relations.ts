@@ -1,0 +1,73 @@
+import { reachable } from "@yuba/dag";
+import { compareStrings } from "@yuba/values";
+import type { Blueprint, Declaration, ResourceDeclaration } from "./declarations.js";
+
+type Resources = ReadonlySet<ResourceDeclaration>;
+
+const NONE: Resources = new Set();
+
+/** How resource blocks bear on one another. This is the coarse grain, which decides what is in a plan. */
+export class Relations {
+  readonly #upstream = new Map<Declaration, Resources>();
+  readonly #names = new Map<Resources, readonly string[]>();
+  readonly #createBeforeDestroy: ReadonlySet<Declaration>;
+
+  constructor({ declarations }: Blueprint) {
+    for (const declaration of declarations) this.#upstream.set(declaration, this.#collect(declaration));
+    const marked = declarations.filter(
+      (declaration) => declaration.kind === "resource" && declaration.resource.createBeforeDestroy,
+    );
+    this.#createBeforeDestroy = reachable(marked, ({ needs }) => needs);
+  }
+
+  /** Every resource that a declaration depends on, however indirectly. */
+  upstream(declaration: Declaration): Resources {
+    return this.#upstream.get(declaration) ?? NONE;
+  }
+
+  /** The same, as a state records them. */
+  dependencies(declaration: Declaration): readonly string[] {
+    const resources = this.upstream(declaration);
+    let names = this.#names.get(resources);
+    if (!names)
+      this.#names.set(resources, (names = Array.from(resources, ({ address }) => address).sort(compareStrings)));
+    return names;
+  }
+
+  /** It asks for `create_before_destroy`, or something that depends on it does. */
+  createsBeforeDestroying(declaration: ResourceDeclaration): boolean {
+    return this.#createBeforeDestroy.has(declaration);
+  }
+
+  /** The resources whose pending changes make a data source or an ephemeral resource wait for apply. */
+  heldBackBy(declaration: ResourceDeclaration): readonly ResourceDeclaration[] {
+    const { resource, needs, explicit } = declaration;
+    const found = new Set<Declaration>();
+    const addUpstream = (from: Declaration): void => this.upstream(from).forEach((upstream) => found.add(upstream));
+    if (resource.preconditions.length + resource.postconditions.length > 0) addUpstream(declaration);
+    for (const need of needs) if (need.kind === "resource" && need.resource.mode === "managed") found.add(need);
+    for (const named of explicit) {
+      if (named.kind === "resource") found.add(named);
+      else addUpstream(named);
+    }
+    for (let module = declaration.module; module.parent; module = module.parent) {
+      for (const named of module.expansion!.explicit) {
+        found.add(named);
+        addUpstream(named);
+      }
+    }
+    return [...found].filter(
+      (other): other is ResourceDeclaration => other.kind === "resource" && other.resource.mode !== resource.mode,
+    );
+  }
+
+  /** Shares a set wherever nothing is added to it, as along a chain of locals. */
+  #collect({ needs }: Declaration): Resources {
+    const parts = [...new Set(needs.map((need) => this.upstream(need)))].filter(({ size }) => size > 0);
+    const direct = needs.filter((need) => need.kind === "resource");
+    if (direct.length === 0 && parts.length <= 1) return parts[0] ?? NONE;
+    const all = new Set(direct);
+    for (const part of parts) for (const resource of part) all.add(resource);
+    return all;
+  }
+}

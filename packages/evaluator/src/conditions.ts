@@ -1,0 +1,124 @@
+import type { Condition } from "@yuba/config";
+import {
+  error,
+  formatRange,
+  hasErrors,
+  warning,
+  type Diagnostic,
+  type SourceRange,
+  type ValueNote,
+} from "@yuba/diagnostics";
+import { describeReferences } from "@yuba/hcl";
+import type { CheckStatus } from "@yuba/state";
+import { boolType, containsMark, convert, stringType } from "@yuba/values";
+import type { Declaration } from "./blueprint/declarations.js";
+import { worstStatus, type RuleGroup } from "./check-log.js";
+import type { Frame } from "./frame.js";
+
+export interface Trial {
+  readonly declaration: Declaration;
+  /** The address of the instance that the conditions are about. */
+  readonly object: string;
+  readonly group: RuleGroup;
+  readonly conditions: readonly Condition[];
+  /** The summary of a failure. */
+  readonly summary: string;
+  readonly severity: "error" | "warning";
+  /** Where a failure is shown, if not at its condition. */
+  readonly subject?: SourceRange;
+  /** A pass is left out of the log. */
+  readonly unrecorded?: boolean;
+}
+
+/** Evaluates conditions, reports and records how they fare, and answers whether work may go on. */
+export async function checkConditions(frame: Frame, trial: Trial): Promise<boolean> {
+  const { run } = frame.module;
+  if (trial.conditions.length === 0) return true;
+  const diagnostics: Diagnostic[] = [];
+  const statuses: CheckStatus[] = [];
+  const failures: string[] = [];
+  for (const condition of trial.conditions) {
+    // Validation only looks for mistakes in them; a variable's rules also judge an argument that is a constant.
+    if (run.validating && trial.group !== "validation") {
+      await frame.evaluate(condition.condition);
+      await frame.evaluate(condition.errorMessage);
+    } else statuses.push(await checkCondition(frame, trial, condition, diagnostics, failures));
+  }
+  const status = worstStatus(statuses);
+  if (!trial.unrecorded || status !== "pass")
+    run.options.checks?.record(trial.declaration, trial.object, trial.group, status, failures);
+  return run.report(diagnostics);
+}
+
+async function checkCondition(
+  frame: Frame,
+  trial: Trial,
+  rule: Condition,
+  diagnostics: Diagnostic[],
+  failures: string[],
+): Promise<CheckStatus> {
+  const { group, object: address, summary, severity } = trial;
+  const { condition } = rule;
+  const result = await frame.attempt(condition);
+  const message = await failureMessage(frame, rule);
+  const converted = convert(result.value, boolType);
+  const verdict = converted.ok ? converted.value : undefined;
+  const failed = verdict?.kind === "bool" && !verdict.value;
+  // A variable's message is faulted for what it holds only if it is going to be shown.
+  const faults = [
+    ...result.diagnostics,
+    ...message.mistakes,
+    ...(failed || group !== "validation" ? message.objections : []),
+  ];
+  diagnostics.push(...faults);
+  if (hasErrors(result.diagnostics) || (hasErrors(faults) && !failed)) return "error";
+
+  const code = group === "assertion" ? "assertion" : "condition";
+  if (verdict?.kind === "unknown") {
+    const detail =
+      "This condition depends on values that are not known yet. It will be checked when the plan is applied.";
+    if (group === "assertion")
+      diagnostics.push({
+        ...warning("Check block assertion known after apply", detail, condition.range),
+        address,
+        code: "assertion-unknown",
+      });
+    return "unknown";
+  }
+  if (verdict?.kind !== "bool") {
+    diagnostics.push(error("Invalid condition result", "A condition must be true or false.", condition.range));
+    return "error";
+  }
+  if (!failed) return "pass";
+  if (message.text) failures.push(message.text);
+  const text = message.text || "The condition does not hold, and its error message cannot be shown.";
+  const detail =
+    group === "validation" ? `${text}\n\nThis was checked by the validation rule at ${formatRange(rule.range)}.` : text;
+  const values: readonly ValueNote[] = describeReferences(condition, frame);
+  diagnostics.push({ severity, summary, detail, subject: trial.subject ?? condition.range, values, address, code });
+  return "fail";
+}
+
+interface Message {
+  readonly text?: string;
+  /** Errors in evaluating it. */
+  readonly mistakes: readonly Diagnostic[];
+  /** Reasons why its value will not do. */
+  readonly objections: readonly Diagnostic[];
+}
+
+async function failureMessage(frame: Frame, { errorMessage }: Condition): Promise<Message> {
+  const { value, diagnostics: mistakes } = await frame.attempt(errorMessage);
+  const converted = convert(value, stringType);
+  if (hasErrors(mistakes) || (converted.ok && converted.value.kind === "unknown")) return { mistakes, objections: [] };
+  if (!converted.ok || converted.value.kind !== "string") {
+    return {
+      mistakes,
+      objections: [error("Invalid error message", "An error message must be a string.", errorMessage.range)],
+    };
+  }
+  const secret = (["sensitive", "ephemeral"] as const).find((mark) => containsMark(value, mark));
+  if (!secret) return { text: converted.value.value.trim(), mistakes, objections: [] };
+  const detail = `This message is built from ${secret} values, so it is not shown. Leave them out of it.`;
+  return { mistakes, objections: [warning(`Error message refers to ${secret} values`, detail, errorMessage.range)] };
+}

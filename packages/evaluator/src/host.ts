@@ -1,0 +1,62 @@
+import type { InstanceAddress, ProviderAddress } from "@yuba/addresses";
+import type { GivenVariable } from "@yuba/config";
+import type { Diagnostic } from "@yuba/diagnostics";
+import type { FunctionDefinition } from "@yuba/hcl";
+import type { Provider } from "@yuba/providers";
+import type { Value } from "@yuba/values";
+import type { Blueprint, Declaration, ResourceDeclaration } from "./blueprint/declarations.js";
+import type { CheckLog } from "./check-log.js";
+import type { Dependency } from "./dependency.js";
+import type { Desired } from "./desired.js";
+
+/** One instance of a resource that the configuration asks for. */
+export interface Instance {
+  readonly address: InstanceAddress;
+  /** The address as text. */
+  readonly name: string;
+  readonly declaration: ResourceDeclaration;
+  /** Waits for all that its block refers to. Gives nothing if any of that failed. */
+  desire(): Promise<Desired | undefined>;
+}
+
+export interface Resolution {
+  /** What references to the instance see; absent if there is no such object. */
+  readonly value?: Value;
+  /** It is left for a later plan, and so is everything that depends on it. */
+  readonly deferred?: boolean;
+}
+
+/** The phase that an evaluator serves. The evaluator knows what the configuration says; the host knows what exists. */
+export interface Host {
+  /** Asked once for each instance. Answering nothing fails it, and whatever depends on it. */
+  resolve(instance: Instance): Resolution | undefined | Promise<Resolution | undefined>;
+  /** A provider to call functions on: the instance at that address if it is `configured`, else any of its source. */
+  provider(address: ProviderAddress, configured: boolean): Promise<Provider | undefined>;
+  report(diagnostics: readonly Diagnostic[]): void;
+  /** Told of each root output, variable validation and check block that was evaluated. */
+  evaluated?(declaration: Declaration, address: string, value: Value, after: Dependency): void;
+  /** Told of the resources whose keys, or whose modules' keys, are not known. `address` has `[*]` in their place. */
+  unexpanded?(declaration: ResourceDeclaration, address: string): void;
+}
+
+/** What a run gives its expressions, whatever the phase. */
+export interface Settings {
+  readonly variables: ReadonlyMap<string, GivenVariable>;
+  readonly functions: ReadonlyMap<string, FunctionDefinition>;
+  readonly workspace: string;
+  /** The value of `path.cwd`. */
+  readonly cwd: string;
+}
+
+export interface EvaluatorOptions {
+  readonly blueprint: Blueprint;
+  readonly host: Host;
+  readonly settings: Settings;
+  /** In "validate" each block has one instance, and variables, resources and modules are unknown. */
+  readonly phase: "validate" | "plan" | "apply";
+  /** What an unknown `count`, `for_each` or `enabled` gives: an error (the default), an unknown value, or a deferral. */
+  readonly unknownKeys?: "error" | "unknown" | "defer";
+  /** What a failed precondition or postcondition of a resource or an output is. An error by default. */
+  readonly conditions?: "error" | "warning" | "skip";
+  readonly checks?: CheckLog;
+}

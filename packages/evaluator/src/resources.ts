@@ -1,0 +1,121 @@
+import { formatKey, type InstanceKey } from "@yuba/addresses";
+import { blockType } from "@yuba/providers";
+import { dynamicType, nullValue, unknownValue, type Value } from "@yuba/values";
+import type { ResourceDeclaration } from "./blueprint/declarations.js";
+import { allOf, type Cell, type Evaluated } from "./cell.js";
+import { join } from "./dependency.js";
+import { desire } from "./desired.js";
+import { expand } from "./expansion.js";
+import { Frame } from "./frame.js";
+import { gather } from "./gather.js";
+import type { Instance } from "./host.js";
+import type { Group, ModuleInstance } from "./module-instance.js";
+import { collect } from "./namespaces.js";
+
+export function resourceGroup(module: ModuleInstance, declaration: ResourceDeclaration): Group<Cell<Evaluated>> {
+  const known = module.resources.get(declaration);
+  if (known) return known;
+  const { checks, host } = module.run.options;
+  const expansion = module.run.cell(async () => {
+    const frame = new Frame(module);
+    const address = module.addressOf(declaration);
+    const gathered = await gather(declaration.repetitionUses, frame);
+    const expanded = gathered && (await expand(declaration.resource.repetition, frame, gathered, address));
+    if (!expanded) return undefined;
+    if (!expanded.repeats)
+      host.unexpanded?.(declaration, declaration.resource.repetition?.kind === "enabled" ? address : `${address}[*]`);
+    else if (checks?.has(declaration))
+      checks.declare(
+        declaration,
+        Array.from(expanded.repeats.keys(), (key) => address + formatKey(key)),
+      );
+    return expanded;
+  });
+  const group = { expansion, members: new Map() };
+  module.resources.set(declaration, group);
+  return group;
+}
+
+/** One of the instances of a resource whose expansion is done. */
+export function instanceOf(module: ModuleInstance, declaration: ResourceDeclaration, key: InstanceKey): Instance {
+  const { mode, type, name } = declaration.resource;
+  const instance: Instance = {
+    address: { module: module.address, mode, type, name, key },
+    name: module.addressOf(declaration) + formatKey(key),
+    declaration,
+    desire: () => desire(instance, module, resourceGroup(module, declaration).expansion.result!),
+  };
+  return instance;
+}
+
+export function instanceCell(
+  module: ModuleInstance,
+  declaration: ResourceDeclaration,
+  key: InstanceKey,
+): Cell<Evaluated> {
+  const { members } = resourceGroup(module, declaration);
+  let cell = members.get(key);
+  if (cell) return cell;
+  cell = module.run.cell(async () => {
+    const instance = instanceOf(module, declaration, key);
+    const resolution = await module.run.options.host.resolve(instance);
+    return (
+      resolution && {
+        value: resolution.value,
+        after: { kind: "instance", address: instance.name, deferred: resolution.deferred ?? false },
+      }
+    );
+  });
+  members.set(key, cell);
+  return cell;
+}
+
+/** All of a resource's instances as one value, with the one barrier that everything which needs them all shares. */
+export function resourceCollection(module: ModuleInstance, declaration: ResourceDeclaration): Cell<Evaluated> {
+  const group = resourceGroup(module, declaration);
+  return (group.collection ??= module.run.cell(async () => {
+    const expansion = await group.expansion.ready;
+    if (!expansion?.repeats) return expansion && { value: unknownValue(), after: expansion.after };
+    const keys = [...expansion.repeats.keys()];
+    const instances = await allOf(keys.map((key) => instanceCell(module, declaration, key)));
+    if (!instances) return undefined;
+    // With no instance to pass it on, what the block depends on would be lost to those that depend on the block.
+    const standIn =
+      keys.length === 0 && !module.run.validating ? await upstreamOfEmpty(module, declaration) : expansion;
+    if (!standIn) return undefined;
+    const value = collectInstances(
+      declaration,
+      keys,
+      instances.map((instance) => instance.value),
+    );
+    return { value, after: join([expansion.after, standIn.after, ...instances.map(({ after }) => after)]) };
+  }));
+}
+
+async function upstreamOfEmpty(
+  module: ModuleInstance,
+  { uses }: ResourceDeclaration,
+): Promise<Pick<Evaluated, "after"> | undefined> {
+  const after = await gather(
+    { bindings: uses.bindings, functions: new Map(), problems: [], lateProblems: [] },
+    new Frame(module),
+  );
+  return after && { after };
+}
+
+/** An instance with no object, as after `-target`, is left out, or is unknown where leaving it out would shift the rest. */
+function collectInstances(
+  { resource, schema }: ResourceDeclaration,
+  keys: readonly InstanceKey[],
+  values: readonly (Value | undefined)[],
+): Value {
+  const kind = resource.repetition?.kind;
+  const type = schema ? blockType(schema.block) : dynamicType;
+  if (!kind) return values[0] ?? unknownValue();
+  if (kind === "enabled") return values[0] ?? nullValue(type);
+  const end = values.findLastIndex(Boolean) + 1;
+  const present = keys
+    .slice(0, end)
+    .flatMap((key, at) => (values[at] || kind === "count" ? [[key, values[at] ?? unknownValue(type)] as const] : []));
+  return collect(kind, present);
+}

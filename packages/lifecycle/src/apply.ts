@@ -1,0 +1,93 @@
+import { hasErrors } from "@yuba/diagnostics";
+import type { PrivateData } from "@yuba/providers";
+import { unknownAsNull, unmarkDeep, walk, type Value } from "@yuba/values";
+import { absent, judge, keepable, providerBug, wrongType } from "./conversation.js";
+import type { Breach, Conversation, LiveObject, Outcome } from "./conversation.js";
+import { sameSensitivity } from "./plan.js";
+import { isEqual, resultBreaches } from "./result-rules.js";
+
+const INVALID_RESULT = "Provider returned invalid result object after apply";
+
+/**
+ * Creates or updates an object. A value beside errors is a real object all the same, and must be recorded.
+ * With no value, nothing is known to have changed.
+ */
+export async function applyObject(
+  conversation: Conversation,
+  { prior, config, planned }: { readonly prior?: LiveObject; readonly config: Value; readonly planned: LiveObject },
+): Promise<Outcome<LiveObject>> {
+  const { provider, type, schema, meta } = conversation;
+  const [before, next] = [unmarkDeep(prior?.value ?? absent(conversation)), unmarkDeep(planned.value)];
+  // Sensitivity is nothing that the provider knows of.
+  if (prior && isEqual(before, next) && !sameSensitivity(prior.value, planned.value)) {
+    return { value: { value: planned.value, private: prior.private }, diagnostics: [] };
+  }
+
+  const answer = await provider.apply({
+    type,
+    prior: before,
+    config: unmarkDeep(config),
+    next,
+    private: planned.private,
+    meta,
+  });
+  const unusable = wrongType(conversation, answer.value, "applying it");
+  const diagnostics = [...answer.diagnostics, ...unusable];
+  if (unusable.length > 0 || answer.value.kind !== "object") {
+    const vanished = providerBug(
+      conversation,
+      "Provider produced inconsistent result after apply",
+      "reported success but gave no object",
+    );
+    return { diagnostics: hasErrors(diagnostics) ? diagnostics : [...diagnostics, vanished] };
+  }
+
+  const secrets = planned.value;
+  diagnostics.push(...judge(conversation, INVALID_RESULT, stillUnknown(answer.value), { secrets }));
+  const value = keepable(conversation, unknownAsNull(answer.value), secrets);
+  const forgiven = answer.legacyTypeSystem;
+  if (!hasErrors(diagnostics) && (!forgiven || conversation.log)) {
+    const breaches = resultBreaches(schema.block, next, unmarkDeep(value));
+    diagnostics.push(
+      ...judge(conversation, "Provider produced inconsistent result after apply", breaches, { forgiven, secrets }),
+    );
+  }
+  return { value: { value, private: answer.private }, diagnostics };
+}
+
+/** With no error, the object is gone. After one, a value is what the provider says is left of it. */
+export async function deleteObject(
+  conversation: Conversation,
+  prior: LiveObject,
+  plannedPrivate: PrivateData = prior.private,
+): Promise<Outcome<LiveObject>> {
+  const { provider, type, meta } = conversation;
+  const nothing = absent(conversation);
+  const answer = await provider.apply({
+    type,
+    prior: unmarkDeep(prior.value),
+    config: nothing,
+    next: nothing,
+    private: plannedPrivate,
+    meta,
+  });
+  if (answer.value.kind === "null") return { diagnostics: answer.diagnostics };
+  const unusable = wrongType(conversation, answer.value, "deleting it");
+  const diagnostics = [...answer.diagnostics, ...unusable];
+  if (!hasErrors(diagnostics))
+    diagnostics.push(providerBug(conversation, INVALID_RESULT, "reported a delete but still gave an object"));
+  if (unusable.length > 0 || answer.value.kind !== "object") return { diagnostics };
+  return {
+    value: { value: keepable(conversation, unknownAsNull(answer.value), prior.value), private: answer.private },
+    diagnostics,
+  };
+}
+
+export function stillUnknown(value: Value): Breach[] {
+  const breaches: Breach[] = [];
+  walk(value, (part, path) => {
+    if (part.kind === "unknown") breaches.push({ path, problem: "is still unknown" });
+    return !part.whollyKnown;
+  });
+  return breaches;
+}

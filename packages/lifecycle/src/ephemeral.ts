@@ -1,0 +1,68 @@
+import { hasErrors } from "@yuba/diagnostics";
+import type { ProviderDiagnostic, Renewal } from "@yuba/providers";
+import { unmarkDeep, type Value } from "@yuba/values";
+import type { Conversation, Outcome } from "./conversation.js";
+import { checkedResult } from "./read.js";
+
+/** An open ephemeral resource. It renews itself as its provider asks, until it is closed. */
+export interface Lease {
+  readonly value: Value;
+  /** Gives what went wrong in renewing and in closing. Closing again does nothing. */
+  close(): Promise<readonly ProviderDiagnostic[]>;
+}
+
+/** Lets a caller watch each renewal. */
+type Observer = (renew: () => Promise<Renewal>) => Promise<Renewal>;
+
+const LONGEST_TIMER = 2 ** 31 - 1;
+
+export async function openEphemeral(
+  conversation: Conversation,
+  config: Value,
+  observe: Observer = (renew) => renew(),
+): Promise<Outcome<Lease>> {
+  const { provider, type } = conversation;
+  const request = { type, config: unmarkDeep(config) };
+  const validated = await provider.validateResource({ mode: "ephemeral", ...request });
+  if (hasErrors(validated.diagnostics)) return validated;
+  const answer = await provider.open(request);
+  const { value, deferred, ...result } = checkedResult(conversation, answer, config);
+  const diagnostics = [...validated.diagnostics, ...result.diagnostics];
+  if (hasErrors(answer.diagnostics) || deferred) return { diagnostics, deferred };
+  const close = keepOpen(conversation, answer, observe);
+  // The provider opened something even though its result is no use.
+  if (!value) return { diagnostics: [...diagnostics, ...(await close())] };
+  return { value: { value, close }, diagnostics };
+}
+
+function keepOpen({ provider, type }: Conversation, opened: Renewal, observe: Observer): Lease["close"] {
+  const problems: ProviderDiagnostic[] = [];
+  let privateData = opened.private;
+  let timer: NodeJS.Timeout | undefined;
+  let renewing: Promise<void> | undefined;
+  let closed = false;
+
+  const schedule = (renewAt: Date | undefined): void => {
+    if (!renewAt || closed) return;
+    timer = setTimeout(
+      () => void (renewing = renew()),
+      Math.min(Math.max(renewAt.getTime() - Date.now(), 0), LONGEST_TIMER),
+    );
+  };
+  const renew = async (): Promise<void> => {
+    const answer = await observe(() => provider.renew({ type, private: privateData }));
+    problems.push(...answer.diagnostics);
+    if (hasErrors(answer.diagnostics)) return;
+    privateData = answer.private ?? privateData;
+    schedule(answer.renewAt);
+  };
+  schedule(opened.renewAt);
+
+  return async () => {
+    if (closed) return [];
+    closed = true;
+    clearTimeout(timer);
+    await renewing;
+    return [...problems, ...(await provider.release({ type, private: privateData })).diagnostics];
+  };
+}

@@ -1,0 +1,31 @@
+import type { ProviderSource } from "@yuba/addresses";
+import { Limiter } from "@yuba/dag";
+
+export interface SlotOptions {
+  /** How many objects may be worked on at once. 10 by default. */
+  readonly parallelism?: number;
+  /** Lower limits for single providers. Work that waits for one of these holds no other slot. */
+  readonly providerParallelism?: ReadonlyMap<ProviderSource, number>;
+  /** Once it aborts, work that has not begun never does. */
+  readonly signal?: AbortSignal;
+}
+
+/** Bounds the work that providers and provisioners are given at once. */
+export class Slots {
+  readonly #all: Limiter;
+  readonly #byProvider: ReadonlyMap<ProviderSource, Limiter>;
+  readonly #signal: AbortSignal | undefined;
+
+  constructor({ parallelism = 10, providerParallelism = new Map(), signal }: SlotOptions = {}) {
+    this.#all = new Limiter(parallelism);
+    this.#byProvider = new Map([...providerParallelism].map(([source, limit]) => [source, new Limiter(limit)]));
+    this.#signal = signal;
+  }
+
+  /** Gives nothing if the run was interrupted before a slot came free. Lower ranks go first. */
+  run<T>(source: ProviderSource | undefined, rank: number, work: () => Promise<T>): Promise<T | undefined> {
+    const inSlot = (): Promise<T | undefined> =>
+      this.#all.run(() => (this.#signal?.aborted ? undefined : work()), rank);
+    return (source !== undefined && this.#byProvider.get(source)?.run(inSlot, rank)) || inSlot();
+  }
+}

@@ -1,0 +1,50 @@
+import { error, type Diagnostic, type Result } from "@yuba/diagnostics";
+import type { ExecutionGraph, Step } from "@yuba/execgraph";
+import { Assembly } from "./assembly.js";
+import { orderDeletes } from "./delete-order.js";
+import { addInstance, type InstanceSteps } from "./instances.js";
+import type { GraphInput } from "./work.js";
+
+/** Turns what planning decided into operations. It takes plain data, and evaluates nothing. */
+export function buildGraph({
+  instances,
+  providers = new Map(),
+  named = [],
+  destroying = false,
+}: GraphInput): Result<ExecutionGraph> {
+  const assembly = new Assembly(providers);
+  const { builder } = assembly;
+  const steps = instances.map((work) => addInstance(assembly, work));
+  for (const { kind, subject, after } of named) assembly.uses(after, builder.add(kind, subject));
+  assembly.wire();
+  orderDeletes(builder, steps, destroying);
+  orderLastReads(assembly, steps);
+
+  const built = builder.finish();
+  return "graph" in built
+    ? { value: built.graph, diagnostics: [] }
+    : { value: { operations: [] }, diagnostics: built.cycles.map(cycleError) };
+}
+
+function orderLastReads({ builder }: Assembly, steps: readonly InstanceSteps[]): void {
+  if (!steps.some(({ work }) => work.last)) return;
+  const changed = builder.add("join", "");
+  for (const { work, change } of steps) {
+    if (change && work.last) builder.order(changed, change.first);
+    else if (change && work.action !== "read") builder.order(change.last, changed);
+  }
+}
+
+const NAMED_IN_CYCLES = new Set(["create", "update", "delete", "read", "openProvider", "openEphemeral"]);
+const MOST_NAMED = 50;
+
+function cycleError(cycle: readonly Step[]): Diagnostic {
+  const names = cycle
+    .filter(({ kind }) => NAMED_IN_CYCLES.has(kind))
+    .map(({ kind, subject }) => `${subject} (${kind.replace(/[A-Z].*/, "")})`)
+    .sort();
+  const more = names.length > MOST_NAMED ? `, and ${names.length - MOST_NAMED} more` : "";
+  const detail =
+    "Each of these operations would have to come before the others. Make the change in two steps, using -target for the first.";
+  return error(`Cycle: ${names.slice(0, MOST_NAMED).join(", ")}${more}`, detail);
+}

@@ -1,0 +1,136 @@
+import type { GraphBuilder, Step } from "@yuba/execgraph";
+import type { InstanceSteps, Span } from "./instances.js";
+import type { InstanceWork } from "./work.js";
+
+/**
+ * A state and a configuration can disagree about what depends on what, and then these orders cannot all hold.
+ * The weakest give way first. An order that is not listed never does.
+ */
+const STRENGTH = {
+  /** An old object that outlives its replacement also waits for changes to what it depends on. */
+  lingerAfterDependencyChanges: 0,
+  /** The configuration adds a dependency that the existing object was not made with. */
+  newDependency: 1,
+  betweenProviders: 2,
+  deleteBeforeDependentChanges: 3,
+  deleteBeforeDependencyChanges: 4,
+  /** Each of two resources is recorded as depending on the other, as a failed apply can leave them. */
+  mutual: 5,
+} as const;
+
+const moduleOf = (declaration: string): string => /^(module\.[^.]+\.)*/.exec(declaration)![0];
+
+/** The spans of one kind in one resource block, and the barriers through which other blocks wait for them or hold them up. */
+class Gate {
+  readonly #all: Span[] = [];
+  readonly #byModule = new Map<string, Span[]>();
+  readonly #barriers = new Map<string, Step>();
+
+  constructor(private readonly builder: GraphBuilder) {}
+
+  add({ module }: InstanceWork, span: Span): void {
+    this.#all.push(span);
+    (this.#byModule.get(module) ?? this.#byModule.set(module, []).get(module)!).push(span);
+  }
+
+  /** The spans start only after `step`. With a module instance, only those in it. */
+  holdFor(step: Step, module: string | undefined, strength?: number): void {
+    const barrier = this.#barrier("before", module);
+    if (barrier) this.builder.order(step, barrier, strength);
+  }
+
+  /** `step` starts only after the spans. */
+  precede(step: Step, module: string | undefined, strength?: number): void {
+    const barrier = this.#barrier("after", module);
+    if (barrier) this.builder.order(barrier, step, strength);
+  }
+
+  #barrier(side: "before" | "after", module: string | undefined): Step | undefined {
+    const spans = module === undefined ? this.#all : this.#byModule.get(module);
+    if (!spans?.length) return undefined;
+    const key = `${side} ${module ?? "*"}`;
+    let barrier = this.#barriers.get(key);
+    if (barrier) return barrier;
+    this.#barriers.set(key, (barrier = this.builder.add("join", "")));
+    for (const { first, last } of spans) {
+      if (side === "before") this.builder.order(barrier, first);
+      else this.builder.order(last, barrier);
+    }
+    return barrier;
+  }
+}
+
+interface Block {
+  readonly module: string;
+  readonly provider: string;
+  readonly changes: Gate;
+  /** The deletes that come before changes, and those that come after them. */
+  readonly earlyDeletes: Gate;
+  readonly lateDeletes: Gate;
+  readonly deletedDependOn: Set<string>;
+}
+
+/** Orders deletes among themselves and against changes, by the dependencies that the state records. */
+export function orderDeletes(builder: GraphBuilder, all: readonly InstanceSteps[], destroying: boolean): void {
+  const instances = all.filter(({ work, change, deletion }) => (change ?? deletion) && !work.last);
+  if (!instances.some(({ deletion }) => deletion)) return;
+  const blocks = groupByBlock(builder, instances);
+  const currentChanges = new Map(instances.flatMap(({ work, change }) => (change ? [[work.address, change]] : [])));
+
+  for (const { work, change, deletion } of instances) {
+    const successor = work.deposed && currentChanges.get(work.address);
+    if (successor && deletion) builder.order(successor.last, deletion.first);
+    for (const name of work.dependencies ?? []) {
+      const block = blocks.get(name);
+      if (!block || name === work.declaration) continue;
+      const module = block.module === blocks.get(work.declaration)!.module ? work.module : undefined;
+      const limit = work.newDependencies?.has(name)
+        ? STRENGTH.newDependency
+        : block.provider !== work.provider && !destroying
+          ? STRENGTH.betweenProviders
+          : undefined;
+      const atMost = (strength: number): number => Math.min(strength, limit ?? strength);
+      if (change) {
+        block.earlyDeletes.precede(change.first, module, atMost(STRENGTH.deleteBeforeDependentChanges));
+        block.lateDeletes.holdFor(change.last, module);
+      }
+      if (!deletion) continue;
+      const amongDeletes = block.deletedDependOn.has(work.declaration) ? atMost(STRENGTH.mutual) : limit;
+      block.earlyDeletes.holdFor(deletion.last, module, amongDeletes);
+      block.lateDeletes.holdFor(deletion.last, module, amongDeletes);
+      if (lingers(work)) block.changes.precede(deletion.first, module, STRENGTH.lingerAfterDependencyChanges);
+      else block.changes.holdFor(deletion.last, module, atMost(STRENGTH.deleteBeforeDependencyChanges));
+    }
+  }
+}
+
+function lingers({ action, deposed, createBeforeDestroy }: InstanceWork): boolean {
+  return action === "delete" ? deposed !== undefined || Boolean(createBeforeDestroy) : action === "create-then-delete";
+}
+
+function groupByBlock(builder: GraphBuilder, instances: readonly InstanceSteps[]): Map<string, Block> {
+  const blocks = new Map<string, Block>();
+  for (const { work, change, deletion } of instances) {
+    const { declaration, provider } = work;
+    let block = blocks.get(declaration);
+    if (!block) {
+      const [changes, earlyDeletes, lateDeletes] = [new Gate(builder), new Gate(builder), new Gate(builder)];
+      blocks.set(
+        declaration,
+        (block = {
+          module: moduleOf(declaration),
+          provider,
+          changes,
+          earlyDeletes,
+          lateDeletes,
+          deletedDependOn: new Set(),
+        }),
+      );
+    }
+    if (change) block.changes.add(work, change);
+    if (!deletion) continue;
+    (lingers(work) ? block.lateDeletes : block.earlyDeletes).add(work, deletion);
+    for (const name of work.dependencies ?? []) block.deletedDependOn.add(name);
+  }
+  return blocks;
+}

@@ -1,0 +1,50 @@
+import type { OutputChange } from "@yuba/plans";
+import type { StoredOutput } from "@yuba/state";
+import { compareStrings, equals, nullValue, unmarkDeep, type Value } from "@yuba/values";
+import type { Pass } from "./pass.js";
+
+export interface PlannedOutputs {
+  readonly changes: readonly OutputChange[];
+  /** For the prior state: an output that is already known takes its new value at once. */
+  readonly refreshed: ReadonlyMap<string, StoredOutput>;
+}
+
+export function planOutputs(
+  { named, options, planning }: Pass,
+  stored: ReadonlyMap<string, StoredOutput>,
+): PlannedOutputs {
+  const changes: OutputChange[] = [];
+  const refreshed = new Map(stored);
+  for (const { declaration, value: marked, after } of named) {
+    if (declaration.kind !== "output" || after.deferred) continue;
+    const { name, sensitive, deprecated } = declaration.output;
+    const [old, value] = [stored.get(name), unmarkDeep(marked)];
+    const next = { value, sensitive, deprecated };
+    changes.push({
+      name,
+      action: actionFor(old, next),
+      before: old?.value ?? nullValue(),
+      after: value,
+      sensitive: sensitive || Boolean(old?.sensitive),
+    });
+    if (value.kind === "null") refreshed.delete(name);
+    else if (value.whollyKnown) refreshed.set(name, next);
+  }
+  for (const [name, { value, sensitive }] of options.selection.partial ? [] : stored) {
+    if (options.purpose !== "destroy" && planning.inputs.blueprint.root.outputs.has(name)) continue;
+    changes.push({ name, action: "delete", before: value, after: nullValue(), sensitive });
+  }
+  return { changes: changes.sort((a, b) => compareStrings(a.name, b.name)), refreshed };
+}
+
+function actionFor(old: StoredOutput | undefined, next: StoredOutput): OutputChange["action"] {
+  const sameNote = (old?.deprecated ?? "") === (next.deprecated ?? "");
+  if (next.value.kind === "null" && (old?.value.kind ?? "null") === "null" && sameNote) return "no-op";
+  if (!old) return "create";
+  return sameNote && old.sensitive === next.sensitive && isEqual(old.value, next.value) ? "no-op" : "update";
+}
+
+function isEqual(a: Value, b: Value): boolean {
+  const result = b.whollyKnown && equals(a, b);
+  return result && result.kind === "bool" && result.value;
+}

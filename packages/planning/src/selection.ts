@@ -1,0 +1,88 @@
+import { formatDeclaration, type InstanceAddress, type Selector } from "@yuba/addresses";
+import { reachable, reversed } from "@yuba/dag";
+import type { Blueprint, Declaration, Relations, ResourceDeclaration } from "@yuba/evaluator";
+import type { StoredInstance } from "@yuba/state";
+import type { PlanOptions } from "./options.js";
+
+const needs = (declaration: Declaration): readonly Declaration[] => declaration.needs;
+
+/** What `-target` and `-exclude` leave in a plan. They pick whole blocks, and then instances of the blocks they name. */
+export class Selection {
+  /** Some of the configuration is left out. */
+  readonly partial: boolean;
+  readonly excluding: boolean;
+  readonly #selectors: readonly Selector[];
+  readonly #blueprint: Blueprint;
+  readonly #touched: ReadonlySet<Declaration>;
+  readonly #excluded: ReadonlySet<Declaration> = new Set();
+  readonly #wanted: ReadonlySet<Declaration> | undefined;
+
+  constructor(
+    blueprint: Blueprint,
+    relations: Relations,
+    { targets = [], excludes = [] }: PlanOptions,
+    stored: Iterable<StoredInstance>,
+  ) {
+    this.excluding = targets.length === 0;
+    this.#selectors = this.excluding ? excludes : targets;
+    this.partial = this.#selectors.length > 0;
+    this.#blueprint = blueprint;
+    const resources = [...blueprint.resources.values()];
+    const touches = (selector: Selector, { module, resource }: ResourceDeclaration): boolean =>
+      selector.touches(module.configuration.path, resource);
+    const touched = resources.filter((declaration) =>
+      this.#selectors.some((selector) => touches(selector, declaration)),
+    );
+    this.#touched = new Set(touched);
+    if (!this.partial) return;
+
+    if (this.excluding) {
+      const dependents = reversed(blueprint.declarations, needs);
+      const whole = touched.filter((declaration) =>
+        excludes.some((selector) => selector.takesWholeBlocks && touches(selector, declaration)),
+      );
+      this.#excluded = reachable([...whole, ...touched.flatMap(dependents)], dependents);
+    }
+    const strays = [...stored].filter(
+      (instance) => !blueprint.resources.has(formatDeclaration(instance.address)) || instance.deposed.size > 0,
+    );
+    const providers = strays
+      .filter((instance) => this.takesStray(instance))
+      .flatMap(({ provider }) => blueprint.provider(provider) ?? []);
+    const imports = blueprint.declarations.filter(
+      (declaration) => declaration.kind === "import" && !declaration.target && this.takesImport(declaration),
+    );
+    const roots = this.excluding ? resources.filter((declaration) => !this.#excluded.has(declaration)) : touched;
+    const wanted = reachable<Declaration>([...roots, ...providers, ...imports], needs);
+    // What is stored or judged at the end is brought up to date only if every resource behind it is.
+    const followers = blueprint.declarations.filter((declaration) => {
+      if (declaration.kind !== "validation" && !(declaration.kind === "output" && !declaration.module.parent))
+        return false;
+      const upstream = [...relations.upstream(declaration)];
+      return upstream.length > 0 && upstream.every((resource) => wanted.has(resource));
+    });
+    this.#wanted = reachable([...wanted, ...followers], needs);
+  }
+
+  readonly wants = (declaration: Declaration): boolean => this.#wanted?.has(declaration) ?? true;
+
+  /** Whether the flags themselves take an address in, leaving dependencies aside. */
+  names(address: InstanceAddress): boolean {
+    return this.#selectors.some((selector) => selector.contains(address)) !== this.excluding;
+  }
+
+  takes(declaration: ResourceDeclaration, address: InstanceAddress): boolean {
+    return this.wants(declaration) && (!this.#touched.has(declaration) || this.names(address));
+  }
+
+  /** For an object that no block stands behind: one whose block is gone, or a deposed one. */
+  takesStray({ address, provider }: StoredInstance): boolean {
+    return !this.partial || (this.names(address) && !this.#excluded.has(this.#blueprint.provider(provider)!));
+  }
+
+  takesImport(declaration: Extract<Declaration, { kind: "import" }>): boolean {
+    return (
+      !this.#excluded.has(declaration) && this.names({ ...declaration.block.to.resource, module: [], key: undefined })
+    );
+  }
+}
