@@ -19,7 +19,7 @@ export async function provisionCreated(
   let succeeded = false;
   try {
     if (
-      await run.slots.run(undefined, site.index, () =>
+      await run.slots.run(undefined, site.subject, site.index, () =>
         runSteps(run, address, name, desired.provisioners("create", value)),
       )
     ) {
@@ -38,7 +38,7 @@ export async function provisionCreated(
 export function provisionDoomed(run: Run, site: Site, object: ObjectResult): Promise<ObjectResult | undefined> {
   const { address } = object.change;
   const { value } = object.live;
-  return run.slots.run(undefined, site.index, async () => {
+  return run.slots.run(undefined, site.subject, site.index, async () => {
     const activity = run.begin({ action: "delete", address, id: identifierOf(value) });
     const succeeded = await runSteps(run, address, site.subject, run.evaluator.leaving(address).provisioners(value));
     return succeeded ? { ...object, activity } : void activity.end(false);

@@ -14,7 +14,7 @@ export function withConfig<T>(
   desired: Desired,
   work: (conversation: Conversation, config: Value) => Promise<T>,
 ): Promise<T | undefined> {
-  return run.slots.run(desired.provider.source, site.index, async () => {
+  return run.slots.run(desired.provider.source, site.subject, site.index, async () => {
     const [config, meta] = [await desired.config(), await desired.meta()];
     if (!config || !meta) return undefined;
     if (config.whollyKnown) return work(run.converse(provider, run.changeAt(site), site.subject, meta.value), config);

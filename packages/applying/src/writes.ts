@@ -52,7 +52,7 @@ async function attempt<T>(
   begin: () => Activity,
   work: () => Promise<T>,
 ): Promise<{ activity: Activity; outcome: T } | undefined> {
-  return run.slots.run(source, site.index, async () => {
+  return run.slots.run(source, site.subject, site.index, async () => {
     await run.safely(run.ledger.intend(intent));
     const activity = begin();
     return { activity, outcome: await work() };

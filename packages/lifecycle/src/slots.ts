@@ -8,24 +8,34 @@ export interface SlotOptions {
   readonly providerParallelism?: ReadonlyMap<ProviderSource, number>;
   /** Once it aborts, work that has not begun never does. */
   readonly signal?: AbortSignal;
+  /** Wraps each piece of work on an instance, as a tracer does. */
+  readonly around?: <T>(address: string, work: () => Promise<T>) => Promise<T>;
 }
 
 /** Bounds the work that providers and provisioners are given at once. */
 export class Slots {
   readonly #all: Limiter;
   readonly #byProvider: ReadonlyMap<ProviderSource, Limiter>;
+  readonly #around: SlotOptions["around"];
   readonly #signal: AbortSignal | undefined;
 
-  constructor({ parallelism = 10, providerParallelism = new Map(), signal }: SlotOptions = {}) {
+  constructor({ parallelism = 10, providerParallelism = new Map(), signal, around }: SlotOptions = {}) {
     this.#all = new Limiter(parallelism);
     this.#byProvider = new Map([...providerParallelism].map(([source, limit]) => [source, new Limiter(limit)]));
     this.#signal = signal;
+    this.#around = around;
   }
 
   /** Gives nothing if the run was interrupted before a slot came free. Lower ranks go first. */
-  run<T>(source: ProviderSource | undefined, rank: number, work: () => Promise<T>): Promise<T | undefined> {
-    const inSlot = (): Promise<T | undefined> =>
-      this.#all.run(() => (this.#signal?.aborted ? undefined : work()), rank);
+  run<T>(
+    source: ProviderSource | undefined,
+    address: string,
+    rank: number,
+    work: () => Promise<T>,
+  ): Promise<T | undefined> {
+    const begin = (): Promise<T> | undefined =>
+      this.#signal?.aborted ? undefined : (this.#around?.(address, work) ?? work());
+    const inSlot = (): Promise<T | undefined> => this.#all.run(begin, rank);
     return (source !== undefined && this.#byProvider.get(source)?.run(inSlot, rank)) || inSlot();
   }
 }

@@ -57,7 +57,7 @@ export async function planRemoval(
   const place = { address, name, provider, deposed };
   const report = (diagnostics: readonly ProviderDiagnostic[]): boolean =>
     pass.report(locateDiagnostics(diagnostics, declaration?.resource.body, name));
-  const change = await slots.run(provider.source, 0, async () => {
+  const change = await slots.run(provider.source, name, 0, async () => {
     const loaded = await loadPrior(
       pass,
       place,

@@ -28,7 +28,7 @@ export async function planGenerated(pass: Pass, declaration: ImportDeclaration):
   const conversation = await pass.converse(address, name, provider, schema, {});
   if (!conversation) return;
 
-  await slots.run(provider.source, 0, async () => {
+  await slots.run(provider.source, name, 0, async () => {
     const imported = await importPrior(pass, { address, name, provider }, conversation, target);
     if (!pass.report(imported.diagnostics) || !imported.value) return;
     const prior = imported.value.live;

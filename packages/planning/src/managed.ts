@@ -21,7 +21,7 @@ export async function planManaged(pass: Pass, instance: Instance): Promise<Resol
   const importing = await importTargetOf(pass, instance);
   const conversation = importing && (await pass.converseAbout(desired));
   if (!conversation) return undefined;
-  return pass.planning.slots.run(desired.provider.source, 0, async () => {
+  return pass.planning.slots.run(desired.provider.source, instance.name, 0, async () => {
     const { address, name } = instance;
     const place = { address, name, provider: desired.provider };
     const loaded = await priorOf(pass, desired, place, conversation, importing.target);

@@ -27,7 +27,9 @@ export async function planRead(pass: Pass, instance: Instance): Promise<Resoluti
   const now = instance.address.mode === "data" ? readNow : openNow;
   const resolution = reason
     ? postpone(pass, desired, config, reason)
-    : await pass.planning.slots.run(desired.provider.source, 0, () => now(pass, desired, conversation, config));
+    : await pass.planning.slots.run(desired.provider.source, instance.name, 0, () =>
+        now(pass, desired, conversation, config),
+      );
   if (!resolution || resolution.deferred) return resolution;
   return (await desired.check("postcondition", resolution.value)) ? resolution : undefined;
 }

@@ -1,0 +1,142 @@
+import { formatAddress, parseAddress } from "@yuba/addresses";
+import { applyPlan } from "@yuba/applying";
+import type { GivenVariable } from "@yuba/config";
+import { error } from "@yuba/diagnostics";
+import type { SlotOptions } from "@yuba/lifecycle";
+import type { Plan } from "@yuba/plans";
+import type { State, StateSession } from "@yuba/state";
+import { toPlain } from "@yuba/values";
+import type { Context } from "./context.js";
+import type { Report } from "./outcome.js";
+import { atDesk, planAt, slotOptions, type ParallelismOptions, type PlanOptions } from "./plan.js";
+import type { Proposal } from "./proposal.js";
+import type { LockingOptions } from "./session.js";
+import { settingsFor, type Workbench } from "./workbench.js";
+
+export type RunOptions = LockingOptions & ParallelismOptions;
+
+export interface ApplyOptions extends Omit<PlanOptions, "generateConfigOut"> {
+  /** Sees each plan that would change something, while the state is still locked. Answering false vetoes it. */
+  readonly approve?: (proposal: Proposal) => boolean | Promise<boolean>;
+  /** Allows deferral, and plans and applies in rounds until nothing is deferred. */
+  readonly converge?: boolean;
+}
+
+/** What an apply did, also when it failed part of the way. */
+export interface Applied {
+  readonly state: State;
+  /** The root outputs as plain JavaScript, sensitive ones included. */
+  readonly outputs: Readonly<Record<string, unknown>>;
+  /** How many objects were really changed, in all rounds together. */
+  readonly counts: Counts;
+  /** What is still left for a later plan. */
+  readonly deferred: Plan["deferred"];
+}
+
+export interface Counts {
+  readonly added: number;
+  readonly changed: number;
+  readonly destroyed: number;
+  readonly imported: number;
+  readonly forgotten: number;
+}
+
+export const NO_COUNTS: Counts = { added: 0, changed: 0, destroyed: 0, imported: 0, forgotten: 0 };
+
+const COUNTED = {
+  create: "added",
+  update: "changed",
+  delete: "destroyed",
+  import: "imported",
+  forget: "forgotten",
+} as const;
+
+export function plainOutputs({ outputs }: State): Record<string, unknown> {
+  return Object.fromEntries(Array.from(outputs, ([name, { value }]) => [name, toPlain(value)]));
+}
+
+/** Applies a plan to the state that it was made from, and saves whatever comes of it. */
+export async function carryOut(
+  context: Context,
+  report: Report,
+  proposal: Proposal,
+  {
+    blueprint,
+    providers,
+    session,
+    variables,
+  }: Workbench & { readonly session: StateSession; readonly variables: ReadonlyMap<string, GivenVariable> },
+  slots: SlotOptions,
+  earlier: Counts = NO_COUNTS,
+): Promise<Applied> {
+  const { plan } = proposal;
+  const counts = { ...earlier };
+  const flush = (): void => void session.flush();
+  slots.signal?.addEventListener("abort", flush);
+  context.emit({ type: "applying", proposal });
+  const { value: state, diagnostics } = await context.trace("Apply", { mode: plan.mode }, () =>
+    applyPlan({
+      ...slots,
+      ...context.observers,
+      plan,
+      blueprint,
+      providers,
+      settings: settingsFor(context, "apply", variables, plan.timestamp),
+      recorder: session,
+      onProgress(event) {
+        const action = event.type === "complete" && event.task.action;
+        if (action && action in COUNTED) counts[COUNTED[action as keyof typeof COUNTED]]++;
+        context.emit(event);
+      },
+    }),
+  );
+  slots.signal?.removeEventListener("abort", flush);
+  report.add(diagnostics);
+  await Promise.all([
+    context.trace("Save state", {}, () => session.save(state)).catch((thrown) => report.addThrown(thrown)),
+    providers.closeAll(),
+  ]);
+  return { state, outputs: plainOutputs(state), counts, deferred: plan.deferred };
+}
+
+/** Plans and applies under one lock, in rounds if it is to converge. */
+export function planAndApply(context: Context, report: Report, options: ApplyOptions): Promise<Applied | undefined> {
+  const { approve, converge } = options;
+  return atDesk(context, report, { ...options, operation: "OperationTypeApply" }, async (desk) => {
+    const slots = slotOptions(context, report, desk.configuration, desk.available, options);
+    let applied: Applied | undefined;
+    let waiting: string | undefined;
+    let { replace } = options;
+    for (let round = 1; ; round++) {
+      const proposal = await planAt(context, report, desk, {
+        ...options,
+        replace,
+        allowDeferral: converge || options.allowDeferral,
+      });
+      if (proposal) context.emit({ type: "planned", proposal, round });
+      if (!proposal || report.failed) return applied;
+      const { deferred, changes } = proposal.plan;
+      const stillWaiting = deferred.map(({ address }) => address).join("\n  ");
+      if (converge && deferred.length > 0 && (!proposal.hasChanges || stillWaiting === waiting)) {
+        const detail = `Round ${round} would bring these no nearer, because what they wait for is unknown in every plan:\n  ${stillWaiting}\n\nMake their keys and their providers' settings depend only on values that stay the same once applied.`;
+        report.add([{ ...error("Cannot converge", detail), code: "no-progress" }]);
+        return applied;
+      }
+      if (proposal.applyable && approve && !(await approve(proposal))) {
+        report.add([
+          { ...error("Apply cancelled", "The plan was not approved, so it was not applied."), code: "not-approved" },
+        ]);
+        return applied;
+      }
+      // The checks are judged again now, and what they said of the plan would only contradict that.
+      report.forget(({ code }) => code === "assertion" || code === "assertion-unknown");
+      applied = await carryOut(context, report, proposal, desk, slots, applied?.counts);
+      if (report.failed || !converge || deferred.length === 0) return applied;
+      const planned = new Set(changes.map(({ address }) => formatAddress(address)));
+      [waiting, replace] = [
+        stillWaiting,
+        replace?.filter((text) => !planned.has(formatAddress(parseAddress(text).value!))),
+      ];
+    }
+  });
+}

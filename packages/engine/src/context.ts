@@ -1,0 +1,105 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join, resolve } from "node:path";
+import { formatAddress } from "@yuba/addresses";
+import { diskFiles, memoryFiles, type ModuleFiles } from "@yuba/config";
+import { DiagnosticError, error } from "@yuba/diagnostics";
+import { createFunctions, type Files } from "@yuba/functions";
+import type { FunctionDefinition } from "@yuba/hcl";
+import type { Place } from "@yuba/installer";
+import type { PlanInputs } from "@yuba/planning";
+import { DEFAULT_WORKSPACE, memoryBackend, type Backend } from "@yuba/state";
+import { layeredFiles } from "./memory-files.js";
+import type { EngineEvent, EngineOptions, Tracer } from "./options.js";
+
+/** Where an engine with no directory takes itself to be. Nothing is read from it or written to it. */
+const NOWHERE = "/yuba";
+
+/** One engine's surroundings, worked out from its options. */
+export class Context {
+  readonly options: EngineOptions;
+  /** Absent for an engine that lives wholly in memory. */
+  readonly place: Place | undefined;
+  readonly directory: string;
+  readonly cwd: string;
+  readonly env: Readonly<Record<string, string | undefined>>;
+  readonly files: ModuleFiles;
+  /** The backend that stands in for the configuration's. */
+  readonly backend: Backend | undefined;
+  readonly trace: Tracer;
+  /** Answers to `askVariable`, so that nothing is asked twice. */
+  readonly answers = new Map<string, string>();
+  readonly #functionFiles: Files | undefined;
+
+  constructor(options: EngineOptions) {
+    const { directory, files, env = {} } = options;
+    if (directory === undefined && !files) throw new TypeError("an Engine needs a directory, files, or both");
+    this.options = options;
+    this.env = env;
+    this.directory = resolve(directory ?? NOWHERE);
+    this.cwd = options.cwd ?? this.directory;
+    const dataDirectory = resolve(this.directory, env.TF_DATA_DIR || ".terraform");
+    this.place =
+      directory === undefined
+        ? undefined
+        : { directory: this.directory, dataDirectory, env, homeDirectory: options.homeDirectory ?? env.HOME };
+    this.files = files
+      ? withFallback(memoryFiles(files), this.place && diskFiles(this.directory))
+      : diskFiles(this.directory);
+    this.#functionFiles = files && layeredFiles(this.directory, files, this.place !== undefined);
+    this.backend = options.backend ?? (this.place ? undefined : memoryBackend());
+    this.trace = options.trace ?? ((_name, _attributes, run) => run());
+  }
+
+  readonly emit = (event: EngineEvent): void => {
+    const { onEvent, log } = this.options;
+    if (log && "task" in event && event.type !== "output")
+      log(`${event.task.action} ${formatAddress(event.task.address)}: ${event.type}`);
+    try {
+      onEvent?.(event);
+    } catch (thrown) {
+      log?.(`a listener failed: ${String(thrown)}`);
+    }
+  };
+
+  /** What planning and applying tell of their work. */
+  get observers(): Pick<PlanInputs, "onProgress" | "log"> {
+    const { onEvent, log } = this.options;
+    return { onProgress: (onEvent ?? log) && this.emit, log };
+  }
+
+  /** Read afresh each time, as another command may have selected another. */
+  workspace(): string {
+    const selected = this.place && join(this.place.dataDirectory, "environment");
+    const name =
+      this.options.workspace ||
+      this.env.TF_WORKSPACE ||
+      (selected && existsSync(selected) && readFileSync(selected, "utf8").trim()) ||
+      DEFAULT_WORKSPACE;
+    if (/^[\w.~$&+=:@-]+$/.test(name)) return name;
+    throw new DiagnosticError(
+      error(
+        "Invalid workspace name",
+        `${JSON.stringify(name)} cannot name a workspace. Use only characters that are safe in a URL's path.`,
+      ),
+    );
+  }
+
+  functions(impure: "unknown" | "call", planTimestamp?: string): ReadonlyMap<string, FunctionDefinition> {
+    return createFunctions({
+      baseDirectory: this.directory,
+      homeDirectory: this.place?.homeDirectory,
+      files: this.#functionFiles,
+      impure,
+      planTimestamp,
+    });
+  }
+}
+
+/** Installed modules are on disk even when the configuration that calls them is not. */
+function withFallback(first: ModuleFiles, second: ModuleFiles | undefined): ModuleFiles {
+  if (!second) return first;
+  return {
+    list: async (directory) => (await first.list(directory)) ?? second.list(directory),
+    read: (path) => first.read(path).catch(() => second.read(path)),
+  };
+}

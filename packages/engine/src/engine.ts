@@ -1,0 +1,133 @@
+import type { ProviderSource } from "@yuba/addresses";
+import type { Configuration } from "@yuba/config";
+import type { Result } from "@yuba/diagnostics";
+import type { ProviderSchema } from "@yuba/providers";
+import { emptyState, type Snapshot, type State } from "@yuba/state";
+import { plainOutputs, planAndApply, type Applied, type ApplyOptions, type RunOptions } from "./apply.js";
+import { currentStorage } from "./backend.js";
+import { Context } from "./context.js";
+import { importNow } from "./import.js";
+import { initialise, type InitOptions } from "./init.js";
+import { withInspector, type Inspector } from "./inspect.js";
+import { loadWorking } from "./load.js";
+import type { EngineOptions } from "./options.js";
+import { outcomeOf, type Outcome } from "./outcome.js";
+import { atDesk, planAt, type PlanOptions } from "./plan.js";
+import type { Proposal } from "./proposal.js";
+import { findProviders } from "./providers.js";
+import { applyProposal, loadPlan } from "./saved-plan.js";
+import { withSession, type LockingOptions } from "./session.js";
+import { loadSchemas, prepare, withPool } from "./workbench.js";
+
+/**
+ * One working directory. It holds nothing open between requests, so there is nothing to close, and any number of
+ * engines can share a process. No request rejects: what goes wrong is in its outcome.
+ */
+export class Engine {
+  readonly #context: Context;
+
+  constructor(options: EngineOptions) {
+    this.#context = new Context(options);
+  }
+
+  /** Sets up the backend, and installs modules and providers. */
+  init(options: InitOptions = {}): Promise<Outcome<void>> {
+    return outcomeOf((report) => initialise(this.#context, report, options));
+  }
+
+  /** Checks the configuration by itself: no variable's value, no state and no provider's settings are needed. */
+  validate(): Promise<Outcome<void>> {
+    return outcomeOf(async (report) => {
+      const { configuration } = await loadWorking(this.#context, report);
+      const available = await findProviders(this.#context, report, configuration, undefined);
+      await withPool(available, (pool) => prepare(this.#context, report, configuration, available, pool));
+    });
+  }
+
+  plan(options: PlanOptions = {}): Promise<Outcome<Proposal>> {
+    const request = { ...options, operation: "OperationTypePlan" };
+    return outcomeOf(
+      async (report) =>
+        (await atDesk(this.#context, report, request, (desk) => planAt(this.#context, report, desk, options)))!,
+    );
+  }
+
+  /** Plans and applies under one lock. `approve` comes between the two. */
+  apply(options: ApplyOptions = {}): Promise<Outcome<Applied>> {
+    return outcomeOf(async (report) => (await planAndApply(this.#context, report, options))!);
+  }
+
+  /** Reads what `Proposal.save` gave. `name` is for messages. */
+  loadPlan(bytes: Uint8Array, name = "the plan"): Promise<Outcome<Proposal>> {
+    return outcomeOf((report) => loadPlan(this.#context, report, bytes, name));
+  }
+
+  /** Applies a plan that was made earlier. It is refused if the state or the providers have changed since. */
+  applyPlan(proposal: Proposal, options: RunOptions = {}): Promise<Outcome<Applied>> {
+    return outcomeOf((report) => applyProposal(this.#context, report, proposal, options));
+  }
+
+  /** Adds an existing object to the state at once. An `import` block does the same with a plan to review. */
+  import(address: string, id: string, options: RunOptions = {}): Promise<Outcome<State>> {
+    return outcomeOf(async (report) => (await importNow(this.#context, report, address, id, options))!);
+  }
+
+  /** Lends an inspector for the length of `use`. */
+  inspect<T>(use: (inspector: Inspector) => Promise<T>, options: LockingOptions = {}): Promise<Outcome<T>> {
+    return outcomeOf((report) => withInspector(this.#context, report, options, use));
+  }
+
+  configuration(): Promise<Outcome<Configuration>> {
+    return outcomeOf(async (report) => (await loadWorking(this.#context, report)).configuration);
+  }
+
+  /** The schemas of the providers that the configuration uses, and of those that a state does if one is given. */
+  schemas(state?: State): Promise<Outcome<ReadonlyMap<ProviderSource, ProviderSchema>>> {
+    return outcomeOf(async (report) => {
+      const { configuration } = await loadWorking(this.#context, report);
+      const available = await findProviders(this.#context, report, configuration, state);
+      return withPool(available, (pool) => loadSchemas(available, pool));
+    });
+  }
+
+  /** The stored state, with whatever a crash left in the journal; nothing if there is none. It takes no lock. */
+  readState(): Promise<Outcome<Snapshot | undefined>> {
+    return outcomeOf(async (report) =>
+      withSession(
+        this.#context,
+        report,
+        await currentStorage(this.#context, report),
+        {},
+        async ({ snapshot }) => snapshot,
+      ),
+    );
+  }
+
+  /** The stored root outputs as plain JavaScript, sensitive ones included. */
+  async outputs(): Promise<Outcome<Readonly<Record<string, unknown>>>> {
+    const read = await this.readState();
+    return read.ok
+      ? { ...read, value: plainOutputs(read.value?.state ?? emptyState) }
+      : { ok: false, diagnostics: read.diagnostics };
+  }
+
+  /** Changes the stored state under its lock. Nothing is saved after an error, or if `edit` gives no state. */
+  editState(
+    edit: (state: State) => Result<State | undefined> | Promise<Result<State | undefined>>,
+    options: LockingOptions = {},
+  ): Promise<Outcome<void>> {
+    return outcomeOf(async (report) => {
+      const storage = await currentStorage(this.#context, report);
+      await withSession(
+        this.#context,
+        report,
+        storage,
+        { ...options, operation: "OperationTypeEdit" },
+        async (session) => {
+          const state = report.take(await edit(session.snapshot?.state ?? emptyState));
+          if (state) await session.save(state);
+        },
+      );
+    });
+  }
+}

@@ -1,0 +1,97 @@
+import type { Diagnostic } from "@yuba/diagnostics";
+import { Evaluator, type Instance, type Resolution, type Settings } from "@yuba/evaluator";
+import { typeFunction } from "@yuba/functions";
+import { parseExpression } from "@yuba/hcl";
+import { fromStored } from "@yuba/lifecycle";
+import { blockType, markSensitive } from "@yuba/providers";
+import { emptyState, type State } from "@yuba/state";
+import { unknownValue, type Value } from "@yuba/values";
+import { storageOf } from "./backend.js";
+import type { Context } from "./context.js";
+import { loadWorking } from "./load.js";
+import { outcomeOf, type Outcome, type Report } from "./outcome.js";
+import { findProviders } from "./providers.js";
+import { withSession, type LockingOptions } from "./session.js";
+import { givenVariables } from "./variables.js";
+import { prepare, settingsFor, withPool, type Workbench } from "./workbench.js";
+
+/** Evaluates expressions in the root module, against the stored state. What the state lacks is unknown. */
+export interface Inspector {
+  evaluate(expression: string): Promise<Outcome<Value>>;
+  /** What an expression can start with: `var.size`, `aws_vpc.main`, `upper(`. */
+  readonly names: readonly string[];
+}
+
+export async function withInspector<T>(
+  context: Context,
+  report: Report,
+  options: LockingOptions,
+  use: (inspector: Inspector) => Promise<T>,
+): Promise<T> {
+  const { configuration } = await loadWorking(context, report);
+  const variables = await givenVariables(context, report, configuration.module, () => false);
+  for (const { name, default: fallback } of configuration.module.variables.values()) {
+    if (!fallback && !variables.has(name)) variables.set(name, { value: unknownValue() });
+  }
+  const storage = await storageOf(context, report, configuration.module);
+  return withSession(context, report, storage, options, async ({ snapshot }) => {
+    const available = await findProviders(context, report, configuration, snapshot?.state, storage.encryption);
+    return withPool(available, async (pool) => {
+      const workbench = await prepare(context, report, configuration, available, pool, { validating: false });
+      const settings = settingsFor(context, "apply", variables);
+      return use(
+        inspectorOf(
+          workbench,
+          { ...settings, functions: new Map(settings.functions).set("type", typeFunction) },
+          snapshot?.state ?? emptyState,
+        ),
+      );
+    });
+  });
+}
+
+function inspectorOf({ blueprint, providers }: Workbench, settings: Settings, state: State): Inspector {
+  const resolve = ({ name, declaration: { schema } }: Instance): Resolution => {
+    const stored = state.instances.get(name)?.current;
+    if (!stored || !schema) return { value: unknownValue() };
+    return {
+      value:
+        stored.schemaVersion === schema.version
+          ? markSensitive(fromStored(stored, schema).value, schema.block)
+          : unknownValue(blockType(schema.block)),
+    };
+  };
+  const { inputs, locals, resources, children } = blueprint.root;
+  const prefixed = (prefix: string, names: Iterable<string>): string[] => Array.from(names, (name) => prefix + name);
+  return {
+    names: [
+      ...prefixed("var.", inputs.keys()),
+      ...prefixed("local.", locals.keys()),
+      ...prefixed("module.", children.keys()),
+      ...resources.keys(),
+      "path.module",
+      "path.root",
+      "path.cwd",
+      "terraform.workspace",
+      ...[...settings.functions.keys()].filter((name) => !name.includes("::")).map((name) => `${name}(`),
+    ],
+    evaluate: (text) =>
+      outcomeOf(async (report) => {
+        // An evaluator reports each mistake only once, so every expression gets its own.
+        const host = {
+          resolve,
+          report: (found: readonly Diagnostic[]) => report.add(found),
+          provider: async ({ source }: { source: string }) => providers.unconfigured(source),
+        };
+        const evaluator = new Evaluator({
+          blueprint,
+          settings,
+          host,
+          phase: "plan",
+          unknownKeys: "unknown",
+          conditions: "skip",
+        });
+        return (await evaluator.evaluate(report.take(parseExpression(text, "<console-input>")))) ?? unknownValue();
+      }),
+  };
+}

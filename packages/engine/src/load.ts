@@ -1,0 +1,99 @@
+import { earlyVariables, loadConfiguration, loadModule, localModules, memoryFiles } from "@yuba/config";
+import type {
+  Configuration,
+  EarlyInputs,
+  Module,
+  ModuleFiles,
+  ModuleResolver,
+  Variable,
+  VariableSource,
+} from "@yuba/config";
+import { error, hasErrors, type Result } from "@yuba/diagnostics";
+import { installedModules } from "@yuba/installer";
+import type { SavedPlan } from "@yuba/plans";
+import type { Context } from "./context.js";
+import type { Report } from "./outcome.js";
+import { askFor, variableSources } from "./variables.js";
+
+/** A configuration, and the files that it was read from, which a saved plan carries. */
+export interface Loaded {
+  readonly configuration: Configuration;
+  readonly files: ReadonlyMap<string, Uint8Array>;
+}
+
+/** Evaluation cannot wait for a prompt, so what asked for a missing variable is done again once it has one. */
+async function withEarlyInputs<T>(
+  context: Context,
+  load: (early: EarlyInputs) => Promise<Result<T>>,
+  extra: readonly VariableSource[] = [],
+): Promise<Result<T>> {
+  for (;;) {
+    const given = earlyVariables([...(await variableSources(context)), ...extra]);
+    const missing: Variable[] = [];
+    const result = await load({
+      functions: context.functions("unknown"),
+      workspace: context.workspace(),
+      cwd: context.cwd,
+      variable(variable) {
+        const found = given(variable);
+        if (!found.value && !variable.default) missing.push(variable);
+        return found;
+      },
+    });
+    if (!hasErrors(result.diagnostics) || !(await askFor(context, missing))) return result;
+  }
+}
+
+/** Does something with the root module's own settings, such as its backend, before any module is installed. */
+export function withRootSettings<T>(
+  context: Context,
+  use: (root: Module) => Promise<Result<T>>,
+): Promise<Result<T | undefined>> {
+  return withEarlyInputs(context, async (early) => {
+    const root = await loadModule({ files: context.files, early, settingsOnly: true });
+    return hasErrors(root.diagnostics) ? { ...root, value: undefined } : use(root.value);
+  });
+}
+
+/** The working directory's configuration, with the modules that are installed unless another resolver is given. */
+export async function loadWorking(context: Context, report: Report, given?: ModuleResolver): Promise<Loaded> {
+  const resolver = given ?? (context.place ? await installedModules(context.place) : localModules);
+  const read = new Map<string, Uint8Array>();
+  const files: ModuleFiles = {
+    list: (directory) => context.files.list(directory),
+    read: async (path) => read.get(path) ?? read.set(path, await context.files.read(path)).get(path)!,
+  };
+  const load = () => withEarlyInputs(context, (early) => loadConfiguration({ files, resolver, early }));
+  return { configuration: report.take(await context.trace("Load configuration", {}, load)), files: read };
+}
+
+/** The configuration that a plan was made from, whatever the directory holds now. */
+export async function loadSaved(
+  context: Context,
+  report: Report,
+  { plan, files, modules }: SavedPlan,
+): Promise<Configuration> {
+  const resolver: ModuleResolver = {
+    async resolve({ path, call }) {
+      const value = modules.get(path.join("."));
+      return {
+        value,
+        diagnostics: value
+          ? []
+          : [error("Invalid plan", `It lacks the files of module "${call.name}". Make a new plan.`)],
+      };
+    },
+  };
+  const saved = memoryFiles(files);
+  // A module with no files at all is still a module.
+  const lenient: ModuleFiles = { list: async (directory) => (await saved.list(directory)) ?? [], read: saved.read };
+  const planned = Array.from(plan.variables, ([name, value]) => ({ kind: "value", name, value }) as const);
+  const { value, diagnostics } = await withEarlyInputs(
+    context,
+    (early) => loadConfiguration({ files: lenient, resolver, early }),
+    planned,
+  );
+  // Its warnings were given when the plan was made.
+  report.check(diagnostics.filter(({ severity }) => severity === "error"));
+  return value;
+}

@@ -1,0 +1,55 @@
+import type { Variable, VariableSource } from "@yuba/config";
+import type { InstallEvent } from "@yuba/installer";
+import type { ProgressEvent } from "@yuba/lifecycle";
+import type { ProviderFactory } from "@yuba/providers";
+import type { Backend, LockInfo } from "@yuba/state";
+import type { Proposal } from "./proposal.js";
+
+export type EngineEvent =
+  | ProgressEvent
+  | { readonly type: "install"; readonly event: InstallEvent }
+  | { readonly type: "waiting-for-lock"; readonly holder: LockInfo | undefined }
+  /** A plan has been made as part of `apply`, before it is put up for approval. */
+  | { readonly type: "planned"; readonly proposal: Proposal; readonly round: number }
+  | { readonly type: "applying"; readonly proposal: Proposal };
+
+/** Wraps a phase, the work on one instance, or one outside request. Calls nest as the work does. */
+export type Tracer = <T>(
+  name: string,
+  attributes: Readonly<Record<string, string>>,
+  run: () => Promise<T>,
+) => Promise<T>;
+
+export interface EngineOptions {
+  /** The working directory. Without one nothing touches the disk: give `files`, and state is kept in memory. */
+  readonly directory?: string;
+  /** The configuration by relative path, in place of the directory's. `file()` and its kin read these first. */
+  readonly files?: Readonly<Record<string, string | Uint8Array>>;
+  /** Values for root variables, as plain JavaScript. They win over every other source. */
+  readonly variables?: Readonly<Record<string, unknown>>;
+  /** `-var` and `-var-file`, in order. They win over `TF_VAR_*` in `env` and the automatic `.tfvars` files. */
+  readonly variableSources?: readonly VariableSource[];
+  /** Asked for a required variable that has no value. The answer is read as `-var` would be. */
+  readonly askVariable?: (variable: Variable) => Promise<string | undefined>;
+  /** Providers that need no installing, by source address: `"hashicorp/random"`. */
+  readonly providers?: Readonly<Record<string, ProviderFactory>>;
+  /** Keeps the state, in place of the configuration's `backend` block. */
+  readonly backend?: Backend;
+  /** For the local backend: `-state`, `-state-out` and `-backup`. */
+  readonly localState?: { readonly overridePath?: string; readonly outPath?: string; readonly backupPath?: string };
+  /** By default `TF_WORKSPACE`, or the one that is selected in the directory. */
+  readonly workspace?: string;
+  /** The environment of providers, provisioners and backends, and the source of `TF_*` settings. Empty by default. */
+  readonly env?: Readonly<Record<string, string | undefined>>;
+  /** By default `HOME` in `env`. */
+  readonly homeDirectory?: string;
+  /** The value of `path.cwd`. By default the working directory. */
+  readonly cwd?: string;
+  /** What it throws is ignored: a listener cannot break a run. */
+  readonly onEvent?: (event: EngineEvent) => void;
+  /** Takes the engine's own log lines, which hold no values. */
+  readonly log?: (message: string) => void;
+  /** Takes each line that a provider logs. Without it providers are told to be quiet, which makes them faster. */
+  readonly providerLog?: (provider: string, line: string) => void;
+  readonly trace?: Tracer;
+}

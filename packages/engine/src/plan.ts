@@ -1,0 +1,188 @@
+import { existsSync, writeFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { parseAddress, parseProviderSource, parseSelector, type ProviderSource } from "@yuba/addresses";
+import { allModules, providerSourceOf, type Configuration, type GivenVariable } from "@yuba/config";
+import { didYouMean, error, hasErrors } from "@yuba/diagnostics";
+import type { SlotOptions } from "@yuba/lifecycle";
+import { createPlan, type PlanOptions as PlannerOptions } from "@yuba/planning";
+import type { Plan, SavedPlan } from "@yuba/plans";
+import { emptyState, type StateSession } from "@yuba/state";
+import { storageOf } from "./backend.js";
+import type { Context } from "./context.js";
+import { loadWorking, type Loaded } from "./load.js";
+import type { Report } from "./outcome.js";
+import { propose, type Proposal } from "./proposal.js";
+import { findProviders, type Available } from "./providers.js";
+import { withSession, type LockingOptions, type Storage } from "./session.js";
+import { givenVariables } from "./variables.js";
+import { prepare, settingsFor, withPool, type Workbench } from "./workbench.js";
+
+export interface ParallelismOptions {
+  /** How many objects are worked on at once. 10 by default. */
+  readonly parallelism?: number;
+  /** Lower limits for single providers, by local name or source address: `{ github: 2 }`. */
+  readonly providerParallelism?: Readonly<Record<string, number>>;
+}
+
+export interface PlanOptions
+  extends LockingOptions, ParallelismOptions, Pick<PlannerOptions, "mode" | "refresh" | "allowDeferral" | "order"> {
+  /** Addresses, or patterns with `*` and `[*]`. */
+  readonly targets?: readonly string[];
+  readonly excludes?: readonly string[];
+  /** The addresses of instances to replace even though nothing calls for it. */
+  readonly replace?: readonly string[];
+  /** A new file, to which a resource block is written for each import that has none. */
+  readonly generateConfigOut?: string;
+}
+
+/** Everything that planning in the working directory holds while it has the lock. */
+export interface Desk extends Loaded, Workbench {
+  readonly storage: Storage;
+  readonly session: StateSession;
+  readonly available: Available;
+  readonly variables: ReadonlyMap<string, GivenVariable>;
+}
+
+/** Loads, locks and validates, does the work, and lets go of it all again. */
+export async function atDesk<T>(
+  context: Context,
+  report: Report,
+  options: PlanOptions & { readonly operation: string },
+  work: (desk: Desk) => Promise<T>,
+): Promise<T> {
+  const loaded = await loadWorking(context, report);
+  const { configuration } = loaded;
+  if (configuration.module.files.length === 0 && options.mode !== "destroy") {
+    report.stop(
+      error(
+        "No configuration files",
+        `${context.directory} has no .tf files. To destroy what its state holds, plan with -destroy.`,
+      ),
+    );
+  }
+  const variables = await givenVariables(context, report, configuration.module);
+  const storage = await storageOf(context, report, configuration.module);
+  return withSession(context, report, storage, options, async (session) => {
+    const available = await findProviders(context, report, configuration, session.snapshot?.state, storage.encryption);
+    return withPool(available, async (pool) => {
+      const workbench = await prepare(context, report, configuration, available, pool);
+      return work({ ...loaded, ...workbench, storage, session, available, variables });
+    });
+  });
+}
+
+export function slotOptions(
+  { options: { trace } }: Context,
+  report: Report,
+  configuration: Configuration,
+  { factories }: Available,
+  options: ParallelismOptions & LockingOptions,
+): SlotOptions {
+  const { parallelism, providerParallelism = {}, signal } = options;
+  const limits = [parallelism ?? 1, ...Object.values(providerParallelism)];
+  if (!limits.every((limit) => Number.isInteger(limit) && limit >= 1))
+    report.stop(error("Invalid parallelism", "A limit must be a whole number, 1 or more."));
+  const sourceOf = (name: string): ProviderSource => {
+    const meant = name.includes("/")
+      ? [parseProviderSource(name).value]
+      : allModules(configuration).map(({ module }) => providerSourceOf(module, name));
+    const source = meant.find((candidate) => candidate !== undefined && factories.has(candidate));
+    const hint = didYouMean(
+      name,
+      Array.from(factories.keys(), (known) => known.split("/").at(-1)!),
+    );
+    return (
+      source ??
+      report.stop(
+        error("Unknown provider", `A limit is set for "${name}", but this configuration uses no such provider.${hint}`),
+      )
+    );
+  };
+  return {
+    parallelism,
+    signal,
+    around: trace && ((address, work) => trace("Resource instance", { address }, work)),
+    providerParallelism: new Map(Object.entries(providerParallelism).map(([name, limit]) => [sourceOf(name), limit])),
+  };
+}
+
+/** Makes a plan of the session's state. One that failed half way is given too, beside its errors. */
+export async function planAt(
+  context: Context,
+  report: Report,
+  desk: Desk,
+  options: PlanOptions,
+  adopt?: PlannerOptions["adopt"],
+): Promise<Proposal | undefined> {
+  const { blueprint, providers, configuration, session, available } = desk;
+  const { mode, refresh, allowDeferral, order, generateConfigOut } = options;
+  const generated = generateConfigOut && resolve(context.directory, generateConfigOut);
+  if (generated && existsSync(generated)) {
+    report.stop(
+      error(
+        "Target generated file already exists",
+        `${generateConfigOut} is never overwritten. Name a new file, or remove that one.`,
+      ),
+    );
+  }
+  const planner: PlannerOptions = {
+    ...slotOptions(context, report, configuration, available, options),
+    mode,
+    refresh,
+    allowDeferral,
+    order,
+    adopt,
+    generateConfig: generateConfigOut,
+    targets: options.targets?.map((text) => report.take(parseSelector(text))!),
+    excludes: options.excludes?.map((text) => report.take(parseSelector(text))!),
+    replace: options.replace?.map((text) => report.take(parseAddress(text))!),
+  };
+  const timestamp = new Date().toISOString().replace(/\.\d+Z$/, "Z");
+  const settings = settingsFor(context, "plan", desk.variables, timestamp);
+  const inputs = {
+    blueprint,
+    providers,
+    settings,
+    timestamp,
+    state: session.snapshot?.state ?? emptyState,
+    ...context.observers,
+  };
+  const { value: plan, diagnostics } = await context.trace("Plan", { mode: mode ?? "normal" }, () =>
+    createPlan(inputs, planner),
+  );
+  await providers.closeAll();
+  report.add(diagnostics);
+  if (!plan) return undefined;
+  if (generated) writeGenerated(generated, plan);
+  return propose({
+    saved: savedOf(desk, plan),
+    cipher: desk.storage.encryption.plan,
+    diagnostics: hasErrors(diagnostics) ? [] : [...report.diagnostics],
+    configuration: async () => configuration,
+    providerSchemas: async () => blueprint.schemas,
+  });
+}
+
+function savedOf({ configuration, files, available, storage, session: { snapshot } }: Desk, plan: Plan): SavedPlan {
+  const modules = allModules(configuration).map(
+    ({ path, module, version }) => [path.join("."), { directory: module.directory, version }] as const,
+  );
+  return {
+    plan,
+    files,
+    modules: new Map(modules),
+    providers: available.locks,
+    backend: storage.backend,
+    state: snapshot && { lineage: snapshot.lineage, serial: snapshot.serial },
+  };
+}
+
+function writeGenerated(path: string, { changes }: Plan): void {
+  const blocks = changes.flatMap(({ generatedConfig, importing }) =>
+    generatedConfig
+      ? `# Generated${importing?.id === undefined ? "" : ` from ${JSON.stringify(importing.id)}`}\n${generatedConfig}\n`
+      : [],
+  );
+  const header = "# Generated by Yuba. Review these blocks, and move them into your own files.\n";
+  if (blocks.length > 0) writeFileSync(path, [header, ...blocks].join("\n"), { flag: "wx" });
+}

@@ -1,0 +1,62 @@
+import type { ProviderSource } from "@yuba/addresses";
+import type { Configuration } from "@yuba/config";
+import type { Diagnostic } from "@yuba/diagnostics";
+import { encodePlan, hasChanges, isApplyable, planToJson, summarizePlan, type Plan, type SavedPlan } from "@yuba/plans";
+import type { ProviderSchema } from "@yuba/providers";
+import type { Cipher } from "@yuba/state";
+import { stringifyJson } from "@yuba/values";
+
+/** A plan, with all that is needed to review it, keep it and apply it. */
+export interface Proposal {
+  /** Everything that was decided, with exact values. */
+  readonly plan: Plan;
+  readonly summary: ReturnType<typeof summarizePlan>;
+  /** It would change, move or import an object, or change an output. */
+  readonly hasChanges: boolean;
+  /** It has changes, or is a refresh-only plan that found something to record. */
+  readonly applyable: boolean;
+  /** The warnings that planning gave. */
+  readonly diagnostics: readonly Diagnostic[];
+  /** The configuration that it was made from. */
+  configuration(): Promise<Configuration>;
+  /** The text of `show -json`. It holds sensitive values, as OpenTofu's does. */
+  json(): Promise<string>;
+  /** The bytes of a plan file, encrypted if the configuration says so. `Engine.loadPlan` reads them. */
+  save(): Promise<Uint8Array>;
+}
+
+export interface Background {
+  readonly saved: SavedPlan;
+  readonly cipher: Cipher | undefined;
+  readonly diagnostics: readonly Diagnostic[];
+  configuration(): Promise<Configuration>;
+  providerSchemas(): Promise<ReadonlyMap<ProviderSource, ProviderSchema>>;
+}
+
+const backgrounds = new WeakMap<Proposal, Background>();
+
+export function propose(background: Background): Proposal {
+  const { saved, cipher, diagnostics, configuration } = background;
+  const { plan } = saved;
+  const proposal: Proposal = {
+    plan,
+    summary: summarizePlan(plan),
+    hasChanges: hasChanges(plan),
+    applyable: isApplyable(plan),
+    diagnostics,
+    configuration,
+    json: async () =>
+      stringifyJson(
+        planToJson(plan, { configuration: await configuration(), providerSchemas: await background.providerSchemas() }),
+      ),
+    save: async () => (cipher ? cipher.encrypt(encodePlan(saved)) : encodePlan(saved)),
+  };
+  backgrounds.set(proposal, background);
+  return proposal;
+}
+
+export function backgroundOf(proposal: Proposal): Background {
+  const background = backgrounds.get(proposal);
+  if (!background) throw new TypeError("a proposal must come from Engine.plan or Engine.loadPlan");
+  return background;
+}

@@ -1,0 +1,87 @@
+import { join } from "node:path";
+import { BUILTIN_PROVIDER, parseProviderSource, type ProviderSource } from "@yuba/addresses";
+import { builtinProvider } from "@yuba/builtin";
+import { providerRequirements, type Configuration } from "@yuba/config";
+import type { Encryption } from "@yuba/encryption";
+import { loadCliConfig, locateProviders, type Locks } from "@yuba/installer";
+import { parseReattachedProviders, pluginFactory, reattachedFactory } from "@yuba/plugins";
+import type { ProviderFactory } from "@yuba/providers";
+import type { State } from "@yuba/state";
+import type { Context } from "./context.js";
+import type { Report } from "./outcome.js";
+import { remoteStates } from "./remote-state.js";
+
+export type Requirements = ReturnType<typeof providerRequirements>;
+
+export interface Available {
+  readonly factories: ReadonlyMap<ProviderSource, ProviderFactory>;
+  /** Those that some block or stored object uses, and whose schemas are therefore needed. */
+  readonly inUse: readonly ProviderSource[];
+  readonly locks: Locks;
+}
+
+/** What a configuration requires, and what only the objects in a state still do. */
+export function requirementsOf(configuration: Configuration, state: State | undefined): Requirements {
+  const requirements = new Map(providerRequirements(configuration));
+  for (const {
+    provider: { source },
+  } of state?.instances.values() ?? []) {
+    if (source !== BUILTIN_PROVIDER && !requirements.has(source)) requirements.set(source, []);
+  }
+  return requirements;
+}
+
+const onCall = ({ options: { trace } }: Context, provider: string) =>
+  trace && (<T>(method: string, run: () => Promise<T>) => trace(method, { provider }, run));
+
+/** The providers that need no installing: those handed to the engine, and those already running under a debugger. */
+export function suppliedProviders(context: Context, report: Report): Map<ProviderSource, ProviderFactory> {
+  const reattached = report.take(parseReattachedProviders(context.env.TF_REATTACH_PROVIDERS));
+  return new Map([
+    ...Array.from(
+      reattached,
+      ([source, options]) => [source, reattachedFactory({ ...options, onCall: onCall(context, source) })] as const,
+    ),
+    ...Object.entries(context.options.providers ?? {}).map(
+      ([source, factory]) => [report.take(parseProviderSource(source))!, factory] as const,
+    ),
+  ]);
+}
+
+/** Finds and verifies every provider that a configuration and a state need. None is started. */
+export async function findProviders(
+  context: Context,
+  report: Report,
+  configuration: Configuration,
+  state: State | undefined,
+  encryption?: Encryption,
+): Promise<Available> {
+  const { place, env, directory, options } = context;
+  const factories = suppliedProviders(context, report);
+  const skip = new Set(factories.keys());
+  const requirements = requirementsOf(configuration, state);
+  const inUse = [...requirements.keys(), BUILTIN_PROVIDER];
+  factories.set(BUILTIN_PROVIDER, builtinProvider(remoteStates(context, encryption)));
+  if (!place || inUse.every((source) => factories.has(source))) return { factories, inUse, locks: new Map() };
+
+  const cliConfig = report.take(await loadCliConfig(place));
+  const { locks, providers } = report.take(await locateProviders({ ...place, cliConfig, requirements, skip }));
+  for (const [source, { executable, cacheKey }] of providers) {
+    const schemaCache =
+      cacheKey === undefined ? undefined : { directory: join(place.dataDirectory, "schemas"), key: cacheKey };
+    const log = options.providerLog && ((line: string) => options.providerLog?.(source, line));
+    factories.set(
+      source,
+      pluginFactory({
+        executable,
+        name: source,
+        env,
+        cwd: directory,
+        schemaCache,
+        log,
+        onCall: onCall(context, source),
+      }),
+    );
+  }
+  return { factories, inUse, locks };
+}

@@ -1,0 +1,135 @@
+import type { Configuration, GivenVariable } from "@yuba/config";
+import { DiagnosticError, error, type Diagnostic } from "@yuba/diagnostics";
+import type { Locks } from "@yuba/installer";
+import { decodePlan, isPlanFile, type SavedPlan } from "@yuba/plans";
+import type { Snapshot } from "@yuba/state";
+import { equals, unmarkDeep } from "@yuba/values";
+import { carryOut, type Applied, type RunOptions } from "./apply.js";
+import type { Context } from "./context.js";
+import { loadSaved, withRootSettings } from "./load.js";
+import { outcomeOf, type Report } from "./outcome.js";
+import { slotOptions } from "./plan.js";
+import { backgroundOf, propose, type Proposal } from "./proposal.js";
+import { findProviders } from "./providers.js";
+import { encryptionOf, withSession } from "./session.js";
+import { givenVariables } from "./variables.js";
+import { loadSchemas, prepare, withPool } from "./workbench.js";
+
+/** For a proposal's own methods, which have no outcome to give diagnostics in. */
+async function orThrow<T>(work: (report: Report) => Promise<T>): Promise<T> {
+  const outcome = await outcomeOf(work);
+  if (outcome.ok) return outcome.value;
+  throw new DiagnosticError(outcome.diagnostics);
+}
+
+export async function loadPlan(context: Context, report: Report, bytes: Uint8Array, name: string): Promise<Proposal> {
+  // The directory's files may have changed or gone since; they matter only for what they say of encryption.
+  const settings = await withRootSettings(context, (root) =>
+    outcomeOf((own) => encryptionOf(context, own, root)).then(({ value, diagnostics }) => ({ value, diagnostics })),
+  );
+  if (!isPlanFile(bytes)) report.check(settings.diagnostics);
+  const cipher = settings.value?.plan;
+  const saved = decodePlan(cipher ? (await cipher.decrypt(bytes)).plain : bytes, name);
+  let loading: Promise<Configuration> | undefined;
+  const configuration = (): Promise<Configuration> => (loading ??= orThrow((own) => loadSaved(context, own, saved)));
+  const providerSchemas = () =>
+    orThrow(async (own) => {
+      const available = await findProviders(context, own, await configuration(), saved.plan.priorState);
+      return withPool(available, (pool) => loadSchemas(available, pool));
+    });
+  return propose({ saved, cipher, diagnostics: [], configuration, providerSchemas });
+}
+
+/** Applies a plan that was made earlier, if the state and the providers are still those that it was made with. */
+export async function applyProposal(
+  context: Context,
+  report: Report,
+  proposal: Proposal,
+  options: RunOptions,
+): Promise<Applied> {
+  const { saved } = backgroundOf(proposal);
+  const { plan, backend } = saved;
+  if (plan.errored)
+    report.stop(
+      error("Cannot apply an incomplete plan", "Planning failed part of the way. Mend the errors and plan again."),
+    );
+  if (backend.workspace !== context.workspace()) {
+    report.stop(
+      error(
+        "Saved plan is for another workspace",
+        `It was made in "${backend.workspace}", and "${context.workspace()}" is selected. Select that one, or plan again.`,
+      ),
+    );
+  }
+  const configuration = await proposal.configuration();
+  const variables = await variablesFor(context, report, configuration, saved);
+  const storage = { backend, encryption: await encryptionOf(context, report, configuration.module) };
+  return withSession(context, report, storage, { ...options, operation: "OperationTypeApply" }, async (session) => {
+    report.check(staleness(saved, session.snapshot));
+    const available = await findProviders(context, report, configuration, plan.priorState, storage.encryption);
+    report.check(changedProviders(saved, available.locks));
+    return withPool(available, async (pool) => {
+      const workbench = await prepare(context, report, configuration, available, pool, { validating: false });
+      return carryOut(
+        context,
+        report,
+        proposal,
+        { ...workbench, session, variables },
+        slotOptions(context, report, configuration, available, options),
+      );
+    });
+  });
+}
+
+/** The plan's own values, and the ephemeral ones afresh. Any other value that is given again must be the same. */
+async function variablesFor(
+  context: Context,
+  report: Report,
+  { module }: Configuration,
+  { plan }: SavedPlan,
+): Promise<Map<string, GivenVariable>> {
+  const given = await givenVariables(
+    context,
+    report,
+    module,
+    ({ name, default: fallback }) => plan.ephemeralVariables.includes(name) && !fallback,
+  );
+  for (const [name, value] of plan.variables) {
+    const again = given.get(name);
+    const same = again && equals(unmarkDeep(again.value), value);
+    if (same && !(same.kind === "bool" && same.value)) {
+      report.add([
+        error(
+          "Mismatch between input and plan variable value",
+          `The plan was made with another value for variable "${name}". Leave it unset, or plan again.`,
+        ),
+      ]);
+    }
+    given.set(name, { value });
+  }
+  report.check(report.diagnostics.splice(0));
+  return given;
+}
+
+function staleness({ state }: SavedPlan, now: Snapshot | undefined): Diagnostic[] {
+  // A state that has never held anything is as good as none.
+  const blank = !now || (now.state.instances.size + now.state.outputs.size === 0 && now.serial <= 1);
+  if (state ? now?.lineage === state.lineage && now.serial === state.serial : blank) return [];
+  const otherState = state && now?.lineage !== state.lineage;
+  const detail = otherState
+    ? "It was made from another state than this one."
+    : "The state has changed since it was made.";
+  return [{ ...error("Saved plan is stale", `${detail} Make a new plan.`), code: "stale-plan" }];
+}
+
+function changedProviders({ providers }: SavedPlan, locks: Locks): Diagnostic[] {
+  return [...providers].flatMap(([source, { version, hashes }]) => {
+    const now = locks.get(source);
+    if (!now || (now.version === version && (hashes.length === 0 || hashes.some((hash) => now.hashes.includes(hash)))))
+      return [];
+    return error(
+      "Inconsistent dependency lock file",
+      `The plan was made with ${source} ${version}, and the lock file now selects another package. Make a new plan.`,
+    );
+  });
+}

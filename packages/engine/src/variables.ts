@@ -1,0 +1,66 @@
+import {
+  automaticVariableFiles,
+  resolveVariables,
+  type GivenVariable,
+  type Module,
+  type Variable,
+  type VariableSource,
+} from "@yuba/config";
+import { error } from "@yuba/diagnostics";
+import { fromPlain } from "@yuba/values";
+import type { Context } from "./context.js";
+import type { Report } from "./outcome.js";
+
+const PREFIX = "TF_VAR_";
+
+/** Every source of root variables, the weakest first. */
+export async function variableSources({ env, files, options, answers }: Context): Promise<VariableSource[]> {
+  return [
+    ...Array.from(answers, ([name, text]) => ({ kind: "flag", name, text }) as const),
+    ...Object.entries(env).flatMap(([key, text]) =>
+      key.startsWith(PREFIX) && text !== undefined
+        ? [{ kind: "environment", name: key.slice(PREFIX.length), text } as const]
+        : [],
+    ),
+    ...(await automaticVariableFiles(files)),
+    ...(options.variableSources ?? []),
+    ...Object.entries(options.variables ?? {}).map(
+      ([name, value]) => ({ kind: "value", name, value: fromPlain(value) }) as const,
+    ),
+  ];
+}
+
+/** Asks for each of these variables, and answers whether any got a value. */
+export async function askFor({ options, answers }: Context, variables: readonly Variable[]): Promise<boolean> {
+  const known = answers.size;
+  for (const variable of variables.toSorted((a, b) => (a.name < b.name ? -1 : 1))) {
+    const answer = answers.has(variable.name) ? undefined : await options.askVariable?.(variable);
+    if (answer !== undefined) answers.set(variable.name, answer);
+  }
+  return answers.size > known;
+}
+
+/** The values given for a module's variables. Each that `isNeeded` picks must have one, if need be by asking. */
+export async function givenVariables(
+  context: Context,
+  report: Report,
+  { variables }: Module,
+  isNeeded: (variable: Variable) => boolean = (variable) => !variable.default,
+): Promise<Map<string, GivenVariable>> {
+  const resolve = async () => resolveVariables(variables, await variableSources(context));
+  const missingFrom = (given: ReadonlyMap<string, unknown>): Variable[] =>
+    [...variables.values()].filter((variable) => isNeeded(variable) && !given.has(variable.name));
+  const first = await resolve();
+  const { value: given, diagnostics } = (await askFor(context, missingFrom(first.value))) ? await resolve() : first;
+  report.check([
+    ...diagnostics,
+    ...missingFrom(given).map(({ name, range }) =>
+      error(
+        "No value for required variable",
+        `Give variable "${name}" a value with -var, -var-file or TF_VAR_${name}.`,
+        range,
+      ),
+    ),
+  ]);
+  return given;
+}
