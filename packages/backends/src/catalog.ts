@@ -1,0 +1,20 @@
+import { didYouMean, error, type Result } from "@yuba/diagnostics";
+import { defineBackend, type BackendDefinition } from "./define.js";
+import { http } from "./http/definition.js";
+import { local } from "./local.js";
+import type { BackendType } from "./types.js";
+
+const DEFINITIONS: ReadonlyMap<string, () => BackendDefinition> = new Map(Object.entries({ local, http }));
+
+/** The backend of that name, or an error that lists those there are. */
+export function backendType(name: string): Result<BackendType | undefined> {
+  const definition = DEFINITIONS.get(name);
+  if (definition) return { value: defineBackend(name, definition()), diagnostics: [] };
+  const names = [...DEFINITIONS.keys()];
+  const what = name === "cloud" ? 'the "cloud" block' : `the ${JSON.stringify(name)} backend`;
+  const detail = `Yuba does not support ${what}.${didYouMean(name, names)} Its backends are: ${names.join(", ")}.`;
+  return {
+    value: undefined,
+    diagnostics: [{ ...error("Unsupported backend type", detail), code: "unsupported-backend" }],
+  };
+}

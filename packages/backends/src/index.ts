@@ -1,0 +1,5 @@
+export { backendType } from "./catalog.js";
+export type { BackendContext, BackendType } from "./types.js";
+export { backendHash } from "./hash.js";
+export { readBackendRecord, writeBackendRecord } from "./record.js";
+export type { BackendRecord } from "./record.js";

@@ -1,0 +1,97 @@
+import { readFileSync } from "node:fs";
+import { resolve } from "node:path";
+import { isMapping, objectValue, toPlain, type Plain, type Value } from "@yuba/values";
+import type { BackendContext, Environment } from "./types.js";
+
+type Surroundings = Pick<BackendContext, "directory" | "env" | "homeDirectory">;
+
+/** A wholly known configuration. An argument that is null or empty falls back on the environment variables named. */
+export class Settings {
+  readonly env: Environment;
+  readonly #config: Value;
+  readonly #context: Surroundings;
+
+  constructor(config: Value, context: Surroundings) {
+    this.#config = config;
+    this.#context = context;
+    this.env = context.env;
+  }
+
+  #value(name: string): Value | undefined {
+    const value = isMapping(this.#config) ? this.#config.entries.get(name) : undefined;
+    if (value?.kind === "unknown") throw new Error(`"${name}" is not known yet`);
+    return value?.kind === "null" ? undefined : value;
+  }
+
+  #plain(name: string, variables: readonly string[] = []): Plain | undefined {
+    const value = this.#value(name);
+    const given = value && toPlain(value);
+    return given === undefined || given === "" ? this.variable(...variables) : given;
+  }
+
+  has(name: string): boolean {
+    return this.#value(name) !== undefined;
+  }
+
+  /** The first of these environment variables that is not empty. */
+  variable(...names: readonly string[]): string | undefined {
+    return names.map((name) => this.env[name]).find(Boolean);
+  }
+
+  text(name: string, ...variables: string[]): string | undefined {
+    return this.#plain(name, variables) as string | undefined;
+  }
+
+  flag(name: string, ...variables: string[]): boolean | undefined {
+    const value = this.#plain(name, variables);
+    if (typeof value !== "string") return value as boolean | undefined;
+    if (/^(1|t|true|0|f|false)$/i.test(value)) return /^[1t]/i.test(value);
+    throw new Error(`${variables.join(" or ")} must be true or false`);
+  }
+
+  count(name: string, ...variables: string[]): number | undefined {
+    const value = this.#plain(name, variables);
+    if (value === undefined) return undefined;
+    if (Number.isSafeInteger(Number(value)) && Number(value) >= 0) return Number(value);
+    throw new Error(`${[`"${name}"`, ...variables].join(" or ")} must be a whole number, 0 or more`);
+  }
+
+  list(name: string): string[] {
+    return ((this.#plain(name) ?? []) as (string | null)[]).filter((item) => item !== null);
+  }
+
+  entries(name: string): [string, string][] {
+    const entries = Object.entries((this.#plain(name) ?? {}) as Record<string, string | null>);
+    return entries.filter((entry): entry is [string, string] => entry[1] !== null);
+  }
+
+  /** An object argument, which is empty if it is not set. */
+  nested(name: string): Settings {
+    return new Settings(this.#value(name) ?? objectValue([]), this.#context);
+  }
+
+  get home(): string | undefined {
+    return this.#context.homeDirectory ?? this.variable("HOME", "USERPROFILE");
+  }
+
+  /** Absolute, with a leading `~` expanded. */
+  path(given: string): string {
+    const { home } = this;
+    return home && /^~([/\\]|$)/.test(given)
+      ? resolve(home, `.${given.slice(1)}`)
+      : resolve(this.#context.directory, given);
+  }
+
+  /** The file that an argument names. The path stays out of the error, as a secret is often put in its place. */
+  file(name: string, ...variables: string[]): Buffer | undefined {
+    const given = this.text(name, ...variables);
+    try {
+      return given === undefined ? undefined : readFileSync(this.path(given));
+    } catch (cause) {
+      const { code } = cause as NodeJS.ErrnoException;
+      throw new Error(`The file named by ${[`"${name}"`, ...variables].join(" or ")} cannot be read (${code})`, {
+        cause,
+      });
+    }
+  }
+}

@@ -1,0 +1,25 @@
+import type { BlockSchema, ProviderDiagnostic } from "@yuba/providers";
+import type { Backend } from "@yuba/state";
+import type { Value } from "@yuba/values";
+
+export type Environment = Readonly<Record<string, string | undefined>>;
+
+export interface BackendContext {
+  /** The working directory, absolute. Relative paths in the configuration start here. */
+  readonly directory: string;
+  readonly env: Environment;
+  /** What `~` stands for. Default: `HOME` or `USERPROFILE` in `env`. */
+  readonly homeDirectory?: string;
+  /** The local backend's `-state`, `-state-out` and `-backup`. */
+  readonly local?: { readonly overridePath?: string; readonly outPath?: string; readonly backupPath?: string };
+  /** Wraps each operation on a remote store, such as `s3.write`, for tracing. */
+  readonly onRequest?: <T>(name: string, run: () => Promise<T>) => Promise<T>;
+}
+
+export interface BackendType {
+  readonly schema: BlockSchema;
+  /** What can be told without the environment, a null required argument included. `config` may hold unknowns. */
+  validate(config: Value): readonly ProviderDiagnostic[];
+  /** Validates too. Rejects with a `DiagnosticError`. Call the backend's `close` when done. */
+  open(config: Value, context: BackendContext): Promise<Backend>;
+}

@@ -1,0 +1,2 @@
+export { loadEncryption } from "./load.js";
+export type { AwsAccess, Encryption, EncryptionOptions } from "./types.js";

@@ -1,0 +1,35 @@
+import type { EarlyScope, Module } from "@yuba/config";
+import type { AttributeDefinition } from "@yuba/providers";
+import type { Cipher } from "@yuba/state";
+import type { Value } from "@yuba/values";
+
+export interface EncryptionOptions {
+  /** The root module's `encryption` block, if it has one. */
+  readonly block: Module["encryption"];
+  readonly early: EarlyScope;
+  /** `TF_ENCRYPTION` is laid over the block. External programs inherit all of it. */
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** Where external programs run. */
+  readonly cwd: string;
+  /** Needed by the `aws_kms` key provider: `awsAccess` from `@yuba/backends`. */
+  readonly aws?: AwsAccess;
+}
+
+/** A cipher is absent where nothing is configured. */
+export interface Encryption {
+  readonly state?: Cipher;
+  readonly plan?: Cipher;
+  /** For the data source at this address, such as `module.a.data.terraform_remote_state.b[0]`. */
+  remoteState(address: string): Cipher | undefined;
+}
+
+/** How to sign in to AWS. */
+export interface AwsAccess {
+  /** The arguments that `connect` reads. */
+  attributes(): Readonly<Record<string, AttributeDefinition>>;
+  /** `options` are for the constructor of an AWS SDK client. */
+  connect(
+    config: Value,
+    context: { readonly directory: string; readonly env: EncryptionOptions["env"] },
+  ): Promise<{ options(service: string): Promise<object>; close(): void }>;
+}

@@ -1,0 +1,60 @@
+import { StringDecoder } from "node:string_decoder";
+import { DiagnosticError, error } from "@yuba/diagnostics";
+import type { Provisioner } from "@yuba/providers";
+import { isMapping, type Value } from "@yuba/values";
+
+export interface ProvisionerOptions {
+  /** What commands inherit, and where `SSH_AUTH_SOCK` and `HOME` are read. */
+  readonly env: Readonly<Record<string, string | undefined>>;
+  /** What relative paths start from. */
+  readonly cwd: string;
+}
+
+export type Request = Parameters<Provisioner["run"]>[0];
+
+export const INTERRUPTED = "The provisioner was interrupted.";
+
+/** Gives whatever the work throws as the provisioner's error. */
+export function reporting(type: string, work: (request: Request) => Promise<void>): Provisioner["run"] {
+  return async (request) => {
+    try {
+      if (request.signal?.aborted) throw new Error(INTERRUPTED);
+      await work(request);
+      return [];
+    } catch (cause) {
+      if (cause instanceof DiagnosticError) return cause.diagnostics;
+      return [error(`${type} provisioner error`, request.signal?.aborted ? INTERRUPTED : (cause as Error).message)];
+    }
+  };
+}
+
+/** Those of the arguments that are certain to be set, and those that may yet be. */
+export function countSet(config: Value, names: readonly string[]): { least: number; most: number } {
+  if (!isMapping(config)) return { least: 0, most: names.length };
+  const set = names.flatMap((name) => config.entries.get(name) ?? []).filter(({ kind }) => kind !== "null");
+  return { least: set.filter(({ kind }) => kind !== "unknown").length, most: set.length };
+}
+
+/** Turns chunks of output into lines. */
+export class LineSplitter {
+  readonly #decoder = new StringDecoder("utf8");
+  readonly #onLine: (line: string) => void;
+  #partial = "";
+
+  constructor(onLine: (line: string) => void) {
+    this.#onLine = onLine;
+  }
+
+  write(chunk: Buffer): void {
+    const pieces = this.#decoder.write(chunk).split("\n");
+    pieces[0] = this.#partial + pieces[0]!;
+    this.#partial = pieces.pop()!;
+    for (const line of pieces) this.#onLine(line.replace(/\r$/, ""));
+  }
+
+  end(): void {
+    const rest = this.#partial + this.#decoder.end();
+    this.#partial = "";
+    if (rest) this.#onLine(rest);
+  }
+}

@@ -1,0 +1,2 @@
+export { createProvisioners } from "./provisioners.js";
+export type { ProvisionerOptions } from "./common.js";

@@ -1,0 +1,17 @@
+import type { Provisioners } from "@yuba/providers";
+import type { ProvisionerOptions } from "./common.js";
+import { file } from "./file.js";
+import { localExec } from "./local-exec.js";
+import { remoteExec } from "./remote-exec.js";
+import { connectionSchema } from "./ssh/schema.js";
+
+export function createProvisioners(options: ProvisionerOptions): Provisioners {
+  return {
+    connectionSchema: connectionSchema(),
+    types: new Map([
+      ["file", file(options)],
+      ["local-exec", localExec(options)],
+      ["remote-exec", remoteExec(options)],
+    ]),
+  };
+}
