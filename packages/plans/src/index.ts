@@ -9,3 +9,13 @@ export type {
   SavedPlan,
   Schemas,
 } from "./model.js";
+export { hasChanges, hasMoved, isApplyable, relevantDrift, reportedDrift, summarizePlan } from "./summary.js";
+export type { PlanSummary } from "./summary.js";
+export { storedValue } from "./stored.js";
+export { isPlanFile } from "./file/envelope.js";
+export { decodePlan } from "./file/read.js";
+export { encodePlan } from "./file/write.js";
+export { configurationToJson, moduleToJson } from "./json/configuration.js";
+export { planToJson } from "./json/plan.js";
+export type { PlanJsonOptions } from "./json/plan.js";
+export { stateToJson } from "./json/state.js";

@@ -1,0 +1,158 @@
+import { formatAddress, type InstanceAddress, type ProviderAddress } from "@yuba/addresses";
+import { InvalidGraphError, loadGraph } from "@yuba/execgraph";
+import { blockFromJson } from "@yuba/providers";
+import type { StoredInstance, StoredObject } from "@yuba/state";
+import type { Path } from "@yuba/values";
+import type { Plan, ResourceChange, SavedPlan } from "../model.js";
+import { damaged, unseal } from "./envelope.js";
+import type { AddressRow, ChangeRecord, HeadRecord, InstanceRecord, ObjectRow } from "./records.js";
+import { ValueReader, type PathRow } from "./values.js";
+
+/** Throws a `DiagnosticError` that names the file, with the code "unreadable-plan", for anything but a whole plan. */
+export function decodePlan(bytes: Uint8Array, name: string): SavedPlan {
+  const [head = "", graph = "", ...records] = unseal(bytes, name);
+  try {
+    return new PlanReader(JSON.parse(head) as HeadRecord).saved(graph, records);
+  } catch (cause) {
+    if (cause instanceof InvalidGraphError) throw damaged(name, `in its execution graph, ${cause.message}`);
+    // The cause may quote the file, which holds secrets.
+    throw damaged(name, "one of its records is malformed");
+  }
+}
+
+class PlanReader {
+  readonly #head: HeadRecord;
+  readonly #values: ValueReader;
+  readonly #providers: readonly ProviderAddress[];
+
+  constructor(head: HeadRecord) {
+    this.#head = head;
+    this.#values = new ValueReader(head.types);
+    this.#providers = head.providerAddresses.map(([module, source, alias, key]) => ({
+      module,
+      source,
+      ...(alias !== null && { alias }),
+      ...(key !== null && { key }),
+    }));
+  }
+
+  saved(graph: string, records: readonly string[]): SavedPlan {
+    const { files, modules, providers, backend, state } = this.#head;
+    return {
+      plan: this.#plan(graph, records),
+      files: new Map(files.map(([path, text]) => [path, bytesOf(text)])),
+      modules: new Map(modules),
+      providers: new Map(providers),
+      backend: { type: backend[0], config: this.#values.value(backend[1]), workspace: backend[2] },
+      ...(state && { state }),
+    };
+  }
+
+  #plan(graph: string, records: readonly string[]): Plan {
+    const [head, values] = [this.#head, this.#values];
+    const [changeCount, driftCount, instanceCount] = head.counts;
+    if (records.length !== changeCount + driftCount + instanceCount) throw new Error("records are missing");
+    const changes = records.slice(0, changeCount + driftCount).map((text) => this.#change(JSON.parse(text)));
+    const instances = records.slice(changes.length).map((text) => this.#instance(JSON.parse(text)));
+    return {
+      mode: head.mode,
+      changes: changes.slice(0, changeCount),
+      drift: changes.slice(changeCount),
+      outputs: head.outputs.map(([name, action, before, after, sensitive]) => ({
+        name,
+        action,
+        before: values.value(before),
+        after: values.value(after),
+        sensitive,
+      })),
+      deferred: head.deferred,
+      checks: head.checks,
+      relevantAttributes: head.relevantAttributes.map(([address, path]) => ({
+        address: addressOf(address),
+        path: values.path(path),
+      })),
+      priorState: {
+        instances: new Map(instances.map((instance) => [formatAddress(instance.address), instance])),
+        outputs: new Map(
+          head.priorOutputs.map(([name, value, sensitive, deprecated]) => [
+            name,
+            { value: values.value(value), sensitive, ...(deprecated !== null && { deprecated }) },
+          ]),
+        ),
+        checks: head.priorChecks,
+      },
+      refreshChangedState: head.refreshChangedState,
+      graph: loadGraph(graph),
+      schemas: new Map(head.schemas.map(([key, version, block]) => [key, { version, block: blockFromJson(block) }])),
+      variables: new Map(head.variables.map(([name, value]) => [name, values.value(value)])),
+      ephemeralVariables: head.ephemeralVariables,
+      targets: head.targets,
+      excludes: head.excludes,
+      ...(head.skippedRefreshes !== undefined && { skippedRefreshes: head.skippedRefreshes }),
+      timestamp: head.timestamp,
+      errored: head.errored,
+    };
+  }
+
+  #change(record: ChangeRecord): ResourceChange {
+    const { previousAddress, deposed, reason, validated, importing, generatedConfig } = record;
+    const before = this.#values.value(record.before);
+    return {
+      address: addressOf(record.address),
+      provider: this.#providers[record.provider]!,
+      action: record.action,
+      before,
+      after: record.after === undefined ? before : this.#values.value(record.after),
+      replacePaths: this.#paths(record.replacePaths),
+      ...(previousAddress && { previousAddress: addressOf(previousAddress) }),
+      ...(deposed !== undefined && { deposed }),
+      ...(reason && { reason }),
+      ...(record.private !== undefined && { private: bytesOf(record.private) }),
+      ...(validated !== undefined && { validated }),
+      ...(importing && {
+        importing: {
+          ...(importing.id !== undefined && { id: importing.id }),
+          ...(importing.identity !== undefined && { identity: this.#values.value(importing.identity) }),
+        },
+      }),
+      ...(generatedConfig !== undefined && { generatedConfig }),
+    };
+  }
+
+  #instance([address, provider, current, deposed]: InstanceRecord): StoredInstance {
+    return {
+      address: addressOf(address),
+      provider: this.#providers[provider]!,
+      ...(current && { current: this.#object(current) }),
+      deposed: new Map(deposed.map(([key, object]) => [key, this.#object(object)])),
+    };
+  }
+
+  #object(row: ObjectRow): StoredObject {
+    const { attributes, flatAttributes, skipDestroy } = row;
+    return {
+      tainted: row.tainted ?? false,
+      schemaVersion: row.version,
+      sensitivePaths: this.#paths(row.sensitivePaths),
+      dependencies: row.dependencies ?? [],
+      createBeforeDestroy: row.createBeforeDestroy ?? false,
+      ...(attributes !== undefined && { attributes }),
+      ...(flatAttributes && { flatAttributes: new Map(flatAttributes) }),
+      ...(row.private !== undefined && { private: bytesOf(row.private) }),
+      ...(skipDestroy !== undefined && { skipDestroy }),
+    };
+  }
+
+  #paths(rows: readonly PathRow[] = []): Path[] {
+    return rows.map((row) => this.#values.path(row));
+  }
+}
+
+function addressOf([module, mode, type, name, key]: AddressRow): InstanceAddress {
+  const steps = module.map((step) => ({ name: step[0], key: step[1] ?? undefined }));
+  return { module: steps, mode, type, name, key: key ?? undefined };
+}
+
+function bytesOf(base64: string): Uint8Array {
+  return new Uint8Array(Buffer.from(base64, "base64"));
+}

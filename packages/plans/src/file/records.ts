@@ -1,0 +1,82 @@
+// The records of plan format 1. Changing one means a new format version, and a reader for the old.
+import type { InstanceKey, ResourceMode } from "@yuba/addresses";
+import type { BlockJson } from "@yuba/providers";
+import type { CheckResult } from "@yuba/state";
+import type { Action, ActionReason, DeferredChange, OutputChange, Plan } from "../model.js";
+import type { PathRow, TypeRow, ValueRow } from "./values.js";
+
+/** JSON leaves out a member that is undefined. */
+type Omittable<T> = { readonly [K in keyof T]?: T[K] | undefined };
+
+export type KeyRow = NonNullable<InstanceKey> | null;
+export type AddressRow = [module: [string, KeyRow][], mode: ResourceMode, type: string, name: string, key: KeyRow];
+export type ProviderRow = [module: readonly string[], source: string, alias: string | null, key: KeyRow];
+
+/** The first record. The graph follows it, and then as many changes, drifts and instances as it says. */
+export type HeadRecord = {
+  readonly counts: [changes: number, drift: number, instances: number];
+  readonly types: readonly TypeRow[];
+  /** Other records name a provider by its place here. */
+  readonly providerAddresses: readonly ProviderRow[];
+  readonly mode: Plan["mode"];
+  readonly outputs: [
+    name: string,
+    action: OutputChange["action"],
+    before: ValueRow,
+    after: ValueRow,
+    sensitive: boolean,
+  ][];
+  readonly deferred: readonly DeferredChange[];
+  readonly checks: readonly CheckResult[];
+  readonly relevantAttributes: [AddressRow, PathRow][];
+  readonly priorOutputs: [name: string, value: ValueRow, sensitive: boolean, deprecated: string | null][];
+  readonly priorChecks: readonly CheckResult[];
+  readonly refreshChangedState: boolean;
+  readonly schemas: [key: string, version: number, block: BlockJson][];
+  readonly variables: [string, ValueRow][];
+  readonly ephemeralVariables: readonly string[];
+  readonly targets: readonly string[];
+  readonly excludes: readonly string[];
+  readonly timestamp: string;
+  readonly errored: boolean;
+  readonly files: [path: string, base64: string][];
+  readonly modules: [path: string, { readonly directory: string; readonly version?: string }][];
+  readonly providers: [source: string, { readonly version: string; readonly hashes: readonly string[] }][];
+  readonly backend: [type: string, config: ValueRow, workspace: string];
+} & Omittable<{ skippedRefreshes: number; state: { readonly lineage: string; readonly serial: number } }>;
+
+export type ChangeRecord = {
+  readonly address: AddressRow;
+  readonly provider: number;
+  readonly action: Action;
+  readonly before: ValueRow;
+} & Omittable<{
+  /** Left out when it is `before`. */
+  after: ValueRow;
+  previousAddress: AddressRow;
+  deposed: string;
+  reason: ActionReason;
+  replacePaths: PathRow[];
+  private: string;
+  validated: boolean;
+  importing: Omittable<{ id: string; identity: ValueRow }>;
+  generatedConfig: string;
+}>;
+
+export type ObjectRow = { readonly version: number } & Omittable<{
+  attributes: string;
+  flatAttributes: [string, string][];
+  tainted: true;
+  sensitivePaths: PathRow[];
+  private: string;
+  dependencies: readonly string[];
+  createBeforeDestroy: true;
+  skipDestroy: boolean;
+}>;
+
+export type InstanceRecord = [
+  address: AddressRow,
+  provider: number,
+  current: ObjectRow | null,
+  deposed: [key: string, object: ObjectRow][],
+];

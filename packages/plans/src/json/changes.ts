@@ -1,0 +1,66 @@
+import { formatAddress, formatModule } from "@yuba/addresses";
+import type { Json, JsonObject, Value } from "@yuba/values";
+import type { Action, DeferredChange, OutputChange, ResourceChange } from "../model.js";
+import { hasMoved } from "../summary.js";
+import { list, object } from "./build.js";
+import { contentJson, pathJson, sensitiveJson, unknownJson } from "./values.js";
+
+const actionsJson = (action: Action): Json => action.split("-then-");
+const afterJson = (after: Value): Json | undefined => (after.kind === "unknown" ? undefined : contentJson(after));
+
+export function resourceChangeJson(change: ResourceChange): Json {
+  const { address, before, after, importing } = change;
+  return object({
+    address: formatAddress(address),
+    previous_address: hasMoved(change) ? formatAddress(change.previousAddress!) : undefined,
+    module_address: formatModule(address.module) || undefined,
+    mode: address.mode,
+    type: address.type,
+    name: address.name,
+    index: address.key,
+    provider_name: change.provider.source,
+    deposed: change.deposed,
+    change: object({
+      actions: actionsJson(change.action),
+      before: contentJson(before),
+      after: afterJson(after),
+      after_unknown: after.whollyKnown ? new Map() : unknownJson(after),
+      before_sensitive: sensitiveJson(before),
+      after_sensitive: sensitiveJson(after),
+      replace_paths: list(change.replacePaths, pathJson),
+      importing:
+        importing &&
+        object({ id: importing.id || undefined, identity: importing.identity && contentJson(importing.identity) }),
+      generated_config: change.generatedConfig || undefined,
+    }),
+    action_reason: change.reason,
+  });
+}
+
+export function outputChangeJson({ action, before, after, sensitive }: OutputChange): Json {
+  return object({
+    actions: [action],
+    before: contentJson(before),
+    after: afterJson(after),
+    after_unknown: !after.whollyKnown && unknownJson(after),
+    before_sensitive: sensitive,
+    after_sensitive: sensitive,
+  });
+}
+
+/** Nothing has been planned for a deferred resource, so its change has no action and is wholly unknown. */
+export function deferredChangeJson({ address, mode, type, name, provider, reason }: DeferredChange): JsonObject {
+  const own = address.lastIndexOf(`.${mode === "managed" ? "" : `${mode}.`}${type}.${name}`);
+  return object({
+    reason,
+    resource_change: object({
+      address,
+      module_address: address.startsWith("module.") && own > 0 ? address.slice(0, own) : undefined,
+      mode,
+      type,
+      name,
+      provider_name: provider,
+      change: object({ actions: [], after_unknown: true }),
+    }),
+  });
+}

@@ -1,0 +1,36 @@
+import { formatModule, type ModuleAddress } from "@yuba/addresses";
+import type { Json } from "@yuba/values";
+import { list, object, sortedBy } from "./build.js";
+
+interface ModuleNode {
+  readonly address: string;
+  readonly resources: Json[];
+  readonly children: ModuleNode[];
+}
+
+/** The `root_module` of a state or of planned values. Resources keep their order within each module. */
+export function moduleTreeJson(resources: Iterable<readonly [ModuleAddress, Json]>): Json {
+  const nodes = new Map<string, ModuleNode>();
+  const nodeAt = (module: ModuleAddress): ModuleNode => {
+    const address = formatModule(module);
+    let node = nodes.get(address);
+    if (!node) {
+      nodes.set(address, (node = { address, resources: [], children: [] }));
+      if (module.length > 0) nodeAt(module.slice(0, -1)).children.push(node);
+    }
+    return node;
+  };
+  for (const [module, json] of resources) nodeAt(module).resources.push(json);
+  return nodeJson(nodeAt([]));
+}
+
+function nodeJson({ address, resources, children }: ModuleNode): Json {
+  return object({
+    resources: resources.length > 0 ? resources : undefined,
+    address: address || undefined,
+    child_modules: list(
+      sortedBy(children, (child) => child.address),
+      nodeJson,
+    ),
+  });
+}

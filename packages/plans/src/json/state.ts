@@ -1,0 +1,60 @@
+import { compareAddresses, formatAddress, type ModuleAddress } from "@yuba/addresses";
+import { LANGUAGE_VERSION } from "@yuba/config";
+import type { State, StoredInstance, StoredObject } from "@yuba/state";
+import { typeToJson, type Json } from "@yuba/values";
+import { schemaKey, type Schemas } from "../model.js";
+import { storedValue } from "../stored.js";
+import { list, object, sortedBy, table } from "./build.js";
+import { checksJson } from "./checks.js";
+import { moduleTreeJson } from "./modules.js";
+import { attributesJson, contentJson, sensitiveJson } from "./values.js";
+
+const FORMAT_VERSION = "1.0";
+
+export function isEmptyState({ instances, outputs }: State): boolean {
+  return instances.size === 0 && outputs.size === 0;
+}
+
+/** What `show -json` prints for a state. Sensitive values are in it, and are flagged. */
+export function stateToJson(state: State, schemas: Schemas): Json {
+  if (isEmptyState(state)) return object({ format_version: FORMAT_VERSION });
+  const outputs = table(state.outputs, ({ sensitive, deprecated, value }) =>
+    object({ sensitive, deprecated: deprecated || undefined, value: contentJson(value), type: typeToJson(value.type) }),
+  );
+  return object({
+    format_version: FORMAT_VERSION,
+    terraform_version: LANGUAGE_VERSION,
+    values: object({ outputs, root_module: moduleTreeJson(objectsOf(state, schemas)) }),
+    checks: checksJson(state.checks),
+  });
+}
+
+function* objectsOf(state: State, schemas: Schemas): Iterable<readonly [ModuleAddress, Json]> {
+  for (const instance of [...state.instances.values()].sort((a, b) => compareAddresses(a.address, b.address))) {
+    const { address, current, deposed } = instance;
+    if (current) yield [address.module, objectJson(instance, current, schemas)];
+    for (const [key, old] of sortedBy(deposed, ([key]) => key)) {
+      yield [address.module, objectJson(instance, old, schemas, key)];
+    }
+  }
+}
+
+function objectJson(instance: StoredInstance, stored: StoredObject, schemas: Schemas, deposed?: string): Json {
+  const { address, provider } = instance;
+  const value = storedValue(stored, schemas.get(schemaKey(provider.source, address)));
+  return object({
+    address: formatAddress(address),
+    mode: address.mode,
+    type: address.type,
+    name: address.name,
+    index: address.key,
+    provider_name: provider.source,
+    // OpenTofu gives no deposed object its version.
+    schema_version: deposed === undefined ? stored.schemaVersion : 0,
+    values: attributesJson(value),
+    sensitive_values: sensitiveJson(value),
+    depends_on: list(stored.dependencies, (name) => name),
+    tainted: stored.tainted || undefined,
+    deposed_key: deposed,
+  });
+}
