@@ -1,0 +1,31 @@
+import { DiagnosticError, diagnosticsOf, error, type Diagnostic, type SourceRange } from "@yuba/diagnostics";
+
+export function fail(summary: string, detail: string, subject?: SourceRange): never {
+  throw new DiagnosticError(error(summary, detail, subject));
+}
+
+export function codeOf(thrown: unknown): string | undefined {
+  return (Object(thrown) as { code?: string }).code;
+}
+
+export function messageOf(thrown: unknown): string {
+  const { message, code } = Object(thrown) as { message?: string; code?: string };
+  return (message || code || String(thrown)).replace(/\.$/, "");
+}
+
+/** The diagnostics for a failed piece of work, led by what it was about. */
+export function explain(thrown: unknown, about: string, subject?: SourceRange, signal?: AbortSignal): Diagnostic[] {
+  if (signal?.aborted) return [error("Installation interrupted", "Nothing was left half installed.")];
+  return diagnosticsOf(thrown).map((diagnostic) => ({
+    ...(subject && { subject }),
+    ...diagnostic,
+    detail: `${about}: ${diagnostic.detail}`,
+  }));
+}
+
+/** Text that may quote addresses, without their passwords, tokens and keys. */
+export function withoutSecrets(text: string): string {
+  return text
+    .replace(/(:\/\/)(?!git@)[^/\s]*@/g, "$1***@")
+    .replace(/([?&](?!(?:ref|depth|archive|region|version|checksum)=)[^=&\s]+=)[^&\s'"]*/g, "$1***");
+}

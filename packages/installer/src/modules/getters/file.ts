@@ -1,0 +1,17 @@
+import { copyFile, symlink } from "node:fs/promises";
+import { isDirectory, statOf } from "../../disk.js";
+import { fail } from "../../failure.js";
+import { decoded } from "../../net/http.js";
+import { archiveFormat, getArchive, parseUrl, type Getter } from "./getter.js";
+
+/** An absolute path. A folder is linked, so that edits in it show without another `init`. */
+export const getFile: Getter = async (getting) => {
+  const url = parseUrl(getting.url);
+  if (url.host)
+    fail("Invalid module source", "A file: source must be an absolute path, as in file:///modules/network.");
+  const [path, format] = [decoded(url.pathname), archiveFormat(url)];
+  if (format && statOf(path)?.isFile()) return getArchive(getting, format, (file) => copyFile(path, file));
+  if (!isDirectory(path)) fail("Module folder not found", `There is no folder or archive ${JSON.stringify(path)}.`);
+  await symlink(path, getting.into, "junction");
+  return undefined;
+};

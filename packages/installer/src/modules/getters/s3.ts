@@ -1,0 +1,100 @@
+import { createWriteStream } from "node:fs";
+import { mkdir } from "node:fs/promises";
+import { dirname, join } from "node:path";
+import type { Readable } from "node:stream";
+import { pipeline } from "node:stream/promises";
+import type { S3ClientConfig } from "@aws-sdk/client-s3";
+import { DiagnosticError } from "@yuba/diagnostics";
+import { isWithin } from "../../disk.js";
+import { fail, messageOf } from "../../failure.js";
+import { decoded, shown, traced, webUrl } from "../../net/http.js";
+import { archiveFormat, getArchive, parseUrl, type Getter, type Getting } from "./getter.js";
+
+interface S3Location {
+  readonly bucket: string;
+  readonly key: string;
+  readonly region: string;
+  /** Absent for Amazon's own. */
+  readonly endpoint?: string;
+}
+
+/** An archive, or every object under a prefix. */
+export const getS3: Getter = async (getting) => {
+  const { options, into } = getting;
+  const url = parseUrl(getting.url);
+  const [location, format] = [locateInS3(url), archiveFormat(url)];
+  const { bucket: Bucket, key } = location;
+  const { S3Client, GetObjectCommand, paginateListObjectsV2 } = await import("@aws-sdk/client-s3");
+  const client = new S3Client(await clientSettings(url, location, getting));
+  const save = async (Key: string, file: string, VersionId?: string): Promise<void> => {
+    const { Body } = await client.send(new GetObjectCommand({ Bucket, Key, VersionId }), {
+      abortSignal: options.signal,
+    });
+    await pipeline(Body as Readable, createWriteStream(file), { signal: options.signal });
+  };
+  const saveFolder = async (): Promise<undefined> => {
+    const Prefix = key.replace(/([^/])$/, "$1/");
+    let count = 0;
+    for await (const page of paginateListObjectsV2({ client }, { Bucket, Prefix }, { abortSignal: options.signal })) {
+      for (const { Key = "/" } of page.Contents ?? []) {
+        if (Key.endsWith("/")) continue;
+        const file = join(into, Key.slice(Prefix.length));
+        if (!isWithin(into, file))
+          fail("Invalid module package", `The object ${JSON.stringify(Key)} leads outside its folder.`);
+        await mkdir(dirname(file), { recursive: true });
+        await save(Key, file);
+        count++;
+      }
+    }
+    return count > 0 ? undefined : fail("Module not found", `The bucket ${Bucket} has nothing under "${Prefix}".`);
+  };
+  const version = url.searchParams.get("version") || undefined;
+  try {
+    return await traced(
+      options,
+      { kind: "s3", method: "GET", url: shown(webUrl(url.href.replace(/^s3:/, "https:"))) },
+      () => (format ? getArchive(getting, format, (file) => save(key, file, version)) : saveFolder()),
+    );
+  } catch (thrown) {
+    if (thrown instanceof DiagnosticError) throw thrown;
+    return fail("Request failed", `"${key}" could not be read from the bucket ${Bucket}: ${messageOf(thrown)}.`);
+  } finally {
+    client.destroy();
+  }
+};
+
+export function locateInS3(url: URL): S3Location {
+  const amazon = /^(?:(.+)\.)?s3(?:[.-]([^.]+))?\.amazonaws\.com(?:\.cn)?$/.exec(url.hostname);
+  const [bucket, ...key] = [...(amazon?.[1] ? [amazon[1]] : []), ...decoded(url.pathname).split("/").slice(1)];
+  if (!bucket || key.length === 0)
+    fail("Invalid module source", 'Write an S3 source as "s3::https://HOST/BUCKET/KEY".');
+  const region = amazon?.[2] ?? (url.searchParams.get("region") || "us-east-1");
+  const endpoint = `${url.protocol === "http:" ? "http" : "https"}://${url.host}`;
+  return { bucket, key: key.join("/"), region, ...(!amazon && { endpoint }) };
+}
+
+async function clientSettings(url: URL, location: S3Location, { options, http }: Getting): Promise<S3ClientConfig> {
+  const { env, cliConfig } = options;
+  const asked = (name: string): string | undefined => url.searchParams.get(`aws_${name}`) || undefined;
+  const [accessKeyId, secretAccessKey = "", sessionToken] = asked("access_key_id")
+    ? [
+        asked("access_key_id"),
+        asked("access_key_secret")?.replaceAll(" ", "+"),
+        asked("access_token")?.replaceAll(" ", "+"),
+      ]
+    : asked("profile")
+      ? []
+      : [env.AWS_ACCESS_KEY_ID, env.AWS_SECRET_ACCESS_KEY, env.AWS_SESSION_TOKEN];
+  const endpoint = location.endpoint ?? (env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || undefined);
+  const agent = await http.agents.for(webUrl(endpoint ?? `https://s3.${location.region}.amazonaws.com`));
+  return {
+    region: location.region,
+    followRegionRedirects: true,
+    maxAttempts: cliConfig.downloadRetries + 1,
+    requestHandler: { httpAgent: agent, httpsAgent: agent, connectionTimeout: 30_000, socketTimeout: 60_000 },
+    ...(endpoint && { endpoint, forcePathStyle: true }),
+    ...(accessKeyId
+      ? { credentials: { accessKeyId, secretAccessKey, sessionToken } }
+      : { profile: asked("profile") ?? env.AWS_PROFILE }),
+  };
+}

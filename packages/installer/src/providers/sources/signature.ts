@@ -1,0 +1,81 @@
+import { DEFAULT_REGISTRY, providerParts, type ProviderSource } from "@yuba/addresses";
+import { warning, type Diagnostic } from "@yuba/diagnostics";
+import { fail, messageOf } from "../../failure.js";
+import type { Authentication, Environment } from "../../options.js";
+import { aboutProvider } from "../requirements.js";
+
+interface Claim {
+  readonly provider: ProviderSource;
+  /** The list of checksums that was signed. */
+  readonly sums: Uint8Array;
+  readonly signature: () => Promise<Uint8Array>;
+  readonly keys: readonly string[];
+  readonly env: Environment;
+  readonly warn: (diagnostic: Diagnostic) => void;
+}
+
+/** Only the public registry, which lacks the keys of many authors, may offer a provider without one. */
+export async function authenticate({ provider, sums, signature, keys, env, warn }: Claim): Promise<Authentication> {
+  if (keys.length === 0) {
+    const optional =
+      providerParts(provider).hostname === DEFAULT_REGISTRY && env.OPENTOFU_ENFORCE_GPG_VALIDATION !== "true";
+    return optional
+      ? { kind: "signing-skipped" }
+      : fail("Provider is not signed", "The registry gives no signing key.");
+  }
+  const { keyId, expired } = await verify(sums, await signature(), keys).catch((thrown: unknown) =>
+    fail(
+      "Invalid provider signature",
+      `The checksums are not signed by a key that the registry lists (${messageOf(thrown)}).`,
+    ),
+  );
+  if (expired) {
+    const detail = `The signing key ${keyId} has expired. Ask the provider's author to renew it.`;
+    if (env.OPENTOFU_ENFORCE_GPG_EXPIRATION === "true") fail("Signing key has expired", detail);
+    warn(warning("Signing key has expired", `${aboutProvider(provider)}: ${detail}`));
+  }
+  return { kind: "signed", keyId };
+}
+
+async function verify(
+  binary: Uint8Array,
+  binarySignature: Uint8Array,
+  armoredKeys: readonly string[],
+): Promise<{ keyId: string; expired: boolean }> {
+  const openpgp = await import("openpgp");
+  // Published providers are signed with whatever GnuPG made at the time, and OpenTofu accepts all of it.
+  const config = {
+    ...openpgp.config,
+    rejectPublicKeyAlgorithms: new Set<never>(),
+    rejectMessageHashAlgorithms: new Set([openpgp.enums.hash.md5]),
+    minRSABits: 1024,
+    allowMissingKeyFlags: true,
+    allowInsecureVerificationWithReformattedKeys: true,
+  };
+  const signature = await openpgp.readSignature({ binarySignature, config });
+  const keys = (await Promise.all(armoredKeys.map((armoredKeys) => openpgp.readKeys({ armoredKeys, config })))).flat();
+  let fault: unknown = "the signer is unknown";
+  for (const key of keys) {
+    const signer = signature.getSigningKeyIDs().find((id) => key.getKeys(id).length > 0);
+    if (!signer) continue;
+    try {
+      const message = await openpgp.createMessage({ binary });
+      // With no date, expiry is left out of the verdict, to be judged on its own below.
+      await openpgp.verify({
+        message,
+        signature,
+        verificationKeys: key,
+        expectSigned: true,
+        date: null,
+        config,
+        format: "binary",
+      });
+      const ends = await Promise.all([key, ...key.getSubkeys(signer)].map((part) => part.getExpirationTime()));
+      const expired = ends.some((end) => typeof end === "object" && end !== null && end.getTime() < Date.now());
+      return { keyId: key.getKeyID().toHex().toUpperCase(), expired };
+    } catch (thrown) {
+      fault = thrown;
+    }
+  }
+  throw new Error(messageOf(fault));
+}
