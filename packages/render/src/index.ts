@@ -1,1 +1,14 @@
-export {};
+export type { RenderOptions } from "./options.js";
+export { printable, wrapText } from "./text.js";
+export { renderChange } from "./plan/change.js";
+export type { ChangeOptions } from "./plan/change.js";
+export { renderPlan } from "./plan/plan.js";
+export { renderPlanMarkdown, renderSummary } from "./plan/summary.js";
+export type { SummaryOptions } from "./plan/summary.js";
+export { renderInstance, renderState } from "./state.js";
+export { renderOutputs, renderValue } from "./value.js";
+export { diagnosticToJson } from "./diagnostics/json.js";
+export type { DiagnosticJson, SnippetJson } from "./diagnostics/json.js";
+export { renderDiagnostics } from "./diagnostics/list.js";
+export type { DiagnosticsOptions } from "./diagnostics/list.js";
+export { renderDiagnostic } from "./diagnostics/text.js";

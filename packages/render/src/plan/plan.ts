@@ -1,0 +1,138 @@
+import { formatAddress } from "@yuba/addresses";
+import { hasMoved, relevantDrift, schemaKey, type Action, type Plan, type ResourceChange } from "@yuba/plans";
+import type { Path } from "@yuba/values";
+import type { Diff } from "../diff/model.js";
+import { pathTree, type PathTree } from "../diff/pair.js";
+import { DEFAULT_WIDTH, type RenderOptions } from "../options.js";
+import { Pen, actionSymbol } from "../print/pen.js";
+import { printable, wrapText } from "../text.js";
+import { diffChange, isShown, printChange, printOutputChanges } from "./change.js";
+import { DEFERRAL_REASONS, countsText, nothingToDo, skippedText } from "./notes.js";
+
+const LEGEND: readonly (readonly [Action, string])[] = [
+  ["create", "create"],
+  ["update", "update in-place"],
+  ["delete", "destroy"],
+  ["delete-then-create", "destroy and then create replacement"],
+  ["create-then-delete", "create replacement and then destroy"],
+  ["forget-then-create", "forget and then create replacement"],
+  ["read", "read (data resources)"],
+  ["forget", "forget"],
+];
+
+/** A whole plan for a person to read. It starts with an empty line, and ends with a line ending. */
+export function renderPlan(plan: Plan, options: RenderOptions): string {
+  return new PlanText(plan, options).render();
+}
+
+class PlanText {
+  readonly #plan: Plan;
+  readonly #pen: Pen;
+  readonly #width: number;
+  /** Each ends with a line ending, and an empty line goes before each. */
+  readonly #paragraphs: string[] = [""];
+
+  constructor(plan: Plan, options: RenderOptions) {
+    this.#plan = plan;
+    this.#pen = new Pen(options);
+    this.#width = options.width ?? DEFAULT_WIDTH;
+  }
+
+  render(): string {
+    const plan = this.#plan;
+    const changes = plan.changes.filter(isShown);
+    const outputs = printOutputChanges(plan.outputs, this.#pen);
+    const acts = changes.some((change) => change.action !== "no-op" || hasMoved(change));
+    const drifted = (plan.mode === "refresh-only" || acts || outputs !== "") && this.#drift();
+    if (changes.length > 0 || outputs !== "") {
+      if (drifted) this.#add(this.#pen.paint.gray("─".repeat(Math.max(this.#width - 1, 0))));
+      if (changes.length > 0) this.#changes(changes);
+      if (outputs !== "") this.#paragraphs.push(`Changes to Outputs:\n${outputs}`);
+      if (changes.length === 0 && !plan.errored) {
+        this.#prose("Applying this plan saves the new output values in the state, and changes no real object.");
+      }
+    } else if (!drifted || plan.errored) this.#nothingToDo();
+    this.#deferred();
+    const skipped = skippedText(plan);
+    if (skipped) this.#prose(skipped);
+    return this.#paragraphs.join("\n");
+  }
+
+  #add(lines: string): void {
+    this.#paragraphs.push(`${lines}\n`);
+  }
+
+  #prose(text: string): void {
+    this.#add(wrapText(text, this.#width));
+  }
+
+  #diff(change: ResourceChange, relevant?: PathTree): Diff {
+    return diffChange(change, this.#plan.schemas.get(schemaKey(change.provider.source, change.address)), relevant);
+  }
+
+  /** Says whether there was any to show. */
+  #drift(): boolean {
+    const shown = this.#driftTexts();
+    if (shown.length === 0) return false;
+    const { bold, cyan } = this.#pen.paint;
+    this.#add(`${bold(cyan("Note:"))} ${bold("Objects have changed outside of Yuba")}`);
+    this.#prose("These objects are not as the last apply left them:");
+    for (const text of shown) this.#paragraphs.push(text);
+    this.#prose(
+      this.#plan.mode === "refresh-only"
+        ? "This is a refresh-only plan: applying it records these changes in the state, and undoes none of them."
+        : "The plan below may undo these changes or follow from them. To keep one, make it in the configuration too, or name its attribute in ignore_changes.",
+    );
+    return true;
+  }
+
+  #driftTexts(): string[] {
+    const plan = this.#plan;
+    const drift = relevantDrift(plan).filter(isShown);
+    if (plan.mode === "refresh-only") return drift.map((one) => printChange(one, this.#diff(one), true, this.#pen));
+    const paths = new Map(drift.map(({ address }): [string, Path[]] => [formatAddress(address), []]));
+    if (drift.length > 0) {
+      for (const { address, path } of plan.relevantAttributes) paths.get(formatAddress(address))?.push(path);
+    }
+    return drift.flatMap((one) => {
+      const diff = this.#diff(one, pathTree(paths.get(formatAddress(one.address))!));
+      return diff.edit === "keep" ? [] : [printChange(one, diff, true, this.#pen)];
+    });
+  }
+
+  #changes(changes: readonly ResourceChange[]): void {
+    const { paint } = this.#pen;
+    const actions = new Set(changes.map(({ action }) => action));
+    const legend = LEGEND.filter(([action]) => actions.has(action));
+    if (legend.length > 0) {
+      const lines = legend.map(([action, meaning]) => `${actionSymbol(action, paint)} ${meaning}`);
+      this.#add(["The symbols in this plan mean:", ...lines].join("\n"));
+    }
+    this.#prose(
+      this.#plan.errored
+        ? "Yuba planned the following actions, and then met an error:"
+        : "Yuba will perform the following actions:",
+    );
+    for (const change of changes) this.#paragraphs.push(printChange(change, this.#diff(change), false, this.#pen));
+    this.#add(`${paint.bold("Plan:")} ${countsText(this.#plan)}`);
+  }
+
+  #nothingToDo(): void {
+    const { bold, red, green, yellow } = this.#pen.paint;
+    const { errored, deferred } = this.#plan;
+    const [verdict, rest] = nothingToDo(this.#plan);
+    this.#add(`${bold((errored ? red : deferred.length > 0 ? yellow : green)(verdict))} ${bold(rest)}`);
+  }
+
+  #deferred(): void {
+    const { deferred } = this.#plan;
+    if (deferred.length === 0) return;
+    const { bold } = this.#pen.paint;
+    const lines = deferred.map(
+      ({ address, reason }) => `${bold(`  # ${printable(address)}`)} is deferred: ${DEFERRAL_REASONS[reason]}`,
+    );
+    this.#add(`${bold("Deferred:")} ${deferred.length} to plan later.`);
+    this.#add(lines.join("\n"));
+    this.#prose('Apply this plan and then plan again, or use "yuba apply -converge" to repeat that until all is done.');
+  }
+}
