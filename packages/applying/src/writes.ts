@@ -104,7 +104,8 @@ export async function writeObject(
   const stored = live && {
     ...toStored(live, desired.schema, {
       tainted: !prior && (!succeeded || provisions),
-      dependencies: run.relations.dependencies(declaration),
+      // After a failed update the object may still use whatever it did before.
+      dependencies: (!succeeded && prior?.stored?.dependencies) || run.relations.dependencies(declaration),
       createBeforeDestroy: run.relations.createsBeforeDestroying(declaration),
     }),
     skipDestroy: !declaration.resource.destroy || undefined,

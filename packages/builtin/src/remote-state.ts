@@ -1,4 +1,3 @@
-import type { InstanceAddress } from "@yuba/addresses";
 import { DiagnosticError, error, hasErrors, type Result } from "@yuba/diagnostics";
 import type { Answer, BlockDefinition, ObjectAnswer, ProviderDiagnostic } from "@yuba/providers";
 import { dynamicType, isMapping, nullValue, objectValue, stringType, type Value } from "@yuba/values";
@@ -14,7 +13,7 @@ export interface BackendRequest {
 export interface RemoteStateRequest extends BackendRequest {
   readonly workspace: string;
   /** The data source that asks, by which the `encryption` block chooses a method. */
-  readonly address?: InstanceAddress;
+  readonly address?: string;
 }
 
 export interface BuiltinOptions {
@@ -65,7 +64,7 @@ export async function validateRemoteState(config: Value, options: BuiltinOptions
 }
 
 export async function readRemoteState(
-  { config, address }: { config: Value; address?: InstanceAddress },
+  { config, address }: { config: Value; address?: string },
   options: BuiltinOptions,
 ): Promise<ObjectAnswer> {
   const fail = (...diagnostics: ProviderDiagnostic[]): ObjectAnswer => ({ value: nullValue(), diagnostics });

@@ -105,7 +105,7 @@ export function planAndApply(context: Context, report: Report, options: ApplyOpt
   return atDesk(context, report, { ...options, operation: "OperationTypeApply" }, async (desk) => {
     const slots = slotOptions(context, report, desk.configuration, desk.available, options);
     let applied: Applied | undefined;
-    let waiting: string | undefined;
+    const seen = new Set<string>();
     let { replace } = options;
     for (let round = 1; ; round++) {
       const proposal = await planAt(context, report, desk, {
@@ -117,7 +117,7 @@ export function planAndApply(context: Context, report: Report, options: ApplyOpt
       if (!proposal || report.failed) return applied;
       const { deferred, changes } = proposal.plan;
       const stillWaiting = deferred.map(({ address }) => address).join("\n  ");
-      if (converge && deferred.length > 0 && (!proposal.hasChanges || stillWaiting === waiting)) {
+      if (converge && deferred.length > 0 && (!proposal.hasChanges || seen.has(stillWaiting))) {
         const detail = `Round ${round} would bring these no nearer, because what they wait for is unknown in every plan:\n  ${stillWaiting}\n\nMake their keys and their providers' settings depend only on values that stay the same once applied.`;
         report.add([{ ...error("Cannot converge", detail), code: "no-progress" }]);
         return applied;
@@ -133,10 +133,8 @@ export function planAndApply(context: Context, report: Report, options: ApplyOpt
       applied = await carryOut(context, report, proposal, desk, slots, applied?.counts);
       if (report.failed || !converge || deferred.length === 0) return applied;
       const planned = new Set(changes.map(({ address }) => formatAddress(address)));
-      [waiting, replace] = [
-        stillWaiting,
-        replace?.filter((text) => !planned.has(formatAddress(parseAddress(text).value!))),
-      ];
+      replace = replace?.filter((text) => !planned.has(formatAddress(parseAddress(text).value!)));
+      seen.add(stillWaiting);
     }
   });
 }

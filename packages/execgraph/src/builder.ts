@@ -8,7 +8,9 @@ export interface Step {
   readonly deposed?: string;
 }
 
-export type Built = { readonly graph: ExecutionGraph } | { readonly cycles: readonly (readonly Step[])[] };
+export type Built =
+  /** `gaveUp` is the strength of the strongest edge that was dropped, if any was. */
+  { readonly graph: ExecutionGraph; readonly gaveUp?: number } | { readonly cycles: readonly (readonly Step[])[] };
 
 interface Node extends Step {
   readonly operands: readonly Node[];
@@ -42,23 +44,29 @@ export class GraphBuilder {
   /** The graph, without the joins that join nothing or that nothing waits for; or the cycles that cannot be broken. */
   finish(): Built {
     const work = this.#nodes.filter(({ kind }) => kind !== "join");
+    let gaveUp: number | undefined;
     for (;;) {
       const { order, cycles } = topologicalOrder(work, inputs);
-      if (cycles.length === 0) return { graph: { operations: number(order) } };
-      const unbreakable = cycles.filter((cycle) => !weaken(cycle));
+      if (cycles.length === 0) return { graph: { operations: number(order) }, gaveUp };
+      const unbreakable = cycles.filter((cycle) => {
+        const strength = weaken(cycle);
+        if (strength !== undefined) gaveUp = Math.max(strength, gaveUp ?? strength);
+        return strength === undefined;
+      });
       if (unbreakable.length > 0) return { cycles: unbreakable };
     }
   }
 }
 
-/** Drops the weakest edges that help to hold a cycle together; false if all of its edges are firm. */
-function weaken(cycle: readonly Node[]): boolean {
+/** Drops the weakest edges that help to hold a cycle together, and gives their strength; nothing if all are firm. */
+function weaken(cycle: readonly Node[]): number | undefined {
   const members = new Set(cycle);
   const weak = cycle.flatMap((node) =>
     [...(node.strengths ?? [])]
       .filter(([at]) => members.has(node.after![at]!))
       .map(([at, strength]) => ({ node, at, strength })),
   );
+  if (weak.length === 0) return undefined;
   const weakest = weak.reduce((least, { strength }) => Math.min(least, strength), Infinity);
   const doomed = weak.filter(({ strength }) => strength === weakest);
   const taken = doomed.map(({ node, at }) => {
@@ -67,16 +75,16 @@ function weaken(cycle: readonly Node[]): boolean {
     node.strengths!.delete(at);
     return earlier;
   });
-  if (doomed.length * cycle.length > LARGEST_SEARCH) return true;
+  if (doomed.length * cycle.length > LARGEST_SEARCH) return weakest;
   // Most of those edges were bystanders. Each goes back unless it would close a cycle again.
   const within = (node: Node): readonly Node[] => inputs(node).filter((input) => members.has(input));
-  let dropped = 0;
+
   doomed.forEach(({ node, at }, i) => {
-    if (reachable([taken[i]!], within).has(node)) return void dropped++;
+    if (reachable([taken[i]!], within).has(node)) return;
     node.after![at] = taken[i]!;
     node.strengths!.set(at, weakest);
   });
-  return dropped > 0;
+  return weakest;
 }
 
 /** Beyond this, trying edges one by one would make a huge cycle quadratic, so all the weakest ones stay out. */

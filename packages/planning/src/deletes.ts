@@ -13,7 +13,7 @@ import { locateDiagnostics, markSensitive, type ProviderDiagnostic } from "@yuba
 import type { StoredInstance } from "@yuba/state";
 import { nullValue } from "@yuba/values";
 import { workFor } from "./graph/from-plan.js";
-import { nameOf, type Pass } from "./pass.js";
+import { deferralOf, nameOf, type Pass } from "./pass.js";
 import { loadPrior, type Place, type Prior } from "./prior.js";
 
 /** Refreshes one object that is no longer wanted, and plans to delete or forget it. */
@@ -28,17 +28,8 @@ export async function planRemoval(
   const declaration = inputs.blueprint.resources.get(formatDeclaration(address));
   const provider = providerOf(pass, instance, declaration, deposed);
   if (!provider) return;
-  const defer = (why: DeferredChange["reason"]): void => {
-    const { mode, type } = address;
-    pass.deferred.push({
-      address: nameOf({ address, deposed }),
-      mode,
-      type,
-      name: address.name,
-      provider: provider.source,
-      reason: why,
-    });
-  };
+  const defer = (why: DeferredChange["reason"]): void =>
+    void pass.deferred.push(deferralOf({ address, deposed, provider }, why));
   if (await pass.connections.isDeferred(provider)) return defer("provider_config_unknown");
   const schema = inputs.blueprint.schemas.get(provider.source)?.resource(address.mode, address.type);
   if (!schema) {

@@ -1,6 +1,7 @@
-import { formatAddress, formatResource } from "@yuba/addresses";
+import { formatAddress, formatDeclaration, formatResource } from "@yuba/addresses";
+import { reachable, reversed, type Edges } from "@yuba/dag";
 import { error } from "@yuba/diagnostics";
-import type { Desired, ImportTarget, Instance, Resolution } from "@yuba/evaluator";
+import type { Desired, ImportTarget, Instance, Resolution, ResourceDeclaration } from "@yuba/evaluator";
 import { Activity, planObject, type Conversation, type Outcome, type PlannedObject } from "@yuba/lifecycle";
 import type { Action, ActionReason, ResourceChange } from "@yuba/plans";
 import { blockType, markSensitive } from "@yuba/providers";
@@ -57,13 +58,38 @@ async function priorOf(
   const old = loaded.value.stored;
   const dependencies =
     !target && pass.options.refreshes(name)
-      ? union(relations.dependencies(declaration), old.dependencies)
+      ? union(pass.once(unreversedDependencies, declaration), old.dependencies)
       : old.dependencies;
   const createBeforeDestroy = relations.createsBeforeDestroying(declaration);
   if (dependencies.length !== old.dependencies.length || createBeforeDestroy !== old.createBeforeDestroy)
     pass.refreshChangedState = true;
   const skipDestroy = !declaration.resource.destroy || undefined;
   return { ...loaded, value: annotate(pass, place, loaded.value, { dependencies, createBeforeDestroy, skipDestroy }) };
+}
+
+/** Without those whose objects still depend on this block: recording both ways round would lose which was true. */
+function unreversedDependencies(pass: Pass, declaration: ResourceDeclaration): readonly string[] {
+  const all = pass.planning.relations.dependencies(declaration);
+  const recorded = pass.once(recordedDependencies, pass);
+  const own = recorded.dependencies.get(declaration.address);
+  if (all.every((name) => own?.has(name))) return all;
+  const dependents = reachable([declaration.address], recorded.dependents);
+  return all.filter((name) => !dependents.has(name));
+}
+
+/** What the stored objects of each block depend on. */
+function recordedDependencies({ options }: Pass): {
+  dependencies: ReadonlyMap<string, ReadonlySet<string>>;
+  dependents: Edges<string>;
+} {
+  const recorded = new Map<string, Set<string>>();
+  for (const { address, current, deposed } of options.moves.instances.values()) {
+    const name = formatDeclaration(address);
+    const names = recorded.get(name) ?? recorded.set(name, new Set()).get(name)!;
+    for (const object of [current, ...deposed.values()])
+      object?.dependencies.forEach((dependency) => names.add(dependency));
+  }
+  return { dependencies: recorded, dependents: reversed(recorded.keys(), (name) => [...recorded.get(name)!]) };
 }
 
 function union(a: readonly string[], b: readonly string[]): readonly string[] {

@@ -238,3 +238,12 @@ const NO_DEPOSED: StoredInstance["deposed"] = new Map();
 export function nameOf({ address, deposed }: Pick<ResourceChange, "address" | "deposed">): string {
   return deposed ? `${formatAddress(address)} (deposed object ${deposed})` : formatAddress(address);
 }
+
+/** The entry for an existing object whose removal must wait. */
+export function deferralOf(
+  object: Pick<ResourceChange, "address" | "deposed" | "provider">,
+  reason: DeferredChange["reason"],
+): DeferredChange {
+  const { mode, type, name } = object.address;
+  return { address: nameOf(object), mode, type, name, provider: object.provider.source, reason };
+}

@@ -6,8 +6,7 @@ import { schemaKey, type Plan, type ResourceChange, type Schemas } from "@yuba/p
 import type { ResourceSchema } from "@yuba/providers";
 import type { State } from "@yuba/state";
 import { compareStrings, unmarkDeep } from "@yuba/values";
-import { buildGraph } from "./graph/build.js";
-import { graphInput } from "./graph/from-plan.js";
+import { graphOf } from "./graph/adjust.js";
 import { checkImportsHaveBlocks } from "./imports.js";
 import { checkRemovedAreGone } from "./moves/checks.js";
 import type { PlanInputs, PlanOptions } from "./options.js";
@@ -95,7 +94,7 @@ function assemble(pass: Pass, storedOutputs: State["outputs"]): Result<Plan> {
   if (!hasErrors(pass.diagnostics)) pass.report(checkFlagsMatched(pass));
   const graph = hasErrors(pass.diagnostics)
     ? { value: { operations: [] }, diagnostics: [] }
-    : buildGraph(graphInput(pass, outputs.changes));
+    : graphOf(pass, outputs.changes);
   const diagnostics = distinct([...pass.diagnostics, ...graph.diagnostics]);
   if (mode === "destroy" && !pass.options.selection.partial) {
     for (const output of blueprint.root.outputs.values()) pass.checks.declare(output, [output.address]);

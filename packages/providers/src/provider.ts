@@ -1,4 +1,4 @@
-import type { InstanceAddress, ResourceMode } from "@yuba/addresses";
+import type { ResourceMode } from "@yuba/addresses";
 import type { Diagnostic } from "@yuba/diagnostics";
 import type { Path, Type, Value } from "@yuba/values";
 import type { FunctionSchema, ProviderSchema } from "./schema.js";
@@ -91,7 +91,7 @@ export interface Provider {
     DeferrableAnswer & { readonly objects: readonly { type: string; value: Value; private?: PrivateData }[] }
   >;
   /** Only the built-in provider needs the `address`: a remote state's encryption is chosen by it. */
-  read(request: { type: string; config: Value; meta?: Value; address?: InstanceAddress }): Promise<ObjectAnswer>;
+  read(request: { type: string; config: Value; meta?: Value; address?: string }): Promise<ObjectAnswer>;
   open(request: { type: string; config: Value }): Promise<ObjectAnswer & Renewal>;
   renew(request: { type: string; private?: PrivateData }): Promise<Renewal>;
   /** Closes an ephemeral resource that `open` opened. */

@@ -1,7 +1,7 @@
-import { error, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { error, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { ExecutionGraph, Step } from "@yuba/execgraph";
 import { Assembly } from "./assembly.js";
-import { orderDeletes } from "./delete-order.js";
+import { STRENGTH, orderDeletes } from "./delete-order.js";
 import { addInstance, type InstanceSteps } from "./instances.js";
 import type { GraphInput } from "./work.js";
 
@@ -21,10 +21,17 @@ export function buildGraph({
   orderLastReads(assembly, steps);
 
   const built = builder.finish();
-  return "graph" in built
-    ? { value: built.graph, diagnostics: [] }
-    : { value: { operations: [] }, diagnostics: built.cycles.map(cycleError) };
+  if ("cycles" in built) return { value: { operations: [] }, diagnostics: built.cycles.map(cycleError) };
+  return { value: built.graph, diagnostics: built.gaveUp === STRENGTH.recorded ? [circularState] : [] };
 }
+
+const circularState: Diagnostic = {
+  ...warning(
+    "Objects are recorded as depending on each other",
+    "An earlier apply stopped while it was reversing a dependency, so the state does not say which of these objects must be deleted first. If a provider refuses a delete, apply again.",
+  ),
+  code: "circular-state",
+};
 
 function orderLastReads({ builder }: Assembly, steps: readonly InstanceSteps[]): void {
   if (!steps.some(({ work }) => work.last)) return;

@@ -1,3 +1,4 @@
+import { topologicalOrder } from "@yuba/dag";
 import type { GraphBuilder, Step } from "@yuba/execgraph";
 import type { InstanceSteps, Span } from "./instances.js";
 import type { InstanceWork } from "./work.js";
@@ -6,7 +7,7 @@ import type { InstanceWork } from "./work.js";
  * A state and a configuration can disagree about what depends on what, and then these orders cannot all hold.
  * The weakest give way first. An order that is not listed never does.
  */
-const STRENGTH = {
+export const STRENGTH = {
   /** An old object that outlives its replacement also waits for changes to what it depends on. */
   lingerAfterDependencyChanges: 0,
   /** The configuration adds a dependency that the existing object was not made with. */
@@ -14,8 +15,10 @@ const STRENGTH = {
   betweenProviders: 2,
   deleteBeforeDependentChanges: 3,
   deleteBeforeDependencyChanges: 4,
-  /** Each of two resources is recorded as depending on the other, as a failed apply can leave them. */
-  mutual: 5,
+  /** A state names only blocks, so this may be the deposed object or its successor. In a cycle it is the successor. */
+  currentUsesDeposed: 5,
+  /** The recorded dependencies themselves go round in a circle, as an apply that fails while reversing one leaves them. */
+  recorded: 6,
 } as const;
 
 const moduleOf = (declaration: string): string => /^(module\.[^.]+\.)*/.exec(declaration)![0];
@@ -67,7 +70,8 @@ interface Block {
   /** The deletes that come before changes, and those that come after them. */
   readonly earlyDeletes: Gate;
   readonly lateDeletes: Gate;
-  readonly deletedDependOn: Set<string>;
+  /** The deletes of objects that an earlier run deposed. They come after changes too. */
+  readonly deposedDeletes: Gate;
 }
 
 /** Orders deletes among themselves and against changes, by the dependencies that the state records. */
@@ -75,6 +79,7 @@ export function orderDeletes(builder: GraphBuilder, all: readonly InstanceSteps[
   const instances = all.filter(({ work, change, deletion }) => (change ?? deletion) && !work.last);
   if (!instances.some(({ deletion }) => deletion)) return;
   const blocks = groupByBlock(builder, instances);
+  const circular = circularBlocks(instances);
   const currentChanges = new Map(instances.flatMap(({ work, change }) => (change ? [[work.address, change]] : [])));
 
   for (const { work, change, deletion } of instances) {
@@ -93,18 +98,22 @@ export function orderDeletes(builder: GraphBuilder, all: readonly InstanceSteps[
       if (change) {
         block.earlyDeletes.precede(change.first, module, atMost(STRENGTH.deleteBeforeDependentChanges));
         block.lateDeletes.holdFor(change.last, module);
+        block.deposedDeletes.holdFor(change.last, module);
       }
       if (!deletion) continue;
-      const amongDeletes = block.deletedDependOn.has(work.declaration) ? atMost(STRENGTH.mutual) : limit;
+      const amongDeletes = circular.has(name) && circular.has(work.declaration) ? atMost(STRENGTH.recorded) : limit;
       block.earlyDeletes.holdFor(deletion.last, module, amongDeletes);
       block.lateDeletes.holdFor(deletion.last, module, amongDeletes);
+      const mayBeSuccessor = amongDeletes === STRENGTH.recorded && !work.deposed;
+      block.deposedDeletes.holdFor(deletion.last, module, mayBeSuccessor ? STRENGTH.currentUsesDeposed : amongDeletes);
       if (lingers(work)) block.changes.precede(deletion.first, module, STRENGTH.lingerAfterDependencyChanges);
       else block.changes.holdFor(deletion.last, module, atMost(STRENGTH.deleteBeforeDependencyChanges));
     }
   }
 }
 
-function lingers({ action, deposed, createBeforeDestroy }: InstanceWork): boolean {
+/** Its old object is deleted after the changes to what depends on it. */
+export function lingers({ action, deposed, createBeforeDestroy }: InstanceWork): boolean {
   return action === "delete" ? deposed !== undefined || Boolean(createBeforeDestroy) : action === "create-then-delete";
 }
 
@@ -114,23 +123,37 @@ function groupByBlock(builder: GraphBuilder, instances: readonly InstanceSteps[]
     const { declaration, provider } = work;
     let block = blocks.get(declaration);
     if (!block) {
-      const [changes, earlyDeletes, lateDeletes] = [new Gate(builder), new Gate(builder), new Gate(builder)];
-      blocks.set(
-        declaration,
-        (block = {
-          module: moduleOf(declaration),
-          provider,
-          changes,
-          earlyDeletes,
-          lateDeletes,
-          deletedDependOn: new Set(),
-        }),
-      );
+      const gate = (): Gate => new Gate(builder);
+      block = {
+        module: moduleOf(declaration),
+        provider,
+        changes: gate(),
+        earlyDeletes: gate(),
+        lateDeletes: gate(),
+        deposedDeletes: gate(),
+      };
+      blocks.set(declaration, block);
     }
     if (change) block.changes.add(work, change);
-    if (!deletion) continue;
-    (lingers(work) ? block.lateDeletes : block.earlyDeletes).add(work, deletion);
-    for (const name of work.dependencies ?? []) block.deletedDependOn.add(name);
+    if (deletion)
+      (work.deposed ? block.deposedDeletes : lingers(work) ? block.lateDeletes : block.earlyDeletes).add(
+        work,
+        deletion,
+      );
   }
   return blocks;
+}
+
+/** The blocks whose doomed objects are recorded as depending on one another in a circle. */
+function circularBlocks(instances: readonly InstanceSteps[]): Set<string> {
+  const edges = new Map<string, Set<string>>();
+  for (const {
+    work: { declaration, dependencies = [] },
+    deletion,
+  } of instances) {
+    if (!deletion) continue;
+    const names = edges.get(declaration) ?? edges.set(declaration, new Set()).get(declaration)!;
+    for (const name of dependencies) names.add(name);
+  }
+  return new Set(topologicalOrder(edges.keys(), (name) => [...(edges.get(name) ?? [])]).cycles.flat());
 }

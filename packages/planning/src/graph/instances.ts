@@ -58,6 +58,7 @@ export function addInstance(assembly: Assembly, work: InstanceWork): InstanceSte
     case "create-then-delete": {
       const replaced = builder.add("depose", address, [prior()]);
       const change = addWrite(assembly, work, { replaced });
+      if (work.leavesDeposed) return { work, change };
       // OpenTofu runs no destroy provisioner on a deposed object.
       const deletion = addDelete(assembly, { ...work, destroyProvisioners: false }, replaced);
       builder.order(change.last, deletion.first);

@@ -19,6 +19,8 @@ export interface InstanceWork {
   readonly newDependencies?: ReadonlySet<string>;
   /** Its delete comes after the changes to what depends on it, not before. */
   readonly createBeforeDestroy?: boolean;
+  /** What uses the old object is left for a later plan, and so is deleting it once it is replaced. */
+  readonly leavesDeposed?: boolean;
   readonly preconditions?: boolean;
   readonly postconditions?: boolean;
   readonly createProvisioners?: boolean;

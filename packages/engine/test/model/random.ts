@@ -1,0 +1,12 @@
+/** A small seeded generator, so that a failing case can be played again from its number. */
+export function randomFrom(seed) {
+  let state = Math.imul(seed + 1, 0x9e3779b1);
+  const next = () => {
+    state = (state + 0x6d2b79f5) | 0;
+    let mixed = Math.imul(state ^ (state >>> 15), state | 1);
+    mixed ^= mixed + Math.imul(mixed ^ (mixed >>> 7), mixed | 61);
+    return ((mixed ^ (mixed >>> 14)) >>> 0) / 2 ** 32;
+  };
+  const below = (limit) => Math.floor(next() * limit);
+  return { below, chance: (odds) => next() < odds, pick: (items) => items[below(items.length)] };
+}

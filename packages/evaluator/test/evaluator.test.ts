@@ -1,0 +1,171 @@
+import { loadConfiguration, localModules, memoryFiles } from "@yuba/config";
+import { reachable } from "@yuba/dag";
+import { createFunctions } from "@yuba/functions";
+import { defineBlock, defineProviderSchema } from "@yuba/providers";
+import { dynamicType, objectValue, stringType, stringValue, toPlain, unknownValue } from "@yuba/values";
+import { CheckLog, Evaluator, Relations, analyze } from "../src/index.js";
+
+const block = { attributes: { id: { type: stringType, computed: true }, in: dynamicType } };
+const echo = { parameters: [{ name: "text", type: stringType }], returns: stringType };
+const schemas = new Map([
+  [
+    "registry.opentofu.org/hashicorp/t",
+    defineProviderSchema({ resources: { t: block }, dataSources: { t: block }, functions: { echo } }),
+  ],
+]);
+const functions = createFunctions({ baseDirectory: "/", impure: "call" });
+
+async function blueprintOf(main, child = "") {
+  const early = { functions, workspace: "default", cwd: "/", variable: () => ({ value: undefined, diagnostics: [] }) };
+  const loaded = await loadConfiguration({
+    files: memoryFiles({ "main.tf": main, "m/main.tf": child }),
+    resolver: localModules,
+    early,
+  });
+  expect(loaded.diagnostics).toEqual([]);
+  return analyze(loaded.value, { schemas, provisioners: { connectionSchema: defineBlock(), types: new Map() } });
+}
+
+/** Evaluates everything, with each instance's id being its address. One named "late" has an unknown id. */
+async function evaluateAll(main, child, options = {}) {
+  const { value: blueprint } = await blueprintOf(main, child);
+  const result = { waits: {}, outputs: {}, errors: [], calls: [], unexpanded: [], checks: new CheckLog(blueprint) };
+  const host = {
+    report: (diagnostics) => result.errors.push(...diagnostics.map(({ summary }) => summary)),
+    evaluated: ({ kind }, address, value) =>
+      kind === "output" && value.whollyKnown && (result.outputs[address.slice(7)] = toPlain(value)),
+    unexpanded: (_, address) => result.unexpanded.push(address),
+    provider: async () => ({
+      call: async ({ arguments: [text] }) => (result.calls.push(text.value), { value: stringValue(`${text.value}!`) }),
+    }),
+    async resolve(instance) {
+      const desired = await instance.desire();
+      const config = desired && (await desired.check("precondition")) && (await desired.config());
+      if (!config) return undefined;
+      const reached = reachable([desired.after], (dependency) => dependency.members ?? []);
+      result.waits[instance.name] = [...reached].flatMap(({ address }) => address ?? []).sort();
+      const id = instance.address.name === "late" ? unknownValue(stringType) : stringValue(instance.name);
+      return {
+        value: objectValue([
+          ["id", id],
+          ["in", config.entries.get("in")],
+        ]),
+      };
+    },
+  };
+  const settings = { variables: new Map(), functions, workspace: "default", cwd: "/" };
+  await new Evaluator({ blueprint, host, settings, phase: "plan", checks: result.checks, ...options }).evaluateAll();
+  return result;
+}
+
+const resource = (name, ...lines) => `resource "t" "${name}" {\n${lines.join("\n")}\n}\n`;
+const CHILD = `variable "in" { default = null }\n${resource("used", "in = var.in")}${resource("other")}output "out" { value = t.used.id }`;
+
+test.each([
+  ["t.a[count.index].id", ["t.a[1]"]],
+  ["t.a[local.zero].id", ["t.a[0]"]],
+  ['t.a["0"].id', ["t.a[0]"]],
+  ["t.a[t.a[count.index].in].id", ["t.a[0]", "t.a[1]"]],
+  ["count.index > 1 ? t.a[count.index + 2].id : null", []],
+  ["true ? t.a[0].id : t.a[2].id", ["t.a[0]", "t.a[2]"]],
+  ["t.a[*].id", ["t.a[0]", "t.a[1]", "t.a[2]"]],
+  ["[for i in [0] : t.a[i].id]", ["t.a[0]", "t.a[1]", "t.a[2]"]],
+  ["t.a[length(t.late.id)].id", ["t.a[0]", "t.a[1]", "t.a[2]", "t.late"]],
+  ["module.m[0].out", ["module.m[0].t.used"]],
+  ["module.m[count.index].out", ["module.m[1].t.other", "module.m[1].t.used"]],
+])("%s waits for %j", async (expression, waits) => {
+  const main = `locals { zero = 0 }\n${resource("a", "count = 3", "in = 0")}${resource("late")}module "m" {\nsource = "./m"\ncount = 2\n}\n${resource("b", "count = 2", `in = ${expression}`)}`;
+  const result = await evaluateAll(main, CHILD);
+  expect([result.errors, result.waits["t.b[1]"]]).toEqual([[], waits]);
+});
+
+test("order passes through a resource that has no instances", async () => {
+  const { waits } = await evaluateAll(
+    resource("a") + resource("none", "count = 0", "in = t.a.id") + resource("b", "depends_on = [t.none]"),
+  );
+  expect(waits["t.b"]).toEqual(["t.a"]);
+});
+
+test("a module may be fed its own output", async () => {
+  const child = `variable "a" {}\nvariable "b" {}\noutput "a" { value = var.a }\noutput "b" { value = var.b }`;
+  const { outputs } = await evaluateAll(
+    `module "m" {\nsource = "./m"\na = 1\nb = module.m.a + 1\n}\noutput "b" { value = module.m.b }`,
+    child,
+  );
+  expect(outputs).toEqual({ b: 2 });
+});
+
+test("a chain of 10,000 locals does not overflow the stack", async () => {
+  const steps = Array.from({ length: 10_000 }, (_, i) => `s${i + 1} = local.s${i} + 1`).reverse();
+  expect(
+    (await evaluateAll(`output "n" { value = local.s10000 }\nlocals {\n${steps.join("\n")}\ns0 = 0\n}`)).outputs,
+  ).toEqual({ n: 10_000 });
+});
+
+test("a cycle is reported with its members", async () => {
+  const { diagnostics } = await blueprintOf(
+    `locals { x = t.a.id }\n${resource("a", "in = t.b.id")}${resource("b", "in = local.x")}`,
+  );
+  expect(diagnostics.map(({ summary }) => summary)).toEqual(["Cycle: local.x, t.a, t.b"]);
+});
+
+test.each([
+  ["in = true ? 1 : var.absent", "Reference to undeclared input variable"],
+  ["in = t.a.id", "Self-referential block"],
+  ["in = each.key", 'Reference to "each" without for_each'],
+  ["count = -1", "Invalid count argument"],
+  ["count = 1e9", "Invalid count argument"],
+  ["count = terraform.applying ? 1 : 0", "Invalid count argument"],
+  ["count = length(t.late.id)", "Invalid count argument"],
+  ['for_each = ["a"]', "Invalid for_each argument"],
+  ['for_each = toset([sensitive("a")])', "Invalid for_each argument"],
+  ["in = terraform.applying", "Ephemeral value used in non-ephemeral context"],
+])("%s is refused, and stops what depends on it without a second error", async (line, summary) => {
+  const { errors, waits } = await evaluateAll(resource("late") + resource("a", line) + resource("b", "in = t.a"));
+  expect([errors, waits["t.b"]]).toEqual([[summary], undefined]);
+});
+
+test("with deferral, unknown keys are named and are no error", async () => {
+  const main = `${resource("late")}module "m" {\nsource = "./m"\ncount = length(t.late.id)\n}`;
+  const { errors, unexpanded } = await evaluateAll(main, CHILD, { unknownKeys: "defer" });
+  expect([errors, unexpanded]).toEqual([[], ["module.m[*].t.used", "module.m[*].t.other"]]);
+});
+
+test("a provider's function is called once for each set of arguments, also when they come from uuid or from itself", async () => {
+  const main = `terraform {\nrequired_providers {\nt = { source = "hashicorp/t" }\n}\n}
+    output "nested" { value = [for word in ["a", "a"] : provider::t::echo(provider::t::echo(word))] }
+    output "random" { value = length(provider::t::echo(uuid())) }`;
+  const { outputs, calls } = await evaluateAll(main);
+  expect([outputs, calls.length]).toEqual([{ nested: ["a!!", "a!!"], random: 37 }, 3]);
+});
+
+test("each instance's conditions are recorded", async () => {
+  const precondition =
+    'lifecycle {\nprecondition {\ncondition = count.index == 0\nerror_message = "Not ${count.index}."\n}\n}';
+  const { checks } = await evaluateAll(resource("a", "count = 2", precondition));
+  const objects = [
+    { address: "t.a[0]", status: "pass", failures: [] },
+    { address: "t.a[1]", status: "fail", failures: ["Not 1."] },
+  ];
+  expect(checks.results()).toEqual([{ kind: "resource", address: "t.a", status: "fail", objects }]);
+});
+
+test("relations between blocks", async () => {
+  const main = `${resource("a")}${resource("b", "in = t.a.id")}locals { b = t.b.id }
+    ${resource("c", "in = local.b", "lifecycle { create_before_destroy = true }")}${resource("d", "in = t.c.id")}
+    data "t" "direct" { in = t.b.id }\ndata "t" "indirect" { in = local.b }`;
+  const { value: blueprint } = await blueprintOf(main);
+  const relations = new Relations(blueprint);
+  const at = (address) => blueprint.resources.get(address);
+  expect(relations.dependencies(at("t.d"))).toEqual(["t.a", "t.b", "t.c"]);
+  expect(["t.a", "t.c", "t.d"].map((address) => relations.createsBeforeDestroying(at(address)))).toEqual([
+    true,
+    true,
+    false,
+  ]);
+  expect(
+    ["data.t.direct", "data.t.indirect"].map((address) =>
+      relations.heldBackBy(at(address)).map((other) => other.address),
+    ),
+  ).toEqual([["t.b"], []]);
+});
