@@ -1,6 +1,8 @@
+import { existsSync, readFileSync } from "node:fs";
 import type { Agent } from "node:http";
 import type { AgentOptions } from "node:https";
 import { BlockList, isIP } from "node:net";
+import { rootCertificates } from "node:tls";
 import type { Settings } from "./settings.js";
 
 export type TlsOptions = Pick<AgentOptions, "ca" | "cert" | "key" | "rejectUnauthorized">;
@@ -43,7 +45,9 @@ export class Agents {
 
   constructor(settings: Settings, tls: TlsOptions = {}) {
     this.#settings = settings;
-    this.#tls = tls;
+    const path = tls.ca ? undefined : settings.variable("SSL_CERT_FILE");
+    const trusted = path && existsSync(settings.path(path)) && readFileSync(settings.path(path));
+    this.#tls = trusted ? { ...tls, ca: [...rootCertificates, trusted] } : tls;
   }
 
   async for(url: URL): Promise<Agent> {

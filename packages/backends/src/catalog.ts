@@ -1,10 +1,16 @@
 import { didYouMean, error, type Result } from "@yuba/diagnostics";
+import { azurerm } from "./azure/definition.js";
 import { defineBackend, type BackendDefinition } from "./define.js";
+import { gcs } from "./gcs/definition.js";
 import { http } from "./http/definition.js";
 import { local } from "./local.js";
+import { pg } from "./pg/definition.js";
+import { s3 } from "./s3/definition.js";
 import type { BackendType } from "./types.js";
 
-const DEFINITIONS: ReadonlyMap<string, () => BackendDefinition> = new Map(Object.entries({ local, http }));
+const DEFINITIONS: ReadonlyMap<string, () => BackendDefinition> = new Map(
+  Object.entries({ local, http, s3, pg, azurerm, gcs }),
+);
 
 /** The backend of that name, or an error that lists those there are. */
 export function backendType(name: string): Result<BackendType | undefined> {

@@ -35,6 +35,10 @@ export class Checks {
     this.#add(name, error("Invalid backend argument", `"${name}" of ${this.#owner} ${problem}.`));
   }
 
+  warn(name: string, summary: string, problem: string): void {
+    this.#add(name, warning(summary, `"${name}" of ${this.#owner} ${problem}.`));
+  }
+
   /** Refuses a known text that fails the test. */
   expect(name: string, test: (text: string) => boolean, problem: string): void {
     const text = this.text(name);
@@ -57,7 +61,7 @@ export class Checks {
         const detail = `Set "${name}" for ${this.#owner}, in its block or with -backend-config.`;
         this.#add(name, error("Missing required argument", detail));
       } else if (deprecated && this.has(name)) {
-        this.#add(name, warning("Deprecated backend argument", `"${name}" of ${this.#owner} is deprecated.`));
+        this.warn(name, "Deprecated backend argument", "is deprecated");
       }
       if (nested && this.has(name)) this.against(nested.attributes, `${name}.`);
     }

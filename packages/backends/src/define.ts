@@ -1,7 +1,7 @@
 import { DiagnosticError, error, hasErrors } from "@yuba/diagnostics";
 import { defineBlock, type AttributeDefinition } from "@yuba/providers";
-import type { Backend, StateStore } from "@yuba/state";
-import type { Type } from "@yuba/values";
+import { DEFAULT_WORKSPACE, type Backend, type StateStore } from "@yuba/state";
+import { compareStrings, type Type } from "@yuba/values";
 import { Checks } from "./checks.js";
 import { reasonOf } from "./failure.js";
 import { Settings } from "./settings.js";
@@ -45,7 +45,7 @@ export function defineBackend(name: string, definition: BackendDefinition): Back
   };
 }
 
-/** Traces each operation, and lets no client library's error out as it is. */
+/** What all remote backends share: tracing, the rules for workspaces, and errors with no credentials in them. */
 function supervised(type: string, backend: Backend, { onRequest }: BackendContext): Backend {
   async function call<T>(name: string, run: () => Promise<T>, summary?: string): Promise<T> {
     try {
@@ -60,7 +60,7 @@ function supervised(type: string, backend: Backend, { onRequest }: BackendContex
   }
   return {
     store(workspace): StateStore {
-      const store = backend.store(workspace);
+      const store = backend.store(checkedName(workspace));
       return {
         id: store.id,
         read: () => call("read", () => store.read()),
@@ -69,9 +69,23 @@ function supervised(type: string, backend: Backend, { onRequest }: BackendContex
         unlock: (id) => call("unlock", () => store.unlock(id), "Cannot release the state lock"),
       };
     },
-    workspaces: () => call("workspaces", () => backend.workspaces(), "Cannot list the workspaces"),
-    deleteWorkspace: (name) =>
-      call("deleteWorkspace", () => backend.deleteWorkspace(name), "Cannot delete the workspace"),
+    async workspaces() {
+      const names = await call("workspaces", () => backend.workspaces(), "Cannot list the workspaces");
+      return [...new Set([DEFAULT_WORKSPACE, ...names.filter(Boolean).sort(compareStrings)])];
+    },
+    async deleteWorkspace(name) {
+      if (checkedName(name) === DEFAULT_WORKSPACE) {
+        throw new DiagnosticError(error("Cannot delete the default workspace", "Every backend always has it."));
+      }
+      await call("deleteWorkspace", () => backend.deleteWorkspace(name), "Cannot delete the workspace");
+    },
     close: async () => backend.close?.(),
   };
+}
+
+/** Joined into a key, these would name another workspace's state. */
+function checkedName(workspace: string): string {
+  if (!/^\.{0,2}$|[/\0]/.test(workspace)) return workspace;
+  const detail = `${JSON.stringify(workspace)} cannot name a workspace. Use letters, digits and dashes.`;
+  throw new DiagnosticError(error("Invalid workspace name", detail));
 }

@@ -3,3 +3,5 @@ export type { BackendContext, BackendType } from "./types.js";
 export { backendHash } from "./hash.js";
 export { readBackendRecord, writeBackendRecord } from "./record.js";
 export type { BackendRecord } from "./record.js";
+export { awsAccess } from "./aws/access.js";
+export type { AwsConnection } from "./aws/access.js";

@@ -11,7 +11,12 @@ export interface BackendContext {
   /** What `~` stands for. Default: `HOME` or `USERPROFILE` in `env`. */
   readonly homeDirectory?: string;
   /** The local backend's `-state`, `-state-out` and `-backup`. */
-  readonly local?: { readonly overridePath?: string; readonly outPath?: string; readonly backupPath?: string };
+  readonly local?: {
+    readonly overridePath?: string;
+    readonly outPath?: string;
+    readonly backupPath?: string;
+    readonly stampBackup?: boolean;
+  };
   /** Wraps each operation on a remote store, such as `s3.write`, for tracing. */
   readonly onRequest?: <T>(name: string, run: () => Promise<T>) => Promise<T>;
 }

@@ -4,6 +4,7 @@ import { bodyReferences, decodeBody, defineBlock, type BlockDefinition } from "@
 import { fromPlain, isMapping, objectValue, stringType, unmarkDeep, type Value } from "@yuba/values";
 import { lookUp, type Declarations, type Declared } from "./declarations.js";
 import { fail, orFail } from "./failure.js";
+import { awsKmsKeys } from "./keys/aws-kms.js";
 import { externalKeys } from "./keys/external.js";
 import { pbkdf2Keys } from "./keys/pbkdf2.js";
 import { aesGcm } from "./methods/aes-gcm.js";
@@ -42,6 +43,7 @@ export class Keyring {
     this.#options = options;
     this.#types = new Map([
       ["pbkdf2", pbkdf2Keys],
+      ["aws_kms", awsKmsKeys(options)],
       ["external", externalKeys],
     ]);
   }

@@ -1,3 +1,4 @@
+import { resolve } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { DiagnosticError, error } from "@yuba/diagnostics";
 import type { Provisioner } from "@yuba/providers";
@@ -26,6 +27,12 @@ export function reporting(type: string, work: (request: Request) => Promise<void
       return [error(`${type} provisioner error`, request.signal?.aborted ? INTERRUPTED : (cause as Error).message)];
     }
   };
+}
+
+/** Absolute, with a leading `~` expanded. */
+export function localPath(given: string, { env, cwd }: ProvisionerOptions): string {
+  const home = env.HOME ?? env.USERPROFILE;
+  return home && /^~([/\\]|$)/.test(given) ? resolve(home, `.${given.slice(1)}`) : resolve(cwd, given);
 }
 
 /** Those of the arguments that are certain to be set, and those that may yet be. */

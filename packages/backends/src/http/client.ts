@@ -64,6 +64,17 @@ async function following(first: HttpRequest, agents: Agents): Promise<HttpRespon
   throw new Error("the server redirects in a loop");
 }
 
+/** For the small JSON services that credentials come from. `what` names the service in errors. */
+export async function fetchJson(what: string, request: HttpRequest, agents: Agents): Promise<Record<string, unknown>> {
+  const { status, body } = await send(request, agents, { max: 2, minWaitMs: 500, maxWaitMs: 5000 });
+  if (status !== 200) throw new Error(`${what} answered with HTTP status ${status}`);
+  try {
+    return Object(JSON.parse(body.toString())) as Record<string, unknown>;
+  } catch {
+    throw new Error(`${what} did not answer with JSON`);
+  }
+}
+
 async function exchange({ method, url, headers, body }: HttpRequest, agents: Agents): Promise<HttpResponse> {
   const { request } = url.protocol === "https:" ? await import("node:https") : await import("node:http");
   const agent = await agents.for(url);
