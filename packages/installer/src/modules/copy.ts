@@ -11,7 +11,7 @@ export interface CopyOptions extends InstallOptions {
   readonly source: string;
 }
 
-/** Fills an empty working directory with a copy of a module, for `init -from-module`. */
+/** Fills an empty working directory with a copy of a module, but for its hidden files, as `init -from-module` does. */
 export async function copyModule(options: CopyOptions): Promise<Result<undefined>> {
   const { directory, dataDirectory } = options;
   const { value: source, diagnostics } = parseModuleSource(options.source);
@@ -38,7 +38,7 @@ export async function copyModule(options: CopyOptions): Promise<Result<undefined
 
 async function copyInto(from: string, directory: string, scratch: string): Promise<void> {
   if (isWithin(from, directory)) fail("Folder is inside the module", "Choose a folder outside it.");
-  const filter = (path: string): boolean => path === from || ![".git", ".terraform"].includes(basename(path));
+  const filter = (path: string): boolean => path === from || !basename(path).startsWith(".");
   await cp(from, scratch, { recursive: true, verbatimSymlinks: true, filter });
   for (const name of namesIn(scratch)) await rename(join(scratch, name), join(directory, name));
 }
