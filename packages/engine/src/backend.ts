@@ -1,6 +1,14 @@
-import { backendHash, backendType, readBackendRecord, type BackendType } from "@yuba/backends";
+import {
+  backendHash,
+  backendType,
+  readBackendRecord,
+  type BackendContext,
+  type BackendRecord,
+  type BackendType,
+} from "@yuba/backends";
 import type { Module } from "@yuba/config";
-import { DiagnosticError, error, type Result } from "@yuba/diagnostics";
+import { DiagnosticError, error, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
+import type { Body } from "@yuba/hcl";
 import type { SavedPlan } from "@yuba/plans";
 import { blockType, decodeBody, emptyValue, type BlockSchema } from "@yuba/providers";
 import type { Backend } from "@yuba/state";
@@ -15,7 +23,7 @@ export type BackendChoice = SavedPlan["backend"];
 /** The type of a backend that was handed to the engine. */
 const SUPPLIED = "supplied";
 
-export function backendContext({ directory, env, place, options }: Context): Parameters<BackendType["open"]>[1] {
+export function backendContext({ directory, env, place, options }: Context): BackendContext {
   const { trace } = options;
   return {
     directory,
@@ -25,19 +33,58 @@ export function backendContext({ directory, env, place, options }: Context): Par
   };
 }
 
-export async function openBackend(context: Context, { type, config }: BackendChoice): Promise<Backend> {
-  if (context.backend) return context.backend;
-  const { value, diagnostics } = backendType(type);
+function typeNamed(name: string): BackendType {
+  const { value, diagnostics } = backendType(name);
   if (!value) throw new DiagnosticError(diagnostics);
-  return value.open(config, { ...backendContext(context), local: context.options.localState });
+  return value;
+}
+
+/** Holds a backend open for the length of some work. */
+export async function withBackend<T>(
+  context: Context,
+  report: Report,
+  { type, config }: BackendChoice,
+  work: (backend: Backend) => Promise<T>,
+  local: BackendContext["local"] = context.options.localState,
+): Promise<T> {
+  if (context.backend) return work(context.backend);
+  if (type !== "local" && (local?.overridePath || local?.outPath || local?.backupPath)) {
+    report.add([
+      warning(
+        "State file options are not used",
+        `-state, -state-out and -backup are for the local backend. The state is in the "${type}" backend.`,
+      ),
+    ]);
+  }
+  const backend = await typeNamed(type).open(config, { ...backendContext(context), local });
+  try {
+    return await work(backend);
+  } finally {
+    // A failure to let go must not hide what the work gave, or why it failed.
+    await backend.close?.().catch((thrown: unknown) => report.addThrown(thrown));
+  }
+}
+
+/** The backend of a configuration that names none. */
+export function implicitBackend(context: Context): BackendChoice {
+  return { type: "local", config: emptyValue(typeNamed("local").schema), workspace: context.workspace() };
+}
+
+export function recordedBackend(context: Context, { type, config }: BackendRecord): BackendChoice {
+  return { type, config: valueFromJson(config, blockType(typeNamed(type).schema)), workspace: context.workspace() };
+}
+
+export function partialConfigProblems(root: Module): readonly Diagnostic[] {
+  const schema = root.backend && backendType(root.backend.type).value?.schema;
+  return schema ? partialConfig(root, schema).diagnostics : [];
 }
 
 /** What a `backend` block itself says. It may leave out even required arguments, for `init` to be given. */
-export function partialConfig(root: Module, schema: BlockSchema): Result<Value> {
+export function partialConfig(root: Module, schema: BlockSchema, body: Body = root.backend!.body): Result<Value> {
   const attributes = new Map(
     Array.from(schema.attributes, ([name, attribute]) => [name, { ...attribute, required: false, optional: true }]),
   );
-  const { value, diagnostics } = decodeBody(root.backend!.body, { ...schema, attributes }, root.early.scope);
+  const { value, diagnostics } = decodeBody(body, { ...schema, attributes }, root.early.scope);
   return { value: unmarkDeep(value), diagnostics };
 }
 
@@ -57,14 +104,12 @@ function chooseBackend(context: Context, report: Report, root: Module): BackendC
   const type = root.backend?.type ?? "local";
   const { schema } = report.take(backendType(type))!;
   if (!root.backend)
-    return record
-      ? needsInit(`The "${record.type}" backend is no longer configured.`)
-      : { type, config: emptyValue(schema), workspace };
+    return record ? needsInit(`The "${record.type}" backend is no longer configured.`) : implicitBackend(context);
   if (!record) return needsInit(`The "${type}" backend has not been set up in this directory.`);
   if (record.type !== type) return needsInit(`The backend has changed from "${record.type}" to "${type}".`);
 
   const written = report.take(partialConfig(root, schema));
-  const config = valueFromJson(record.config, blockType(schema));
+  const { config } = recordedBackend(context, record);
   if (record.hash !== backendHash(type, written) && !identical(written, config))
     return needsInit("The backend's configuration has changed.");
   return { type, config, workspace };

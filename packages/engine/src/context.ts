@@ -28,6 +28,8 @@ export class Context {
   readonly trace: Tracer;
   /** Answers to `askVariable`, so that nothing is asked twice. */
   readonly answers = new Map<string, string>();
+  /** For an engine with no directory to keep it in. */
+  selectedWorkspace = DEFAULT_WORKSPACE;
   readonly #functionFiles: Files | undefined;
 
   constructor(options: EngineOptions) {
@@ -74,14 +76,8 @@ export class Context {
       this.options.workspace ||
       this.env.TF_WORKSPACE ||
       (selected && existsSync(selected) && readFileSync(selected, "utf8").trim()) ||
-      DEFAULT_WORKSPACE;
-    if (/^[\w.~$&+=:@-]+$/.test(name)) return name;
-    throw new DiagnosticError(
-      error(
-        "Invalid workspace name",
-        `${JSON.stringify(name)} cannot name a workspace. Use only characters that are safe in a URL's path.`,
-      ),
-    );
+      this.selectedWorkspace;
+    return checkedWorkspace(name);
   }
 
   functions(impure: "unknown" | "call", planTimestamp?: string): ReadonlyMap<string, FunctionDefinition> {
@@ -93,6 +89,12 @@ export class Context {
       planTimestamp,
     });
   }
+}
+
+export function checkedWorkspace(name: string): string {
+  if (/^[\w.~$&+=:@-]+$/.test(name)) return name;
+  const detail = `${JSON.stringify(name)} cannot name a workspace. Use only characters that are safe in a URL's path.`;
+  throw new DiagnosticError(error("Invalid workspace name", detail));
 }
 
 /** Installed modules are on disk even when the configuration that calls them is not. */

@@ -1,6 +1,6 @@
 import type { ProviderSource } from "@yuba/addresses";
-import type { Configuration } from "@yuba/config";
-import type { Result } from "@yuba/diagnostics";
+import type { Configuration, Module } from "@yuba/config";
+import { readLockFile, type Locks } from "@yuba/installer";
 import type { ProviderSchema } from "@yuba/providers";
 import { emptyState, type Snapshot, type State } from "@yuba/state";
 import { plainOutputs, planAndApply, type Applied, type ApplyOptions, type RunOptions } from "./apply.js";
@@ -9,7 +9,8 @@ import { Context } from "./context.js";
 import { importNow } from "./import.js";
 import { initialise, type InitOptions } from "./init.js";
 import { withInspector, type Inspector } from "./inspect.js";
-import { loadWorking } from "./load.js";
+import { installModules, installOptions, placeOf, type ModuleOptions } from "./installing.js";
+import { loadAlone, loadWorking } from "./load.js";
 import type { EngineOptions } from "./options.js";
 import { outcomeOf, type Outcome } from "./outcome.js";
 import { atDesk, planAt, type PlanOptions } from "./plan.js";
@@ -17,22 +18,39 @@ import type { Proposal } from "./proposal.js";
 import { findProviders } from "./providers.js";
 import { applyProposal, loadPlan } from "./saved-plan.js";
 import { withSession, type LockingOptions } from "./session.js";
+import { editState, forceUnlock, loadState, pushState } from "./stored-state.js";
+import type { EditOptions, PushOptions, StateEdit } from "./stored-state.js";
 import { loadSchemas, prepare, withPool } from "./workbench.js";
+import { workspacesOf, type Workspaces } from "./workspaces.js";
 
 /**
  * One working directory. It holds nothing open between requests, so there is nothing to close, and any number of
  * engines can share a process. No request rejects: what goes wrong is in its outcome.
  */
 export class Engine {
+  readonly workspaces: Workspaces;
   readonly #context: Context;
 
   constructor(options: EngineOptions) {
     this.#context = new Context(options);
+    this.workspaces = workspacesOf(this.#context);
   }
 
   /** Sets up the backend, and installs modules and providers. */
   init(options: InitOptions = {}): Promise<Outcome<void>> {
     return outcomeOf((report) => initialise(this.#context, report, options));
+  }
+
+  /** The part of `init` that installs modules. */
+  installModules({ upgrade, signal }: ModuleOptions = {}): Promise<Outcome<void>> {
+    return outcomeOf(async (report) => {
+      await installModules(this.#context, report, await installOptions(this.#context, report, signal), upgrade);
+    });
+  }
+
+  /** What the dependency lock file selects. */
+  lockedProviders(): Promise<Outcome<Locks>> {
+    return outcomeOf(async (report) => report.take(await readLockFile(placeOf(this.#context, report).directory)));
   }
 
   /** Checks the configuration by itself: no variable's value, no state and no provider's settings are needed. */
@@ -81,6 +99,11 @@ export class Engine {
     return outcomeOf(async (report) => (await loadWorking(this.#context, report)).configuration);
   }
 
+  /** What one folder declares. Nothing needs to be installed, since the modules that it calls are not read. */
+  module(directory: string): Promise<Outcome<Module>> {
+    return outcomeOf(async (report) => report.take(await loadAlone(this.#context, directory)));
+  }
+
   /** The schemas of the providers that the configuration uses, and of those that a state does if one is given. */
   schemas(state?: State): Promise<Outcome<ReadonlyMap<ProviderSource, ProviderSchema>>> {
     return outcomeOf(async (report) => {
@@ -111,23 +134,23 @@ export class Engine {
       : { ok: false, diagnostics: read.diagnostics };
   }
 
+  /** Reads a state file's bytes, decrypting them as the configuration says. `name` is for messages. */
+  loadState(bytes: Uint8Array, name = "the state"): Promise<Outcome<Snapshot | undefined>> {
+    return outcomeOf((report) => loadState(this.#context, report, bytes, name));
+  }
+
   /** Changes the stored state under its lock. Nothing is saved after an error, or if `edit` gives no state. */
-  editState(
-    edit: (state: State) => Result<State | undefined> | Promise<Result<State | undefined>>,
-    options: LockingOptions = {},
-  ): Promise<Outcome<void>> {
-    return outcomeOf(async (report) => {
-      const storage = await currentStorage(this.#context, report);
-      await withSession(
-        this.#context,
-        report,
-        storage,
-        { ...options, operation: "OperationTypeEdit" },
-        async (session) => {
-          const state = report.take(await edit(session.snapshot?.state ?? emptyState));
-          if (state) await session.save(state);
-        },
-      );
-    });
+  editState(edit: StateEdit, options: EditOptions = {}): Promise<Outcome<void>> {
+    return outcomeOf((report) => editState(this.#context, report, edit, options));
+  }
+
+  /** Replaces the stored state with a later one of the same lineage. */
+  pushState(snapshot: Snapshot, options: PushOptions = {}): Promise<Outcome<Snapshot>> {
+    return outcomeOf((report) => pushState(this.#context, report, snapshot, options));
+  }
+
+  /** Releases a lock that another run left behind. Its id is in the error that the lock causes. */
+  forceUnlock(id: string): Promise<Outcome<void>> {
+    return outcomeOf((report) => forceUnlock(this.#context, report, id));
   }
 }

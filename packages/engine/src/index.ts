@@ -7,3 +7,8 @@ export type { PlanOptions } from "./plan.js";
 export type { Proposal } from "./proposal.js";
 export type { Applied, ApplyOptions, RunOptions } from "./apply.js";
 export type { Inspector } from "./inspect.js";
+export type { BackendSetting } from "./backend-settings.js";
+export type { MigrationQuestion } from "./migrate.js";
+export type { ModuleOptions } from "./installing.js";
+export type { EditOptions, PushOptions, StateEdit } from "./stored-state.js";
+export type { Workspaces } from "./workspaces.js";

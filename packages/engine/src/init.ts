@@ -1,14 +1,23 @@
-import { installProviders, loadCliConfig, moduleInstaller, type InstallEvent } from "@yuba/installer";
-import { currentStorage } from "./backend.js";
+import { readBackendRecord } from "@yuba/backends";
+import type { Module } from "@yuba/config";
+import { copyModule, installProviders, type Place } from "@yuba/installer";
+import type { State } from "@yuba/state";
+import { setUpBackend, type BackendOptions } from "./backend-init.js";
+import { implicitBackend, partialConfigProblems, recordedBackend, storageOf } from "./backend.js";
 import type { Context } from "./context.js";
-import { loadWorking } from "./load.js";
-import type { Report } from "./outcome.js";
+import { installModules, installOptions, type ModuleOptions } from "./installing.js";
+import { loadWorking, withRootSettings } from "./load.js";
+import { outcomeOf, type Report } from "./outcome.js";
 import { requirementsOf, suppliedProviders } from "./providers.js";
-import { withSession, type LockingOptions } from "./session.js";
+import { encryptionOf, withSession, type Storage } from "./session.js";
 
-export interface InitOptions extends LockingOptions {
-  /** Takes the newest modules and providers that the constraints allow, instead of those selected before. */
-  readonly upgrade?: boolean;
+export interface InitOptions extends BackendOptions, ModuleOptions {
+  /** False leaves the backend as it is. */
+  readonly backend?: boolean;
+  /** False installs no module. */
+  readonly modules?: boolean;
+  /** A module's source, whose files are first copied into the directory. That must hold no configuration. */
+  readonly fromModule?: string;
   /** "readonly" refuses to change the lock file. */
   readonly lockfile?: "readonly";
   /** Providers are installed from these folders and from nowhere else. */
@@ -18,33 +27,67 @@ export interface InitOptions extends LockingOptions {
 export async function initialise(context: Context, report: Report, options: InitOptions): Promise<void> {
   const { place } = context;
   if (!place) return void (await loadWorking(context, report));
-  const { upgrade, lockfile, pluginDirectories, signal } = options;
-  const cliConfig = report.take(await loadCliConfig(place));
-  const shared = {
-    ...place,
-    cliConfig,
-    upgrade,
-    signal,
-    onEvent: (event: InstallEvent) => context.emit({ type: "install", event }),
-  };
+  const { upgrade, lockfile, pluginDirectories, fromModule } = options;
+  const shared = await installOptions(context, report, options.signal);
+  if (fromModule !== undefined) {
+    context.emit({ type: "initializing", part: "copy" });
+    report.take(await copyModule({ ...shared, source: fromModule }));
+  }
 
-  const state = await withSession(
-    context,
-    report,
-    await currentStorage(context, report),
-    {},
-    async ({ snapshot }) => snapshot?.state,
-  );
-  const modules = moduleInstaller(shared);
-  const { configuration } = await loadWorking(context, report, modules.resolver).finally(() => modules.finish());
+  // Evaluating the settings once here gets any variable that they need asked for, before anything is changed.
+  const settings = await withRootSettings(context, async (root) => {
+    if (options.backend === false) return { value: root, diagnostics: [] };
+    const { diagnostics } = await outcomeOf((own) => encryptionOf(context, own, root));
+    return { value: root, diagnostics: [...partialConfigProblems(root), ...diagnostics] };
+  });
+  const root = report.take(settings)!;
+  if (root.files.length === 0) return;
+  const state = await (options.backend === false
+    ? stateAsItIs(context, place, root)
+    : stateInBackend(context, report, place, root, options));
+
+  if (options.modules !== false) context.emit({ type: "initializing", part: "modules" });
+  const configuration =
+    options.modules === false
+      ? (await loadWorking(context, report)).configuration
+      : await installModules(context, report, shared, upgrade);
+  context.emit({ type: "initializing", part: "providers" });
   const skip = new Set(suppliedProviders(context, report).keys());
+  const requirements = requirementsOf(configuration, state);
   report.take(
-    await installProviders({
-      ...shared,
-      requirements: requirementsOf(configuration, state),
-      skip,
-      lockfile,
-      pluginDirectories,
-    }),
+    await context.trace("Install providers", {}, () =>
+      installProviders({ ...shared, upgrade, requirements, skip, lockfile, pluginDirectories }),
+    ),
   );
+}
+
+const read = (context: Context, report: Report, storage: Storage): Promise<State | undefined> =>
+  withSession(context, report, storage, {}, async ({ snapshot }) => snapshot?.state);
+
+function stateInBackend(
+  context: Context,
+  report: Report,
+  place: Place,
+  root: Module,
+  options: InitOptions,
+): Promise<State | undefined> {
+  context.emit({ type: "initializing", part: "backend" });
+  return context.trace("Initialize backend", {}, async () => {
+    if (context.backend) return read(context, report, await storageOf(context, report, root));
+    const encryption = await encryptionOf(context, report, root);
+    return read(context, report, {
+      backend: await setUpBackend(context, report, place, root, encryption, options),
+      encryption,
+    });
+  });
+}
+
+/** The state's providers are wanted if it can be read, but leaving the backend alone must work without credentials. */
+async function stateAsItIs(context: Context, { dataDirectory }: Place, root: Module): Promise<State | undefined> {
+  const { value } = await outcomeOf(async (report) => {
+    const record = readBackendRecord(dataDirectory);
+    const backend = record ? recordedBackend(context, record) : implicitBackend(context);
+    return read(context, report, { backend, encryption: await encryptionOf(context, report, root) });
+  });
+  return value;
 }

@@ -50,9 +50,19 @@ export function withRootSettings<T>(
   use: (root: Module) => Promise<Result<T>>,
 ): Promise<Result<T | undefined>> {
   return withEarlyInputs(context, async (early) => {
-    const root = await loadModule({ files: context.files, early, settingsOnly: true });
+    const root = await loadModule({
+      files: context.files,
+      directory: context.options.configurationDirectory,
+      early,
+      settingsOnly: true,
+    });
     return hasErrors(root.diagnostics) ? { ...root, value: undefined } : use(root.value);
   });
+}
+
+/** What one folder declares, whatever it calls. */
+export function loadAlone(context: Context, directory: string): Promise<Result<Module>> {
+  return withEarlyInputs(context, (early) => loadModule({ files: context.files, directory, early }));
 }
 
 /** The working directory's configuration, with the modules that are installed unless another resolver is given. */
@@ -63,7 +73,10 @@ export async function loadWorking(context: Context, report: Report, given?: Modu
     list: (directory) => context.files.list(directory),
     read: async (path) => read.get(path) ?? read.set(path, await context.files.read(path)).get(path)!,
   };
-  const load = () => withEarlyInputs(context, (early) => loadConfiguration({ files, resolver, early }));
+  const load = () =>
+    withEarlyInputs(context, (early) =>
+      loadConfiguration({ files, directory: context.options.configurationDirectory, resolver, early }),
+    );
   return { configuration: report.take(await context.trace("Load configuration", {}, load)), files: read };
 }
 

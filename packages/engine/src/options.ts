@@ -7,6 +7,8 @@ import type { Proposal } from "./proposal.js";
 
 export type EngineEvent =
   | ProgressEvent
+  | { readonly type: "initializing"; readonly part: "copy" | "backend" | "modules" | "providers" }
+  | { readonly type: "state-copied"; readonly workspace: string }
   | { readonly type: "install"; readonly event: InstallEvent }
   | { readonly type: "waiting-for-lock"; readonly holder: LockInfo | undefined }
   /** A plan has been made as part of `apply`, before it is put up for approval. */
@@ -23,6 +25,8 @@ export type Tracer = <T>(
 export interface EngineOptions {
   /** The working directory. Without one nothing touches the disk: give `files`, and state is kept in memory. */
   readonly directory?: string;
+  /** Where the root module is, if not in the working directory itself. */
+  readonly configurationDirectory?: string;
   /** The configuration by relative path, in place of the directory's. `file()` and its kin read these first. */
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
   /** Values for root variables, as plain JavaScript. They win over every other source. */

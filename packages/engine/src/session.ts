@@ -1,8 +1,8 @@
 import { join } from "node:path";
 import type { Module } from "@yuba/config";
 import { loadEncryption, type Encryption } from "@yuba/encryption";
-import { openState, type StateSession } from "@yuba/state";
-import { openBackend, type BackendChoice } from "./backend.js";
+import { openState, type Cipher, type StateSession, type StateStore } from "@yuba/state";
+import { withBackend, type BackendChoice } from "./backend.js";
 import type { Context } from "./context.js";
 import type { Report } from "./outcome.js";
 
@@ -27,22 +27,34 @@ export async function encryptionOf(context: Context, report: Report, root: Modul
   );
 }
 
+type Access = LockingOptions & { readonly operation?: string };
+
 /** Holds a state for the length of some work. With an `operation`, it is opened for writing and locked. */
-export async function withSession<T>(
+export function withSession<T>(
   context: Context,
   report: Report,
   { backend: choice, encryption }: Storage,
-  { operation, lock = true, lockTimeoutMs, signal }: LockingOptions & { readonly operation?: string },
+  access: Access,
+  work: (session: StateSession) => Promise<T>,
+): Promise<T> {
+  return withBackend(context, report, choice, (backend) =>
+    withStore(context, report, backend.store(choice.workspace), encryption.state, access, work),
+  );
+}
+
+export async function withStore<T>(
+  context: Context,
+  report: Report,
+  store: StateStore,
+  cipher: Cipher | undefined,
+  { operation, lock = true, lockTimeoutMs, signal }: Access,
   work: (session: StateSession) => Promise<T>,
 ): Promise<T> {
   const { place } = context;
-  const backend = await openBackend(context, choice);
-  // A failure to let go must not hide what the work gave, or why it failed.
-  const reportFailure = (thrown: unknown): void => report.addThrown(thrown);
-  try {
-    const session = await openState({
-      store: backend.store(choice.workspace),
-      cipher: encryption.state,
+  const session = await context.trace("Open state", { store: store.id }, () =>
+    openState({
+      store,
+      cipher,
       journalDirectory: place && join(place.dataDirectory, "journal"),
       fallbackDirectory: place?.directory,
       access: operation ? "write" : "read",
@@ -55,14 +67,13 @@ export async function withSession<T>(
             }
           : false,
       signal,
-    });
-    try {
-      report.add(session.diagnostics);
-      return await work(session);
-    } finally {
-      await session.close().catch(reportFailure);
-    }
+    }),
+  );
+  try {
+    report.add(session.diagnostics);
+    return await work(session);
   } finally {
-    if (backend !== context.backend) await backend.close?.().catch(reportFailure);
+    // A failure to let go must not hide what the work gave, or why it failed.
+    await session.close().catch((thrown: unknown) => report.addThrown(thrown));
   }
 }

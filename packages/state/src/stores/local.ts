@@ -18,9 +18,18 @@ export interface LocalBackendOptions {
   readonly outPath?: string;
   /** Where the previous state is kept, or `-` for nowhere. Default: the written path with `.backup` added. */
   readonly backupPath?: string;
+  /** Puts the time in the default backup's name, so that no earlier one is replaced. */
+  readonly stampBackup?: boolean;
 }
 
 const STATE_FILE = "terraform.tfstate";
+
+function backupOf(path: string, stamped = false): string {
+  if (!stamped) return `${path}.backup`;
+  let stamp = Math.floor(Date.now() / 1000);
+  while (existsSync(`${path}.${stamp}.backup`)) stamp++;
+  return `${path}.${stamp}.backup`;
+}
 
 /** States in files, laid out and locked as OpenTofu does it. */
 export function localBackend(options: LocalBackendOptions): Backend {
@@ -38,7 +47,8 @@ export function localBackend(options: LocalBackendOptions): Backend {
       const own = workspace === DEFAULT_WORKSPACE ? options.path || STATE_FILE : join(folderOf(workspace), STATE_FILE);
       const read = resolve(directory, overridePath || own);
       const write = outPath ? resolve(directory, outPath) : read;
-      const backup = backupPath === "-" ? undefined : resolve(directory, backupPath || `${write}.backup`);
+      const backup =
+        backupPath === "-" ? undefined : resolve(directory, backupPath || backupOf(write, options.stampBackup));
       return new LocalStore({ directory, read, write, backup });
     },
     async workspaces() {

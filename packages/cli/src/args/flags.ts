@@ -1,0 +1,130 @@
+import { error, suggest, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { GLOBAL_FLAGS, type Command, type Flag } from "../catalog/command.js";
+
+const TRUE = /^(1|t|T|true|TRUE|True)$/;
+const FALSE = /^(0|f|F|false|FALSE|False)$/;
+const MILLISECONDS: Readonly<Record<string, number>> = {
+  ns: 1e-6,
+  us: 1e-3,
+  µs: 1e-3,
+  ms: 1,
+  s: 1e3,
+  m: 6e4,
+  h: 3.6e6,
+};
+const DURATION_PART = /(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h)/g;
+
+/** A duration such as `1m30s`, in milliseconds. */
+export function parseDuration(text: string): number | undefined {
+  if (text === "0") return 0;
+  if (text === "" || text.replace(DURATION_PART, "") !== "") return undefined;
+  return [...text.matchAll(DURATION_PART)].reduce(
+    (sum, [, amount, unit]) => sum + Number(amount) * MILLISECONDS[unit!]!,
+    0,
+  );
+}
+
+/** The flags that were given, in order and already checked. Where one is repeated, the last wins. */
+export class Flags {
+  readonly given: readonly (readonly [name: string, value: string])[];
+
+  constructor(given: Flags["given"]) {
+    this.given = given;
+  }
+
+  all(name: string): string[] {
+    return this.given.filter(([found]) => found === name).map(([, value]) => value);
+  }
+
+  /** An empty value counts as none. */
+  text(name: string): string | undefined {
+    return this.all(name).at(-1) || undefined;
+  }
+
+  bool(name: string, fallback = false): boolean {
+    const text = this.text(name);
+    return text === undefined ? fallback : !FALSE.test(text);
+  }
+
+  integer(name: string): number | undefined {
+    const text = this.text(name);
+    return text === undefined ? undefined : Number(text);
+  }
+
+  milliseconds(name: string): number | undefined {
+    return parseDuration(this.text(name) ?? "");
+  }
+}
+
+export interface Parsed {
+  readonly flags: Flags;
+  readonly operands: readonly string[];
+}
+
+/** What a flag takes, if this value is not that. */
+function expectation({ kind, choices = [] }: Flag, value: string): string | undefined {
+  switch (kind) {
+    case "bool":
+      return TRUE.test(value) || FALSE.test(value) || choices.includes(value)
+        ? undefined
+        : ["true", "false", ...choices].join(", ");
+    case "integer":
+      return /^[-+]?\d+$/.test(value) ? undefined : "a whole number";
+    case "duration":
+      return parseDuration(value) === undefined ? "a duration such as 30s or 5m" : undefined;
+    case "text":
+      return choices.length === 0 || choices.includes(value) ? undefined : choices.join(", ");
+  }
+}
+
+/** Reads flags as Go programs do: one or two dashes, up to the first word that is not a flag. */
+export function parseFlags(command: Command, words: readonly string[]): Result<Parsed> {
+  const known = new Map([...GLOBAL_FLAGS, ...command.flags].map((flag) => [flag.name, flag]));
+  const given: [string, string][] = [];
+  const operands: string[] = [];
+  const diagnostics: Diagnostic[] = [];
+  const complain = (summary: string, detail: string): number =>
+    diagnostics.push(error(summary, `${detail}\n\nFor more, run: yuba ${command.name} -help`));
+  let ended = false;
+  for (let i = 0; i < words.length; i++) {
+    const word = words[i]!;
+    if (word === "--" && !ended) {
+      ended = true;
+      continue;
+    }
+    const [, name = "", attached] = /^--?([^-=][^=]*)(?:=([^]*))?$/.exec(word) ?? [];
+    const flag = known.get(name);
+    // The flags that only shape the output may stand anywhere.
+    if (!name || (ended && !(flag && GLOBAL_FLAGS.includes(flag)))) {
+      operands.push(word);
+      ended = true;
+    } else if (!flag) {
+      const meant = suggest(name, known.keys());
+      const hint = name === "chdir" ? " It goes before the command's name." : meant ? ` Did you mean -${meant}?` : "";
+      complain("Unknown flag", `"yuba ${command.name}" has no flag -${name}.${hint}`);
+    } else {
+      const value = attached ?? (flag.kind === "bool" ? "true" : words[++i]);
+      const expected = value === undefined ? undefined : expectation(flag, value);
+      if (value === undefined) complain("Missing flag value", `-${name} needs a value: -${name}=${flag.value}.`);
+      else if (expected)
+        complain("Invalid flag value", `-${name} cannot be ${JSON.stringify(value)}. It takes: ${expected}.`);
+      else given.push([name, value]);
+    }
+  }
+  const problem = diagnostics.length === 0 && operandProblem(command, operands);
+  if (problem) complain("Wrong number of arguments", problem);
+  return { value: { flags: new Flags(given), operands }, diagnostics };
+}
+
+/** The usage line says how many there may be: `[NAME]` is optional, and `NAME...` repeats. */
+function operandProblem({ name, operands: usage = "" }: Command, operands: readonly string[]): string | undefined {
+  const wanted = usage.split(" ").filter(Boolean);
+  const least = wanted.filter((word) => !word.startsWith("[")).length;
+  if (operands.length >= least && (operands.length <= wanted.length || usage.includes("..."))) return undefined;
+  const hint = operands.some((word) => /^-./.test(word))
+    ? " Flags go before the arguments, and one that is true or false takes its value after =."
+    : usage === ""
+      ? " To work in another directory, use -chdir."
+      : "";
+  return `"yuba ${name}" takes ${usage || "no arguments"}, and was given ${operands.length}.${hint}`;
+}

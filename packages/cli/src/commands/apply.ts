@@ -1,0 +1,85 @@
+import type { Diagnostic } from "@yuba/diagnostics";
+import { DiagnosticError, error } from "@yuba/diagnostics";
+import type { Applied, Outcome, PlanOptions, Proposal } from "@yuba/engine";
+import { engineFor, runOptions } from "../engine.js";
+import { readNamed } from "../files.js";
+import type { Invocation } from "../invocation.js";
+import { confirm } from "../terminal/prompts.js";
+import { planOptions, showPlan } from "./plan.js";
+
+const QUESTIONS = {
+  normal: ["Do you want to perform these actions", "Yuba will do what is shown above."],
+  destroy: [
+    "Do you really want to destroy all resources",
+    "Yuba will destroy every object that is shown above. There is no undo.",
+  ],
+  "refresh-only": ["Do you want to record these changes in the state", "No real object will be changed."],
+} as const;
+
+async function planAndApply(cli: Invocation, options: PlanOptions): Promise<Outcome<Applied>> {
+  const { flags, view } = cli;
+  const [autoApprove, converge] = [flags.bool("auto-approve"), flags.bool("converge")];
+  if (flags.bool("json") && !autoApprove)
+    cli.misuse("Plan file or -auto-approve required", "With -json there is no way to ask for approval.");
+  const engine = engineFor(cli, {
+    onEvent(event) {
+      if (event.type === "applying") view.applying?.(event.proposal, false);
+      if (event.type !== "planned") return;
+      if (converge) view.note(`\nRound ${event.round}`, "bold");
+      showPlan(cli, event.proposal);
+    },
+  });
+  const shown = new Set<Diagnostic>();
+  const approve = async ({ plan, diagnostics }: Proposal): Promise<boolean> => {
+    if (!cli.interactive)
+      throw new DiagnosticError(
+        error(
+          "Approval required",
+          "Input is turned off, so nothing was applied. Use -auto-approve, or apply a saved plan.",
+        ),
+      );
+    view.diagnostics(diagnostics.filter((one) => !shown.has(one)));
+    for (const one of diagnostics) shown.add(one);
+    const workspace = cli.need(await engine.workspaces.current());
+    const [question, detail] = QUESTIONS[plan.mode];
+    return confirm(cli, `${question}${workspace === "default" ? "" : ` in workspace "${workspace}"`}?`, detail);
+  };
+  const outcome = await engine.apply({ ...options, converge, approve: autoApprove ? undefined : approve });
+  return { ...outcome, diagnostics: outcome.diagnostics.filter((one) => !shown.has(one)) };
+}
+
+async function applySaved(cli: Invocation, name: string): Promise<Outcome<Applied>> {
+  const { signal } = planOptions(cli);
+  if (cli.flags.bool("converge"))
+    cli.misuse("Conflicting flags", "-converge makes its own plans, so it cannot be used with a saved one.");
+  const engine = engineFor(cli, {
+    onEvent: (event) => event.type === "applying" && cli.view.applying?.(event.proposal, true),
+  });
+  const proposal = cli.need(await engine.loadPlan(readNamed(cli, name, "plan"), name));
+  return engine.applyPlan(proposal, { ...runOptions(cli), signal });
+}
+
+export async function apply(cli: Invocation): Promise<void> {
+  const [saved] = cli.operands;
+  const { counts, state, deferred } = cli.need(
+    await (saved === undefined ? planAndApply(cli, planOptions(cli)) : applySaved(cli, saved)),
+  );
+  cli.view.applied?.(counts, "apply");
+  if (deferred.length > 0) cli.view.note(`Still deferred: ${deferred.length}. Apply again, or use -converge.`);
+  cli.view.outputs?.(state.outputs);
+}
+
+export async function destroy(cli: Invocation): Promise<void> {
+  const options = planOptions(cli);
+  if (options.mode !== "normal")
+    cli.misuse("Conflicting flags", `"yuba destroy" cannot be used with -${options.mode}.`);
+  const { counts } = cli.need(await planAndApply(cli, { ...options, mode: "destroy" }));
+  cli.view.applied?.(counts, "destroy");
+}
+
+export async function refresh(cli: Invocation): Promise<void> {
+  const { state } = cli.need(
+    await engineFor(cli).apply({ ...planOptions(cli), mode: "refresh-only", refresh: true, replace: [] }),
+  );
+  cli.view.outputs?.(state.outputs);
+}

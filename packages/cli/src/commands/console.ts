@@ -1,0 +1,1 @@
+export const openConsole = (): Promise<void> => Promise.reject(new Error("unwritten"));

@@ -1,0 +1,1 @@
+export const graph = (): Promise<void> => Promise.reject(new Error("unwritten"));

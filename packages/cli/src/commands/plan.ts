@@ -1,0 +1,74 @@
+import type { PlanOptions, Proposal } from "@yuba/engine";
+import { decodeText } from "@yuba/hcl";
+import { engineFor, runOptions } from "../engine.js";
+import { readNamed, writePrivate } from "../files.js";
+import type { Invocation } from "../invocation.js";
+
+function addresses(cli: Invocation, flag: "target" | "exclude"): string[] | undefined {
+  const listed = cli.flags.all(`${flag}-file`).flatMap((name) => {
+    const { value: text, diagnostics } = decodeText(readNamed(cli, name, `${flag} file`), name);
+    const lines = cli
+      .need({ ok: diagnostics.length === 0, value: text, diagnostics })
+      .split("\n")
+      .map((line) => line.trim())
+      .filter((line) => line && !line.startsWith("#"));
+    // Taking it for no targets at all would plan everything, which is the opposite of what was asked.
+    if (lines.length === 0 && flag === "target") cli.misuse("Empty target file", `${name} lists no address.`);
+    return lines;
+  });
+  const all = [...cli.flags.all(flag), ...listed];
+  return all.length > 0 ? all : undefined;
+}
+
+export function planOptions(cli: Invocation): PlanOptions {
+  const { flags } = cli;
+  const conflict = (first: string, second: string): never =>
+    cli.misuse("Conflicting flags", `${first} cannot be used with ${second}.`);
+  const mode = flags.bool("destroy") ? "destroy" : flags.bool("refresh-only") ? "refresh-only" : "normal";
+  const refresh = flags.text("refresh") === "changed" ? "changed" : flags.bool("refresh", true);
+  const given = (flag: string): boolean => flags.all(flag).length + flags.all(`${flag}-file`).length > 0;
+  if (flags.bool("destroy") && flags.bool("refresh-only")) conflict("-destroy", "-refresh-only");
+  if (mode === "refresh-only" && refresh !== true) conflict("-refresh-only", `-refresh=${refresh}`);
+  if (given("target") && given("exclude")) conflict("-target", "-exclude");
+  return {
+    ...runOptions(cli),
+    mode,
+    refresh,
+    targets: addresses(cli, "target"),
+    excludes: addresses(cli, "exclude"),
+    replace: flags.all("replace"),
+    allowDeferral: flags.bool("allow-deferral"),
+    order: flags.text("order") === "resource" ? "resource" : "instance",
+  };
+}
+
+/** A plan that failed before it got anywhere would only hide its errors. */
+export function showPlan(cli: Invocation, proposal: Proposal): void {
+  const { errored, changes, outputs } = proposal.plan;
+  if (!errored || changes.length + outputs.length > 0) cli.view.plan?.(proposal);
+}
+
+export async function plan(cli: Invocation): Promise<number> {
+  const { flags, view } = cli;
+  const [out, generateConfigOut] = [flags.text("out"), flags.text("generate-config-out")];
+  const outcome = await engineFor(cli).plan({ ...planOptions(cli), generateConfigOut });
+  if (outcome.value) showPlan(cli, outcome.value);
+  view.diagnostics(outcome.diagnostics);
+  if (outcome.value && out) writePrivate(cli, out, "plan", await outcome.value.save());
+  if (!outcome.ok) return 1;
+
+  const {
+    applyable,
+    plan: { changes },
+  } = outcome.value;
+  if (applyable && !cli.io.env.TF_IN_AUTOMATION && !flags.bool("json") && !flags.bool("concise")) {
+    if (changes.some(({ generatedConfig }) => generatedConfig))
+      view.note(`\nConfiguration was generated in ${generateConfigOut}. Review it before you apply.`);
+    view.note(
+      out
+        ? `\nSaved the plan to: ${out}\nTo do exactly this, run: yuba apply ${JSON.stringify(out)}`
+        : "\nThis plan was not saved. To be sure that an apply does exactly this, plan with -out.",
+    );
+  }
+  return applyable && flags.bool("detailed-exitcode") ? 2 : 0;
+}

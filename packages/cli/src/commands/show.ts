@@ -1,0 +1,89 @@
+import { formatAddress, parseAddress } from "@yuba/addresses";
+import { DiagnosticError, error } from "@yuba/diagnostics";
+import type { Engine, Proposal } from "@yuba/engine";
+import { configurationToJson, isPlanFile, moduleToJson, schemaKey, stateToJson, type Schemas } from "@yuba/plans";
+import { renderInstance, renderState } from "@yuba/render";
+import { emptyState, type Snapshot, type State } from "@yuba/state";
+import { stringifyJson } from "@yuba/values";
+import { engineFor } from "../engine.js";
+import { printEither, readNamed } from "../files.js";
+import type { Invocation } from "../invocation.js";
+import { planText, renderOptions } from "../views/human.js";
+import { existingState, take } from "./shared.js";
+
+async function schemasOf(cli: Invocation, engine: Engine, state: State): Promise<Schemas> {
+  if (state.instances.size === 0) return new Map();
+  const providers = cli.need(await engine.schemas(state));
+  return new Map(
+    [...state.instances.values()].flatMap(({ address, provider: { source } }) => {
+      const schema = providers.get(source)?.resource(address.mode, address.type);
+      return schema ? [[schemaKey(source, address), schema] as const] : [];
+    }),
+  );
+}
+
+async function showState(cli: Invocation, engine: Engine, snapshot: Snapshot | undefined): Promise<void> {
+  const state = snapshot?.state ?? emptyState;
+  const schemas = await schemasOf(cli, engine, state);
+  const text = (): string =>
+    snapshot ? renderState(state, schemas, renderOptions(cli.terminal, cli.flags)).trimEnd() : "No state.";
+  await printEither(
+    cli,
+    () => stringifyJson(stateToJson(state, schemas)),
+    () => cli.terminal.print(text()),
+  );
+}
+
+function showPlan(cli: Invocation, proposal: Proposal): Promise<void> {
+  return printEither(cli, proposal.json, () => cli.terminal.print(planText(proposal, cli.terminal, cli.flags)));
+}
+
+async function showFile(cli: Invocation, engine: Engine, name: string): Promise<void> {
+  const bytes = readNamed(cli, name, "plan or state");
+  const plan = await engine.loadPlan(bytes, name);
+  if (plan.ok || isPlanFile(bytes)) return showPlan(cli, cli.need(plan));
+  // An encrypted file does not say which of the two it is.
+  const state = await engine.loadState(bytes, name);
+  if (!state.ok) cli.view.diagnostics(plan.diagnostics);
+  return showState(cli, engine, cli.need(state));
+}
+
+export async function show(cli: Invocation): Promise<void> {
+  const { flags, terminal } = cli;
+  const [file, plan, module, config] = [
+    cli.operands[0],
+    flags.text("plan"),
+    flags.text("module"),
+    flags.bool("config"),
+  ];
+  if ([file, plan, module, config, flags.bool("state")].filter(Boolean).length > 1) {
+    cli.misuse("Conflicting flags", "Give only one of -state, -plan, -config, -module and a file's name.");
+  }
+  if ((module || config) && !flags.bool("json"))
+    cli.misuse("JSON output required", `-${module ? "module" : "config"} needs -json.`);
+  const engine = engineFor(cli, { localState: undefined });
+  if (module) return terminal.print(stringifyJson(moduleToJson(cli.need(await engine.module(module)))));
+  if (plan) return showPlan(cli, cli.need(await engine.loadPlan(readNamed(cli, plan, "plan"), plan)));
+  if (file) return showFile(cli, engine, file);
+  if (!config) return showState(cli, engine, cli.need(await engine.readState()));
+  const configuration = cli.need(await engine.configuration());
+  if (configuration.module.files.length === 0)
+    throw new DiagnosticError(error("No configuration files", "This directory has no configuration to show."));
+  const schemas = await engine.schemas();
+  terminal.print(stringifyJson(configurationToJson(configuration, schemas.ok ? schemas.value : cli.need(schemas))));
+}
+
+export async function showInstance(cli: Invocation): Promise<void> {
+  const name = formatAddress(take(cli, parseAddress(cli.operands[0]!))!);
+  const engine = engineFor(cli);
+  const { state } = existingState(cli.need(await engine.readState()));
+  const instance = state.instances.get(name);
+  if (!instance?.current)
+    throw new DiagnosticError(
+      error("No such resource instance", `The state has no object for ${name}. See "yuba state list".`),
+    );
+  const schemas = await schemasOf(cli, engine, { ...state, instances: new Map([[name, instance]]) });
+  cli.terminal.print(
+    renderInstance({ ...instance, deposed: new Map() }, schemas, renderOptions(cli.terminal, cli.flags)).trimEnd(),
+  );
+}

@@ -1,0 +1,35 @@
+import { diagnosticToJson } from "@yuba/render";
+import { stringifyJson } from "@yuba/values";
+import { engineFor } from "../engine.js";
+import { printEither } from "../files.js";
+import type { Invocation } from "../invocation.js";
+import { HumanView } from "../views/human.js";
+import { wanted } from "../views/view.js";
+
+export async function validate(cli: Invocation): Promise<number> {
+  const outcome = await engineFor(cli, { configurationDirectory: cli.operands[0] }).validate();
+  const diagnostics = wanted(outcome.diagnostics, cli.flags);
+  const errors = diagnostics.filter(({ severity }) => severity === "error").length;
+  const counts = { error_count: errors, warning_count: diagnostics.length - errors };
+  await printEither(
+    cli,
+    () =>
+      stringifyJson(
+        {
+          format_version: "1.0",
+          valid: outcome.ok,
+          ...counts,
+          diagnostics: diagnostics.map((one) => diagnosticToJson(one)),
+        },
+        2,
+      ),
+    () => {
+      new HumanView(cli.terminal, cli.flags).diagnostics(diagnostics);
+      if (outcome.ok)
+        cli.terminal.print(
+          `${cli.terminal.paint("green", "Success!")} The configuration is valid${diagnostics.length > 0 ? ", with the warnings above" : ""}.`,
+        );
+    },
+  );
+  return outcome.ok ? 0 : 1;
+}

@@ -1,0 +1,96 @@
+import { homedir } from "node:os";
+import { resolve } from "node:path";
+import type { Variable, VariableSource } from "@yuba/config";
+import { Engine, type EngineOptions, type LockingOptions, type RunOptions } from "@yuba/engine";
+import { readNamed } from "./files.js";
+import type { Invocation } from "./invocation.js";
+import { logOptions } from "./telemetry/log.js";
+import { ask } from "./terminal/prompts.js";
+import { installNarrator } from "./views/installing.js";
+import { reminders } from "./views/reminders.js";
+
+/** The engine for the working directory, as the flags and the environment set it up. */
+export function engineFor(cli: Invocation, { onEvent, ...overrides }: Partial<EngineOptions> = {}): Engine {
+  const { io, flags, view } = cli;
+  const remind = view.reminder && reminders((task, milliseconds) => view.reminder?.(task, milliseconds));
+  const narrate = installNarrator(flags.all("platform").length > 0);
+  // These are named from where the command was typed, whatever -chdir says.
+  const anchored = ["TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"].flatMap((name) =>
+    io.env[name] ? [[name, resolve(io.cwd, io.env[name])] as const] : [],
+  );
+  return new Engine({
+    directory: cli.directory,
+    cwd: io.cwd,
+    env: { ...io.env, ...Object.fromEntries(anchored) },
+    homeDirectory: io.env.HOME || homedir(),
+    variableSources: variableSources(cli),
+    askVariable: cli.interactive ? (variable) => askVariable(cli, variable) : undefined,
+    localState: {
+      overridePath: flags.text("state"),
+      outPath: flags.text("state-out"),
+      backupPath: flags.text("backup"),
+    },
+    trace: cli.tracing?.trace,
+    ...logOptions(cli),
+    onEvent(event) {
+      if ("task" in event) {
+        view.progress?.(event);
+        remind?.(event);
+      } else if (event.type === "install") {
+        const line = narrate(event.event);
+        if (line) view.note(line);
+      } else if (event.type === "waiting-for-lock") {
+        view.note(`Waiting for the state lock${event.holder?.Who ? `, which ${event.holder.Who} holds` : ""}...`);
+      }
+      onEvent?.(event);
+    },
+    ...overrides,
+  });
+}
+
+function variableSources(cli: Invocation): VariableSource[] {
+  return cli.flags.given.flatMap(([flag, text]): VariableSource[] => {
+    if (flag === "var-file")
+      return [{ kind: "file", filename: text, content: readNamed(cli, text, "variables file"), automatic: false }];
+    if (flag !== "var") return [];
+    const equals = text.indexOf("=");
+    // The text may be a secret whose name was left out, so it is not quoted.
+    if (equals < 0) cli.misuse("Invalid -var option", "It takes a name, an equals sign and a value: -var size=3.");
+    const name = text.slice(0, equals);
+    if (name.endsWith(" "))
+      cli.misuse("Invalid -var option", `Leave out the space between "${name.trim()}" and the equals sign.`);
+    return [{ kind: "flag", name, text: text.slice(equals + 1) }];
+  });
+}
+
+function askVariable(
+  cli: Invocation,
+  { name, description, sensitive, ephemeral }: Variable,
+): Promise<string | undefined> {
+  return ask(cli, { title: `var.${name}`, detail: description, secret: sensitive || ephemeral });
+}
+
+export function lockingOptions(cli: Invocation): LockingOptions {
+  return {
+    lock: cli.flags.bool("lock", true),
+    lockTimeoutMs: cli.flags.milliseconds("lock-timeout"),
+    signal: cli.takeSignal(),
+  };
+}
+
+export function runOptions(cli: Invocation): RunOptions {
+  const limits = cli.flags.all("provider-parallelism").map((text) => {
+    const [, name, limit] =
+      /^(.+)=(\d+)$/.exec(text) ??
+      cli.misuse(
+        "Invalid -provider-parallelism option",
+        "It takes a provider's name and a number: -provider-parallelism=github=2.",
+      );
+    return [name!, Number(limit)] as const;
+  });
+  return {
+    ...lockingOptions(cli),
+    parallelism: cli.flags.integer("parallelism"),
+    providerParallelism: Object.fromEntries(limits),
+  };
+}

@@ -1,0 +1,95 @@
+import type { Applied, Proposal } from "@yuba/engine";
+import { renderOutputs, renderPlan, renderPlanMarkdown, renderSummary } from "@yuba/render";
+import type { State } from "@yuba/state";
+import type { Flags } from "../args/flags.js";
+import type { Terminal } from "../terminal/terminal.js";
+import type { LiveArea } from "./live.js";
+import { PlainView } from "./plain.js";
+import { describeCounts, type Task, type TaskEvent } from "./view.js";
+import { describeEvent, describeReminder } from "./wording.js";
+
+export function renderOptions(
+  { color, width }: Terminal,
+  flags: Flags,
+): { color: boolean; width: number; showSensitive: boolean } {
+  return { color, width, showSensitive: flags.bool("show-sensitive") };
+}
+
+export function planText({ plan }: Proposal, terminal: Terminal, flags: Flags): string {
+  const options = renderOptions(terminal, flags);
+  if (flags.text("format") === "markdown")
+    return (
+      flags.bool("summary") ? renderSummary(plan, { format: "markdown" }) : renderPlanMarkdown(plan, options)
+    ).trimEnd();
+  return (
+    flags.bool("summary") ? renderSummary(plan, { ...options, format: "text" }) : renderPlan(plan, options)
+  ).trimEnd();
+}
+
+/** Which events get a line. With a live area, what merely started is shown there. */
+function isNews({ type, task: { action } }: TaskEvent, live: boolean): boolean {
+  if (action === "plan") return false;
+  if (type === "start") return !live;
+  if (type === "complete") return action !== "refresh" && action !== "provision";
+  return type !== "failed" || live;
+}
+
+/** Tells a person what is going on. */
+export class HumanView extends PlainView {
+  readonly #live: LiveArea | undefined;
+  /** Markdown is piped on as it is, so nothing else goes to standard output. */
+  readonly #aside: boolean;
+  readonly #concise: boolean;
+
+  constructor(terminal: Terminal, flags: Flags, live?: LiveArea) {
+    super(terminal, flags);
+    this.#live = live;
+    this.#aside = flags.text("format") === "markdown";
+    this.#concise = flags.bool("concise");
+  }
+
+  override note(text: string, style?: "bold" | "green"): void {
+    if (this.#aside) this.terminal.printError(text);
+    else super.note(text, style);
+  }
+
+  protected override warn(text: string): void {
+    this.note(text);
+  }
+
+  progress(event: TaskEvent): void {
+    this.#live?.take(event);
+    if (this.#concise || !isNews(event, this.#live !== undefined) || (event.type === "output" && !event.line.trim()))
+      return;
+    this.note(describeEvent(event), event.type === "output" ? undefined : "bold");
+  }
+
+  reminder(task: Task, milliseconds: number): void {
+    if (!this.#live && !this.#concise) this.note(describeReminder(task, milliseconds), "bold");
+  }
+
+  plan(proposal: Proposal): void {
+    this.#live?.stop();
+    this.terminal.print(planText(proposal, this.terminal, this.flags));
+  }
+
+  applying({ plan }: Proposal): void {
+    this.#live?.follow(plan.graph);
+  }
+
+  applied(counts: Applied["counts"], operation: "apply" | "destroy"): void {
+    this.#live?.stop();
+    this.note(`\n${describeCounts(counts, operation)}`, "green");
+  }
+
+  outputs(outputs: State["outputs"]): void {
+    this.#live?.stop();
+    if (outputs.size === 0) return;
+    this.note("\nOutputs:\n", "green");
+    this.note(renderOutputs(outputs, renderOptions(this.terminal, this.flags)).trimEnd());
+  }
+
+  override close(): void {
+    this.#live?.stop();
+  }
+}

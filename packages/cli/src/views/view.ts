@@ -1,0 +1,44 @@
+import type { Diagnostic } from "@yuba/diagnostics";
+import type { Applied, EngineEvent, Proposal } from "@yuba/engine";
+import type { State } from "@yuba/state";
+import type { Flags } from "../args/flags.js";
+
+export type TaskEvent = Extract<EngineEvent, { task: unknown }>;
+export type Task = TaskEvent["task"];
+
+/** Where a command reports. A command that only prints a result needs no more than the first three. */
+export interface View {
+  /** A line of prose. */
+  note(text: string, style?: "bold" | "green"): void;
+  diagnostics(diagnostics: readonly Diagnostic[]): void;
+  close(): void;
+  progress?(event: TaskEvent): void;
+  /** A task is still under way. */
+  reminder?(task: Task, milliseconds: number): void;
+  plan?(proposal: Proposal): void;
+  /** `saved` if the plan was not made in this run, and so has not been shown. */
+  applying?(proposal: Proposal, saved: boolean): void;
+  applied?(counts: Applied["counts"], operation: "apply" | "destroy"): void;
+  outputs?(outputs: State["outputs"]): void;
+}
+
+/** Without the warnings that `-deprecation` turns off. */
+export function wanted(diagnostics: readonly Diagnostic[], flags: Flags): readonly Diagnostic[] {
+  const level = flags.text("deprecation");
+  const hidden =
+    level === "module:none"
+      ? ["deprecated", "deprecated-remote"]
+      : level === "module:local"
+        ? ["deprecated-remote"]
+        : [];
+  return diagnostics.filter(({ severity, code = "" }) => severity === "error" || !hidden.includes(code));
+}
+
+export function describeCounts(
+  { added, changed, destroyed, imported, forgotten }: Applied["counts"],
+  operation: "apply" | "destroy",
+): string {
+  const forgot = forgotten > 0 ? `, ${forgotten} forgotten` : "";
+  if (operation === "destroy") return `Destroy complete! Resources: ${destroyed} destroyed${forgot}.`;
+  return `Apply complete! Resources: ${imported > 0 ? `${imported} imported, ` : ""}${added} added, ${changed} changed, ${destroyed} destroyed${forgot}.`;
+}

@@ -1,0 +1,52 @@
+import type { Configuration } from "@yuba/config";
+import { error } from "@yuba/diagnostics";
+import { loadCliConfig, moduleInstaller, type InstallOptions, type Place } from "@yuba/installer";
+import type { Context } from "./context.js";
+import { loadWorking } from "./load.js";
+import type { Report } from "./outcome.js";
+
+export interface ModuleOptions {
+  /** Takes the newest versions that the constraints allow, instead of those selected before. */
+  readonly upgrade?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+export function placeOf({ place }: Context, report: Report): Place {
+  return (
+    place ?? report.stop(error("No working directory", "This request needs an engine that was given a directory."))
+  );
+}
+
+/** What every request to the installer takes. */
+export async function installOptions(
+  context: Context,
+  report: Report,
+  signal: AbortSignal | undefined,
+): Promise<InstallOptions> {
+  const place = placeOf(context, report);
+  const { trace, log } = context.options;
+  return {
+    ...place,
+    cliConfig: report.take(await loadCliConfig(place)),
+    signal,
+    onEvent: (event) => context.emit({ type: "install", event }),
+    onRequest:
+      (trace ?? log) &&
+      (({ kind, method, url }, run) => {
+        log?.(`${kind} ${method} ${url}`);
+        return context.trace(`${kind} ${method}`, { "url.full": url }, run);
+      }),
+  };
+}
+
+export function installModules(
+  context: Context,
+  report: Report,
+  options: InstallOptions,
+  upgrade: boolean | undefined,
+): Promise<Configuration> {
+  return context.trace("Install modules", {}, async () => {
+    const modules = moduleInstaller({ ...options, upgrade });
+    return (await loadWorking(context, report, modules.resolver).finally(() => modules.finish())).configuration;
+  });
+}

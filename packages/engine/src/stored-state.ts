@@ -1,0 +1,81 @@
+import type { Result } from "@yuba/diagnostics";
+import { emptyState, localBackend, parseState, type Snapshot, type State, type StateSession } from "@yuba/state";
+import { currentStorage, withBackend } from "./backend.js";
+import type { Context } from "./context.js";
+import { withRootSettings } from "./load.js";
+import { outcomeOf, type Report } from "./outcome.js";
+import { encryptionOf, withSession, withStore, type LockingOptions } from "./session.js";
+
+export type StateEdit = (state: State) => Result<State | undefined> | Promise<Result<State | undefined>>;
+
+export interface EditOptions extends LockingOptions {
+  /** Edits this unencrypted state file instead, whatever the backend. It is created if need be. */
+  readonly file?: string;
+  /** Puts the time in the name of a local state's backup, so that the next edit does not replace it. */
+  readonly stampBackup?: boolean;
+}
+
+export interface PushOptions extends LockingOptions {
+  /** Replaces even a state that is newer, or of another lineage. */
+  readonly force?: boolean;
+}
+
+export async function editState(
+  context: Context,
+  report: Report,
+  edit: StateEdit,
+  { file, stampBackup, ...options }: EditOptions,
+): Promise<void> {
+  const locking = { ...options, operation: "OperationTypeEdit" };
+  const local = { ...context.options.localState, stampBackup };
+  const work = async (session: StateSession): Promise<void> => {
+    const state = report.take(await edit(session.snapshot?.state ?? emptyState));
+    if (state) await session.save(state);
+  };
+  if (file !== undefined) {
+    const backend = localBackend({ ...local, directory: context.directory, overridePath: file, outPath: undefined });
+    return withStore(context, report, backend.store(context.workspace()), undefined, locking, work);
+  }
+  const { backend: choice, encryption } = await currentStorage(context, report);
+  return withBackend(
+    context,
+    report,
+    choice,
+    (backend) => withStore(context, report, backend.store(choice.workspace), encryption.state, locking, work),
+    local,
+  );
+}
+
+export async function pushState(
+  context: Context,
+  report: Report,
+  { state, lineage, serial }: Snapshot,
+  { force, ...options }: PushOptions,
+): Promise<Snapshot> {
+  const storage = await currentStorage(context, report);
+  return withSession(context, report, storage, { ...options, operation: "state-push" }, (session) =>
+    session.save(state, { lineage, serial, force }),
+  );
+}
+
+export async function loadState(
+  context: Context,
+  report: Report,
+  bytes: Uint8Array,
+  name: string,
+): Promise<Snapshot | undefined> {
+  const cipher = report.take(
+    await withRootSettings(context, (root) =>
+      outcomeOf(async (own) => (await encryptionOf(context, own, root)).state).then(({ value, diagnostics }) => ({
+        value,
+        diagnostics,
+      })),
+    ),
+  );
+  return parseState(cipher && bytes.length > 0 ? (await cipher.decrypt(bytes)).plain : bytes, name);
+}
+
+export async function forceUnlock(context: Context, report: Report, id: string): Promise<void> {
+  const { backend: choice } = await currentStorage(context, report);
+  await withBackend(context, report, choice, (backend) => backend.store(choice.workspace).unlock(id));
+}
