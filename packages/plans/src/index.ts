@@ -11,7 +11,7 @@ export type {
 } from "./model.js";
 export { hasChanges, hasMoved, isApplyable, relevantDrift, reportedDrift, summarizePlan } from "./summary.js";
 export type { PlanSummary } from "./summary.js";
-export { storedValue } from "./stored.js";
+export { plannedValue, storedValue } from "./shown.js";
 export { isPlanFile } from "./file/envelope.js";
 export { decodePlan } from "./file/read.js";
 export { encodePlan } from "./file/write.js";

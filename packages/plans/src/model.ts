@@ -45,6 +45,11 @@ export interface ResourceChange {
   /** Null where there is no object. Both carry sensitive marks, those that the schema asks for included. */
   readonly before: Value;
   readonly after: Value;
+  /**
+   * For a replacement or a read: where the configuration is sensitive, whatever the schema says. OpenTofu tells the two
+   * apart when it shows such a change.
+   */
+  readonly sensitiveInConfig?: readonly Path[];
   /** The attributes that force a replacement. */
   readonly replacePaths: readonly Path[];
   /** The provider's private data for this change. */

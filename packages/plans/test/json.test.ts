@@ -3,7 +3,7 @@ import { defineProviderSchema } from "@yuba/providers";
 import { emptyState } from "@yuba/state";
 import * as v from "@yuba/values";
 import { configurationToJson, moduleToJson, planToJson, stateToJson } from "../src/index.js";
-import { at, change, everything, plan, provider, schemas, stored } from "./sample.js";
+import { at, attribute, change, everything, plan, provider, schemas, stored } from "./sample.js";
 
 const plain = (json: v.Json) => JSON.parse(v.stringifyJson(json));
 
@@ -49,6 +49,14 @@ describe("a plan", () => {
     expect(Object.keys(plain(planToJson(quiet))).join(" ")).toBe(
       "format_version terraform_version planned_values timestamp errored",
     );
+  });
+
+  test("flags a replacement's planned values only where the configuration is sensitive", () => {
+    const after = everything().plan.changes[0]!.before;
+    const changes = [change("thing.a", "delete-then-create", { after, sensitiveInConfig: [[attribute("id")]] })];
+    const { planned_values, resource_changes } = plain(planToJson(plan({ changes })));
+    expect(planned_values.root_module.resources[0].sensitive_values).toEqual({ id: true });
+    expect(resource_changes[0].change.after_sensitive).toEqual({ id: true, secret: true });
   });
 
   test("keeps every digit of a number", () => {

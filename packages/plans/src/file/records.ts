@@ -56,6 +56,7 @@ export type ChangeRecord = {
   previousAddress: AddressRow;
   deposed: string;
   reason: ActionReason;
+  sensitiveInConfig: PathRow[];
   replacePaths: PathRow[];
   private: string;
   validated: boolean;

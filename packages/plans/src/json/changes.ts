@@ -1,6 +1,14 @@
 import { formatAddress, formatModule } from "@yuba/addresses";
 import type { Json, JsonObject, Value } from "@yuba/values";
-import type { Action, DeferredChange, OutputChange, ResourceChange } from "../model.js";
+import {
+  schemaKey,
+  type Action,
+  type DeferredChange,
+  type OutputChange,
+  type ResourceChange,
+  type Schemas,
+} from "../model.js";
+import { plannedValue } from "../shown.js";
 import { hasMoved } from "../summary.js";
 import { list, object } from "./build.js";
 import { contentJson, pathJson, sensitiveJson, unknownJson } from "./values.js";
@@ -8,8 +16,9 @@ import { contentJson, pathJson, sensitiveJson, unknownJson } from "./values.js";
 const actionsJson = (action: Action): Json => action.split("-then-");
 const afterJson = (after: Value): Json | undefined => (after.kind === "unknown" ? undefined : contentJson(after));
 
-export function resourceChangeJson(change: ResourceChange): Json {
-  const { address, before, after, importing } = change;
+export function resourceChangeJson(change: ResourceChange, schemas: Schemas): Json {
+  const { address, before, importing } = change;
+  const after = plannedValue(change, schemas.get(schemaKey(change.provider.source, address)));
   return object({
     address: formatAddress(address),
     previous_address: hasMoved(change) ? formatAddress(change.previousAddress!) : undefined,

@@ -3,6 +3,7 @@ import { LANGUAGE_VERSION, type Configuration } from "@yuba/config";
 import type { ProviderSchema } from "@yuba/providers";
 import { typeToJson, type Json, type Value } from "@yuba/values";
 import { schemaKey, type OutputChange, type Plan, type ResourceChange } from "../model.js";
+import { asConfigured } from "../shown.js";
 import { isDroppedRead, reportedDrift } from "../summary.js";
 import { list, object, sortedBy, table } from "./build.js";
 import { deferredChangeJson, outputChangeJson, resourceChangeJson } from "./changes.js";
@@ -24,6 +25,7 @@ export interface PlanJsonOptions {
 /** What `show -json` prints for a plan. Sensitive values are in it, and are flagged. */
 export function planToJson(plan: Plan, { configuration, providerSchemas = new Map() }: PlanJsonOptions = {}): Json {
   const outputs = plan.outputs.map((output) => [output.name, output] as const);
+  const changeJson = (change: ResourceChange): Json => resourceChangeJson(change, plan.schemas);
   return object({
     format_version: FORMAT_VERSION,
     terraform_version: LANGUAGE_VERSION,
@@ -35,10 +37,10 @@ export function planToJson(plan: Plan, { configuration, providerSchemas = new Ma
       ),
       root_module: plannedResourcesJson(plan),
     }),
-    resource_drift: list(reportedDrift(plan), resourceChangeJson),
+    resource_drift: list(reportedDrift(plan), changeJson),
     resource_changes: list(
       plan.changes.filter((change) => !isDroppedRead(change)),
-      resourceChangeJson,
+      changeJson,
     ),
     deferred_changes: list(plan.deferred, deferredChangeJson),
     output_changes: table(outputs, outputChangeJson),
@@ -68,7 +70,7 @@ function plannedOutputJson({ after, sensitive }: OutputChange): Json {
 
 function plannedResourcesJson({ changes, schemas }: Plan): Json {
   const remaining = changes.filter(({ action, deposed }) => action !== "delete" && deposed === undefined);
-  const resourceJson = ({ address, provider, after }: ResourceChange): Json =>
+  const resourceJson = ({ address, provider }: ResourceChange, after: Value): Json =>
     object({
       address: formatAddress(address),
       mode: address.mode,
@@ -81,5 +83,5 @@ function plannedResourcesJson({ changes, schemas }: Plan): Json {
       sensitive_values: sensitiveJson(after),
     });
   const sorted = sortedBy(remaining, ({ address }) => formatAddress(address));
-  return moduleTreeJson(sorted.map((change) => [change.address.module, resourceJson(change)]));
+  return moduleTreeJson(sorted.map((change) => [change.address.module, resourceJson(change, asConfigured(change))]));
 }

@@ -3,7 +3,7 @@ import { LANGUAGE_VERSION } from "@yuba/config";
 import type { State, StoredInstance, StoredObject } from "@yuba/state";
 import { typeToJson, type Json } from "@yuba/values";
 import { schemaKey, type Schemas } from "../model.js";
-import { storedValue } from "../stored.js";
+import { storedValue } from "../shown.js";
 import { list, object, sortedBy, table } from "./build.js";
 import { checksJson } from "./checks.js";
 import { moduleTreeJson } from "./modules.js";

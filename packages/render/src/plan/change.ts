@@ -1,5 +1,5 @@
 import type { ResourceName } from "@yuba/addresses";
-import { hasMoved, type OutputChange, type ResourceChange } from "@yuba/plans";
+import { hasMoved, plannedValue, type OutputChange, type ResourceChange } from "@yuba/plans";
 import type { ResourceSchema } from "@yuba/providers";
 import { compareStrings, quoteString, type Value } from "@yuba/values";
 import { diffResource } from "../diff/blocks.js";
@@ -37,7 +37,7 @@ export function isShown(change: ResourceChange): boolean {
 export function diffChange(change: ResourceChange, schema: ResourceSchema | undefined, relevant?: PathTree): Diff {
   const before = wholeItem(change.before);
   // A forgotten object stays as it is.
-  const after = change.action === "forget" ? before : wholeItem(change.after);
+  const after = change.action === "forget" ? before : wholeItem(plannedValue(change, schema));
   return diffResource(pairOf(before, after, pathTree(change.replacePaths), relevant), schema?.block);
 }
 
