@@ -1,7 +1,7 @@
-import { parseProviderAddress } from "@yuba/addresses";
+import { formatResource, parseProviderAddress } from "@yuba/addresses";
 import { diagnosticsOf, distinct, error, hasErrors, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
 import { runGraph } from "@yuba/execgraph";
-import type { State } from "@yuba/state";
+import type { EmptyResource, State } from "@yuba/state";
 import { operationsOf } from "./operations.js";
 import { Run, type ApplyInputs } from "./run.js";
 
@@ -52,9 +52,14 @@ export async function applyPlan(inputs: ApplyInputs): Promise<Result<State>> {
   const { instances, outputs } = run.ledger;
   const checks = plan.mode === "refresh-only" ? plan.checks : run.checks.results();
   return {
-    value: { instances, outputs, checks },
+    value: { instances, outputs, checks, ...(!complete && { emptyResources: emptyResources(run) }) },
     diagnostics: distinct([...run.diagnostics, ...closingWords(run, complete)]),
   };
+}
+
+function emptyResources({ reached, attempted, ledger }: Run): EmptyResource[] {
+  const held = new Set(Array.from(ledger.instances.values(), ({ address }) => formatResource(address)));
+  return [...reached].flatMap(([name, resource]) => (held.has(name) || attempted.has(name) ? [] : resource));
 }
 
 function closingWords({ inputs: { plan, signal }, diagnostics }: Run, complete: boolean): Diagnostic[] {

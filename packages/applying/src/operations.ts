@@ -28,7 +28,10 @@ export function operationsOf(run: Run): Operations<Results> {
 
     async desired(site) {
       const found = await evaluator.find(run.changeAt(site).address);
-      return typeof found !== "string" ? found.desire() : found === "failed" ? undefined : mismatch(site);
+      if (typeof found === "string") return found === "failed" ? undefined : mismatch(site);
+      const desired = await found.desire();
+      if (desired) run.reach(found.declaration, found.address.module);
+      return desired;
     },
     prior(site) {
       const { subject, deposed } = site;

@@ -1,19 +1,21 @@
 import {
   formatAddress,
   formatProvider,
+  formatResource,
   shortProviderSource,
   type InstanceAddress,
+  type ModuleAddress,
   type ProviderAddress,
 } from "@yuba/addresses";
 import { DiagnosticError, error, hasErrors, type Diagnostic } from "@yuba/diagnostics";
 import { CheckLog, Evaluator, Relations } from "@yuba/evaluator";
-import type { Blueprint, Instance, ProviderConfig, Resolution, Settings } from "@yuba/evaluator";
+import type { Blueprint, Instance, ProviderConfig, Resolution, ResourceDeclaration, Settings } from "@yuba/evaluator";
 import type { Site } from "@yuba/execgraph";
 import { Activity, Slots, fromStored } from "@yuba/lifecycle";
 import type { Conversation, ProgressListener, ProviderPool, SlotOptions, Task } from "@yuba/lifecycle";
 import { schemaKey, type Plan, type ResourceChange } from "@yuba/plans";
 import { blockType, locateDiagnostics, markSensitive, type Provider } from "@yuba/providers";
-import type { Recorder } from "@yuba/state";
+import type { EmptyResource, Recorder } from "@yuba/state";
 import { unknownValue, type Value } from "@yuba/values";
 import { Ledger } from "./ledger.js";
 
@@ -42,6 +44,9 @@ export class Run {
   readonly diagnostics: Diagnostic[] = [];
   /** The final value of each instance that has one by now. */
   readonly values = new Map<string, Value>();
+  /** By address: the resources whose turn came, and those that a provider was then asked to change. */
+  readonly reached = new Map<string, EmptyResource>();
+  readonly attempted = new Set<string>();
   readonly #changes = new Map<string, ResourceChange>();
   readonly #forFunctions = new Map<string, Promise<Provider | undefined>>();
 
@@ -66,6 +71,7 @@ export class Run {
       host: {
         report: (diagnostics) => this.report(diagnostics),
         resolve: (instance) => this.#resolve(instance),
+        empty: (declaration, module) => this.reach(declaration, module),
         provider: (address, configured) => this.#providerForFunctions(address, configured),
       },
     });
@@ -75,6 +81,12 @@ export class Run {
   report(diagnostics: readonly Diagnostic[]): boolean {
     for (const diagnostic of diagnostics) this.diagnostics.push(diagnostic);
     return !hasErrors(diagnostics);
+  }
+
+  reach({ resource: { mode, type, name }, provider }: ResourceDeclaration, module: ModuleAddress): void {
+    const address = { module, mode, type, name };
+    if (mode !== "ephemeral" && provider)
+      this.reached.set(formatResource(address), { address, provider: provider.declaration.provider });
   }
 
   changeAt({ subject, deposed }: Site): ResourceChange {

@@ -1,4 +1,4 @@
-import { formatDeclaration } from "@yuba/addresses";
+import { formatDeclaration, formatResource } from "@yuba/addresses";
 import { hasErrors } from "@yuba/diagnostics";
 import type { Desired } from "@yuba/evaluator";
 import type { Site } from "@yuba/execgraph";
@@ -54,6 +54,7 @@ async function attempt<T>(
 ): Promise<{ activity: Activity; outcome: T } | undefined> {
   return run.slots.run(source, site.subject, site.index, async () => {
     await run.safely(run.ledger.intend(intent));
+    run.attempted.add(formatResource(intent.address));
     const activity = begin();
     return { activity, outcome: await work() };
   });

@@ -6,7 +6,7 @@ import {
   type Variable,
   type VariableSource,
 } from "@yuba/config";
-import { error } from "@yuba/diagnostics";
+import { error, hasErrors } from "@yuba/diagnostics";
 import { fromPlain } from "@yuba/values";
 import type { Context } from "./context.js";
 import type { Report } from "./outcome.js";
@@ -48,10 +48,11 @@ export async function givenVariables(
   isNeeded: (variable: Variable) => boolean = (variable) => !variable.default,
 ): Promise<Map<string, GivenVariable>> {
   const resolve = async () => resolveVariables(variables, await variableSources(context));
-  const missingFrom = (given: ReadonlyMap<string, unknown>): Variable[] =>
-    [...variables.values()].filter((variable) => isNeeded(variable) && !given.has(variable.name));
+  const missingFrom = (given: ReadonlyMap<string, GivenVariable>): Variable[] =>
+    [...variables.values()].filter((variable) => isNeeded(variable) && !given.get(variable.name)?.value.whollyKnown);
   const first = await resolve();
-  const { value: given, diagnostics } = (await askFor(context, missingFrom(first.value))) ? await resolve() : first;
+  const { value: given, diagnostics } =
+    !hasErrors(first.diagnostics) && (await askFor(context, missingFrom(first.value))) ? await resolve() : first;
   report.check([
     ...diagnostics,
     ...missingFrom(given).map(({ name, range }) =>

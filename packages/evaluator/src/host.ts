@@ -1,4 +1,4 @@
-import type { InstanceAddress, ProviderAddress } from "@yuba/addresses";
+import type { InstanceAddress, ModuleAddress, ProviderAddress } from "@yuba/addresses";
 import type { GivenVariable } from "@yuba/config";
 import type { Diagnostic } from "@yuba/diagnostics";
 import type { FunctionDefinition } from "@yuba/hcl";
@@ -26,6 +26,15 @@ export interface Resolution {
   readonly deferred?: boolean;
 }
 
+export interface NamedValue {
+  readonly declaration: Declaration;
+  readonly module: ModuleAddress;
+  /** `module.a[0].check.b`. */
+  readonly address: string;
+  readonly value: Value;
+  readonly after: Dependency;
+}
+
 /** The phase that an evaluator serves. The evaluator knows what the configuration says; the host knows what exists. */
 export interface Host {
   /** Asked once for each instance. Answering nothing fails it, and whatever depends on it. */
@@ -33,8 +42,10 @@ export interface Host {
   /** A provider to call functions on: the instance at that address if it is `configured`, else any of its source. */
   provider(address: ProviderAddress, configured: boolean): Promise<Provider | undefined>;
   report(diagnostics: readonly Diagnostic[]): void;
-  /** Told of each root output, variable validation and check block that was evaluated. */
-  evaluated?(declaration: Declaration, address: string, value: Value, after: Dependency): void;
+  /** Told of each resource that turns out to have no instances. */
+  empty?(declaration: ResourceDeclaration, module: ModuleAddress): void;
+  /** Told of each output, variable validation and check block that was evaluated. */
+  evaluated?(named: NamedValue): void;
   /** Told of the resources whose keys, or whose modules' keys, are not known. `address` has `[*]` in their place. */
   unexpanded?(declaration: ResourceDeclaration, address: string): void;
 }

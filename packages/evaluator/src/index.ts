@@ -15,7 +15,7 @@ export type { Dependency } from "./dependency.js";
 export { CheckLog } from "./check-log.js";
 export { Evaluator } from "./evaluator.js";
 export type { Leaving } from "./evaluator.js";
-export type { EvaluatorOptions, Host, Instance, Resolution, Settings } from "./host.js";
+export type { EvaluatorOptions, Host, Instance, NamedValue, Resolution, Settings } from "./host.js";
 export type { Desired, Trigger } from "./desired.js";
 export type { ImportTarget } from "./imports.js";
 export type { ProviderConfig } from "./provider-config.js";

@@ -49,7 +49,7 @@ async function compute(module: ModuleInstance, declaration: Named): Promise<Eval
         ? await assertCheck(frame, declaration, object)
         : (await validateVariable(frame, declaration, object)) && input!.value;
   if (!value) return undefined;
-  if (declaration.kind !== "output" || !module.parent) host.evaluated?.(declaration, object, value, after);
+  host.evaluated?.({ declaration, module: module.address, address: object, value, after });
   return { value, after };
 }
 

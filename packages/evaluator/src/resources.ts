@@ -22,6 +22,7 @@ export function resourceGroup(module: ModuleInstance, declaration: ResourceDecla
     const gathered = await gather(declaration.repetitionUses, frame);
     const expanded = gathered && (await expand(declaration.resource.repetition, frame, gathered, address));
     if (!expanded) return undefined;
+    if (expanded.repeats?.size === 0) host.empty?.(declaration, module.address);
     if (!expanded.repeats)
       host.unexpanded?.(declaration, declaration.resource.repetition?.kind === "enabled" ? address : `${address}[*]`);
     else if (checks?.has(declaration))

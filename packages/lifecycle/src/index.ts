@@ -1,3 +1,4 @@
+export { sensitivePaths } from "./conversation.js";
 export type { Conversation, LiveObject, Outcome } from "./conversation.js";
 export { fromStored, toStored } from "./stored.js";
 export { importObject, refreshObject, upgradeObject } from "./refresh.js";

@@ -1,8 +1,8 @@
 import { formatAddress, formatDeclaration } from "@yuba/addresses";
 import { error, type Diagnostic } from "@yuba/diagnostics";
 import type { Blueprint, Desired, ImportDeclaration, ImportTarget, Instance } from "@yuba/evaluator";
-import { Activity, importObject, type Conversation, type Outcome } from "@yuba/lifecycle";
-import { convert, formatPath, markPaths, markedPaths, type Value } from "@yuba/values";
+import { Activity, importObject, sensitivePaths, type Conversation, type Outcome } from "@yuba/lifecycle";
+import { convert, formatPath, markPaths, type Value } from "@yuba/values";
 import type { Pass } from "./pass.js";
 import { keep, type Place, type Prior } from "./prior.js";
 
@@ -43,11 +43,7 @@ export async function importPrior(
   const diagnostics = found.diagnostics.map((diagnostic) => ({ subject: target.range, ...diagnostic }));
   if (!found.value) return { diagnostics, deferred: found.deferred };
   const config = await desired?.config();
-  const secrets = config
-    ? markedPaths(config)
-        .filter(({ marks }) => marks.includes("sensitive"))
-        .map(({ path }) => ({ path, marks: ["sensitive"] as const }))
-    : [];
+  const secrets = config ? sensitivePaths(config) : [];
   const live = { ...found.value, value: markPaths(found.value.value, secrets) };
   return {
     value: keep(pass, place, conversation, live, { tainted: false, dependencies: [], createBeforeDestroy: false }),

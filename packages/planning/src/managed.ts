@@ -2,7 +2,14 @@ import { formatAddress, formatDeclaration, formatResource } from "@yuba/addresse
 import { reachable, reversed, type Edges } from "@yuba/dag";
 import { error } from "@yuba/diagnostics";
 import type { Desired, ImportTarget, Instance, Resolution, ResourceDeclaration } from "@yuba/evaluator";
-import { Activity, planObject, type Conversation, type Outcome, type PlannedObject } from "@yuba/lifecycle";
+import {
+  Activity,
+  planObject,
+  sensitivePaths,
+  type Conversation,
+  type Outcome,
+  type PlannedObject,
+} from "@yuba/lifecycle";
 import type { Action, ActionReason, ResourceChange } from "@yuba/plans";
 import { blockType, markSensitive } from "@yuba/providers";
 import { compareStrings, containsMark, identical, nullValue, valueAt } from "@yuba/values";
@@ -144,6 +151,7 @@ async function planChange(
     after: planned.value,
     replacePaths: planned.replacePaths,
     private: planned.private,
+    configuredSensitive: planned.action === "replace" ? sensitivePaths(config).map(({ path }) => path) : undefined,
     validated: config.whollyKnown && !containsMark(config, "ephemeral"),
     importing: target && { id: target.id, identity: target.identity },
   };

@@ -16,7 +16,7 @@ export function planOutputs(
   const changes: OutputChange[] = [];
   const refreshed = new Map(stored);
   for (const { declaration, value: marked, after } of named) {
-    if (declaration.kind !== "output" || after.deferred) continue;
+    if (declaration.kind !== "output" || declaration.module.parent || after.deferred) continue;
     const { name, sensitive, deprecated } = declaration.output;
     const [old, value] = [stored.get(name), unmarkDeep(marked)];
     const next = { value, sensitive, deprecated };

@@ -3,11 +3,10 @@ import type { InstanceAddress, ProviderAddress } from "@yuba/addresses";
 import { hasErrors, type Diagnostic } from "@yuba/diagnostics";
 import { CheckLog, Evaluator } from "@yuba/evaluator";
 import type {
-  Declaration,
-  Dependency,
   Desired,
   EvaluatorOptions,
   Instance,
+  NamedValue,
   Relations,
   Resolution,
   ResourceDeclaration,
@@ -58,13 +57,6 @@ export interface PassOptions extends Pick<EvaluatorOptions, "conditions" | "unkn
   readonly resolve: (pass: Pass, instance: Instance) => Promise<Resolution | undefined> | Resolution;
 }
 
-export interface Named {
-  readonly declaration: Declaration;
-  readonly address: string;
-  readonly value: Value;
-  readonly after: Dependency;
-}
-
 /** One walk over the configuration and the state, and all that it has found so far. */
 export class Pass {
   readonly evaluator: Evaluator;
@@ -81,7 +73,7 @@ export class Pass {
   readonly drift: ResourceChange[] = [];
   readonly deferred: DeferredChange[] = [];
   readonly work: InstanceWork[] = [];
-  readonly named: Named[] = [];
+  readonly named: NamedValue[] = [];
   /** The instances that moved from another type and have been converted. */
   readonly converted = new Set<string>();
   /** The last value of each object that turned out to be gone. */
@@ -113,7 +105,7 @@ export class Pass {
         resolve: (instance) => options.resolve(this, instance),
         provider: async (address, configured) =>
           configured ? this.connections.open(address) : providers.unconfigured(address.source),
-        evaluated: (declaration, address, value, after) => this.named.push({ declaration, address, value, after }),
+        evaluated: (named) => this.named.push(named),
         unexpanded: (declaration, address) => this.#noteDeferral(declaration, address, "instance_count_unknown"),
       },
     });

@@ -88,7 +88,7 @@ async function lastPass(planning: Planning): Promise<{ pass: Pass; outputs?: Sta
 
 function assemble(pass: Pass, storedOutputs: State["outputs"]): Result<Plan> {
   const { inputs, options } = pass.planning;
-  const { blueprint, settings, state } = inputs;
+  const { blueprint, settings } = inputs;
   const { mode = "normal", targets = [], excludes = [] } = options;
   const outputs = planOutputs(pass, storedOutputs);
   if (!hasErrors(pass.diagnostics)) pass.report(checkFlagsMatched(pass));
@@ -109,8 +109,8 @@ function assemble(pass: Pass, storedOutputs: State["outputs"]): Result<Plan> {
     outputs: outputs.changes,
     deferred: pass.deferred.sort((a, b) => compareStrings(a.address, b.address)),
     checks: pass.checks.results(),
-    relevantAttributes: relevantAttributes(blueprint, pass.changes.values(), outputs.changes),
-    priorState: { instances: pass.instances, outputs: outputs.refreshed, checks: state.checks },
+    relevantAttributes: relevantAttributes(blueprint, pass.changes.values(), outputs.changes, pass.named),
+    priorState: { instances: pass.instances, outputs: outputs.refreshed, checks: [] },
     refreshChangedState: pass.refreshChangedState,
     graph: graph.value,
     schemas: schemasInUse(pass),

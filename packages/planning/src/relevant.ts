@@ -7,7 +7,7 @@ import {
   parseReference,
 } from "@yuba/addresses";
 import type { ModuleAddress, Referent } from "@yuba/addresses";
-import type { Blueprint, ResourceDeclaration } from "@yuba/evaluator";
+import type { Blueprint, NamedValue, ResourceDeclaration } from "@yuba/evaluator";
 import { references, type Expression, type Reference } from "@yuba/hcl";
 import type { OutputChange, Plan, ResourceChange } from "@yuba/plans";
 import { bodyExpressions, bodyReferences } from "@yuba/providers";
@@ -26,6 +26,7 @@ export function relevantAttributes(
   blueprint: Blueprint,
   changes: Iterable<ResourceChange>,
   outputs: readonly OutputChange[],
+  named: readonly NamedValue[],
 ): Relevant[] {
   const leads = new Map<string, Lead>();
   const followed = new Set<string>();
@@ -63,6 +64,12 @@ export function relevantAttributes(
   for (const { name, action } of outputs)
     if (action !== "no-op") followExpression([], blueprint.root.outputs.get(name)?.output.value);
 
+  // A state holds no module's outputs, so OpenTofu takes each that has a value to be new.
+  for (const { declaration, module, value } of named) {
+    if (declaration.kind === "output" && module.length > 0 && value.kind !== "null")
+      followExpression(module, declaration.output.value);
+  }
+
   const relevant = new Map<string, Relevant>();
   for (const {
     module,
@@ -77,7 +84,8 @@ export function relevantAttributes(
           followExpression([...module, { name: subject.name, key: subject.key }], output.value);
       }
     }
-    if (subject.kind !== "resource") continue;
+    // What is not declared is a dynamic block's iterator.
+    if (subject.kind !== "resource" || !here?.resources.has(formatResourceName(subject.resource))) continue;
     const address = { ...subject.resource, module, key: subject.key };
     const path: Path = rest.map((step) =>
       step.kind === "attribute" ? { kind: step.kind, name: step.name } : { kind: step.kind, key: step.key },

@@ -2,6 +2,7 @@ export { emptyState } from "./model.js";
 export type {
   CheckResult,
   CheckStatus,
+  EmptyResource,
   Intent,
   Recorder,
   Snapshot,

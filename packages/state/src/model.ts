@@ -55,6 +55,13 @@ export interface State {
   readonly instances: ReadonlyMap<string, StoredInstance>;
   readonly outputs: ReadonlyMap<string, StoredOutput>;
   readonly checks: readonly CheckResult[];
+  /** Resources that a failed apply reached without making an object. OpenTofu lists them until an apply succeeds. */
+  readonly emptyResources?: readonly EmptyResource[];
+}
+
+export interface EmptyResource {
+  readonly address: Omit<InstanceAddress, "key">;
+  readonly provider: ProviderAddress;
 }
 
 /** A state with its place in history. */

@@ -76,7 +76,8 @@ export function graphInput(pass: Pass, outputs: readonly OutputChange[]): GraphI
   const { purpose, selection } = pass.options;
   const named = pass.named.flatMap(({ declaration, address, after }): NamedWork[] => {
     if (after.deferred) return [];
-    if (declaration.kind === "output") return [{ kind: "output", subject: declaration.output.name, after }];
+    if (declaration.kind === "output")
+      return declaration.module.parent ? [] : [{ kind: "output", subject: declaration.output.name, after }];
     return purpose === "change" ? [{ kind: "check", subject: address, after }] : [];
   });
   for (const { name, action } of outputs) if (action === "delete") named.push({ kind: "removeOutput", subject: name });

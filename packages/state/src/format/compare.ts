@@ -20,6 +20,7 @@ function sortedChecks({ checks }: State): string {
 export function sameState(a: State, b: State): boolean {
   if (a === b) return true;
   if (a.instances.size !== b.instances.size) return false;
+  if ((a.emptyResources?.length ?? 0) !== (b.emptyResources?.length ?? 0)) return false;
   for (const [address, instance] of a.instances) if (!sameInstance(instance, b.instances.get(address))) return false;
   return outputsText(a) === outputsText(b) && sortedChecks(a) === sortedChecks(b);
 }

@@ -10,7 +10,7 @@ import {
   type ProviderAddress,
 } from "@yuba/addresses";
 import type { Path, PathStep } from "@yuba/values";
-import type { StoredInstance, StoredObject } from "../model.js";
+import type { EmptyResource, StoredInstance, StoredObject } from "../model.js";
 import { count, flag, list, members, text, textMap, type Members } from "./fields.js";
 import { FormatError, type Shape } from "./json.js";
 import { readProvider } from "./providers.js";
@@ -71,6 +71,7 @@ function readPrivate(value: unknown): Uint8Array | undefined {
 
 /** Reads entries of a state's `resources`. */
 export class ResourceReader {
+  readonly empty: EmptyResource[] = [];
   readonly #module = remembered(readModule);
   readonly #provider = remembered(readProvider);
   readonly #dependency = remembered(readDependency);
@@ -84,7 +85,10 @@ export class ResourceReader {
     const prefix = formatResource({ module, mode, type, name });
     try {
       const shared = text(resource.provider, "provider");
-      for (const each of list(resource.instances, "instances")) {
+      const entries = list(resource.instances, "instances");
+      if (entries.length === 0 && shared)
+        this.empty.push({ address: { module, mode, type, name }, provider: this.#provider(shared) });
+      for (const each of entries) {
         const fields = members(each, "instances");
         const provider = text(fields.provider, "provider") || shared;
         if (!provider) throw new FormatError("no provider is named");

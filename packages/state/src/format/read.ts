@@ -46,7 +46,7 @@ function readSnapshot(document: Members): Snapshot {
   const reader = new ResourceReader();
   for (const resource of list(document.resources, "resources")) reader.read(resource, instances);
   return {
-    state: { instances, ...readResults(document) },
+    state: { instances, ...readResults(document), ...(reader.empty.length > 0 && { emptyResources: reader.empty }) },
     lineage: text(document.lineage, "lineage"),
     serial: count(document.serial, "serial"),
   };

@@ -1,6 +1,14 @@
 import { compareKeys, formatModule, formatProvider, type ProviderAddress } from "@yuba/addresses";
 import { compareStrings, type Path } from "@yuba/values";
-import type { CheckResult, Snapshot, State, StoredInstance, StoredObject, StoredOutput } from "../model.js";
+import type {
+  CheckResult,
+  EmptyResource,
+  Snapshot,
+  State,
+  StoredInstance,
+  StoredObject,
+  StoredOutput,
+} from "../model.js";
 import { escaped, readJson, toJson } from "./json.js";
 import { writeDynamic, writeTyped } from "./values.js";
 
@@ -61,9 +69,9 @@ export function instanceText({ address, current, deposed }: StoredInstance, prov
 }
 
 /** Takes the instances of one resource, in order. */
-export function resourceText(instances: readonly StoredInstance[]): string {
+export function resourceText(instances: readonly StoredInstance[], empty?: EmptyResource): string {
   // The format gives a resource one provider block, so if a partial apply left two, the first live instance decides.
-  const { address, provider: shared } = instances.find(({ current }) => current) ?? instances[0]!;
+  const { address, provider: shared } = instances.find(({ current }) => current) ?? instances[0] ?? empty!;
   const keyed = instances.some(({ provider }) => provider.key !== undefined);
   const entries = instances.map((each) =>
     instanceText(each, keyed ? { ...shared, key: each.provider.key } : undefined),
@@ -73,18 +81,24 @@ export function resourceText(instances: readonly StoredInstance[]): string {
   return `{${module}${name},${keyed ? "" : `"provider":${providerText(shared)},`}"instances":[${entries.join(",")}]}`;
 }
 
-function resourcesText(instances: Iterable<StoredInstance>): string {
-  const resources = new Map<string, StoredInstance[]>();
-  for (const instance of instances) {
-    const { module, mode, type, name } = instance.address;
-    if (mode === "ephemeral") continue;
-    const order = `${formatModule(module)}\0${mode}\0${type}\0${name}`;
-    const group = resources.get(order);
+function resourcesText({ instances, emptyResources = [] }: State): string {
+  const order = ({ module, mode, type, name }: EmptyResource["address"]): string =>
+    `${formatModule(module)}\0${mode}\0${type}\0${name}`;
+  const empties = new Map(emptyResources.map((empty) => [order(empty.address), empty]));
+  const resources = new Map(Array.from(empties.keys(), (key): [string, StoredInstance[]] => [key, []]));
+  for (const instance of instances.values()) {
+    if (instance.address.mode === "ephemeral") continue;
+    const key = order(instance.address);
+    const group = resources.get(key);
     if (group) group.push(instance);
-    else resources.set(order, [instance]);
+    else resources.set(key, [instance]);
   }
-  const sorted = [...resources].sort(byKey);
-  return sorted.map(([, all]) => resourceText(all.sort((a, b) => compareKeys(a.address.key, b.address.key)))).join(",");
+  const inOrder = (all: StoredInstance[]): StoredInstance[] =>
+    all.sort((a, b) => compareKeys(a.address.key, b.address.key));
+  return [...resources]
+    .sort(byKey)
+    .map(([key, all]) => resourceText(inOrder(all), empties.get(key)))
+    .join(",");
 }
 
 const outputText = cached(({ value, sensitive, deprecated }: StoredOutput): string => {
@@ -113,5 +127,5 @@ export function checksText({ checks }: Pick<State, "checks">): string {
 /** Format 4, byte for byte as OpenTofu writes it. */
 export function formatState({ state, lineage, serial }: Snapshot): string {
   const head = `"version":4,"terraform_version":"${LANGUAGE_VERSION}","serial":${serial},"lineage":${toJson(lineage)}`;
-  return `{${head},${outputsText(state)},"resources":[${resourcesText(state.instances.values())}],${checksText(state)}}\n`;
+  return `{${head},${outputsText(state)},"resources":[${resourcesText(state)}],${checksText(state)}}\n`;
 }
