@@ -65,7 +65,7 @@ export class Invocation {
     }
     if (command.narrates) this.view = await (await import("./views/choose.js")).chooseView(this);
     if (this.io.env.OTEL_TRACES_EXPORTER === "otlp")
-      this.tracing = (await import("./telemetry/tracing.js")).startTracing(this.io.env);
+      this.tracing = await (await import("./telemetry/tracing.js")).startTracing(this.io.env);
   }
 
   traced<T>(work: () => Promise<T>): Promise<T> {
@@ -101,10 +101,10 @@ export class Invocation {
     throw new DiagnosticError(error(summary, `${detail}\n\nFor more, run: yuba ${this.name} -help`));
   }
 
-  async close(code: number): Promise<void> {
+  async close(): Promise<void> {
     this.#closed = true;
     const quitting = this.io.quit?.aborted;
-    const untraced = quitting ? undefined : await this.tracing?.finish(code === 1);
+    const untraced = quitting ? undefined : await this.tracing?.finish();
     if (untraced) this.terminal.printError(untraced);
     this.view.close();
     await this.terminal.close(this.io.quit);

@@ -17,7 +17,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
   }
   const reason: unknown = io.interrupt?.reason;
   if (reason instanceof DiagnosticError) cli.view.diagnostics(reason.diagnostics);
-  await cli.close(code);
+  await cli.close();
   return reason instanceof DiagnosticError ? 1 : code;
 }
 

@@ -120,10 +120,14 @@ export async function storageOf(context: Context, report: Report, root: Module):
 }
 
 /** For the commands that need nothing of the configuration but its settings. */
-export async function currentStorage(context: Context, report: Report): Promise<Storage> {
+export async function currentStorage(
+  context: Context,
+  report: Report,
+  { checkVersion = false } = {},
+): Promise<Storage> {
   const find = async (root: Module): Promise<Result<Storage | undefined>> => {
     const { value, diagnostics } = await outcomeOf((own) => storageOf(context, own, root));
     return { value, diagnostics };
   };
-  return report.take(await withRootSettings(context, find))!;
+  return report.take(await withRootSettings(context, find, checkVersion))!;
 }

@@ -1,18 +1,20 @@
 import type { ProviderSource } from "@yuba/addresses";
 import type { Configuration, Module } from "@yuba/config";
-import { readLockFile, type Locks } from "@yuba/installer";
+import { login, logout, readLockFile, type Locks, type PackageId, type TokenStore } from "@yuba/installer";
 import type { ProviderSchema } from "@yuba/providers";
 import { emptyState, type Snapshot, type State } from "@yuba/state";
 import { plainOutputs, planAndApply, type Applied, type ApplyOptions, type RunOptions } from "./apply.js";
 import { currentStorage } from "./backend.js";
 import { Context } from "./context.js";
+import { referenceGraph, type ReferenceGraph } from "./graph.js";
 import { importNow } from "./import.js";
 import { initialise, type InitOptions } from "./init.js";
 import { withInspector, type Inspector } from "./inspect.js";
-import { installModules, installOptions, placeOf, type ModuleOptions } from "./installing.js";
+import { installModules, installOptions, placeOf, type LoginOptions, type ModuleOptions } from "./installing.js";
 import { loadAlone, loadWorking } from "./load.js";
 import type { EngineOptions } from "./options.js";
 import { outcomeOf, type Outcome } from "./outcome.js";
+import { lockPackages, mirrorPackages, type LockProvidersOptions, type PlatformOptions } from "./packages.js";
 import { atDesk, planAt, type PlanOptions } from "./plan.js";
 import type { Proposal } from "./proposal.js";
 import { findProviders } from "./providers.js";
@@ -51,6 +53,32 @@ export class Engine {
   /** What the dependency lock file selects. */
   lockedProviders(): Promise<Outcome<Locks>> {
     return outcomeOf(async (report) => report.take(await readLockFile(placeOf(this.#context, report).directory)));
+  }
+
+  /** Adds the providers' hashes for some platforms to the lock file, installing nothing. */
+  lockProviders(options: LockProvidersOptions = {}): Promise<Outcome<Locks>> {
+    return outcomeOf((report) => lockPackages(this.#context, report, options));
+  }
+
+  /** Copies the providers into a folder that can serve as a filesystem or network mirror. */
+  mirrorProviders(directory: string, options: PlatformOptions = {}): Promise<Outcome<readonly PackageId[]>> {
+    return outcomeOf((report) => mirrorPackages(this.#context, report, directory, options));
+  }
+
+  /** Gets a token for a registry's host, and gives the place in which it is now kept. */
+  login(hostname: string, options: LoginOptions): Promise<Outcome<TokenStore>> {
+    return outcomeOf(async (report) =>
+      report.take(
+        await login({ ...options, ...(await installOptions(this.#context, report, options.signal)), hostname }),
+      )!,
+    );
+  }
+
+  /** Forgets a host's token without revoking it. Gives where it was, or nothing if there was none. */
+  logout(hostname: string): Promise<Outcome<TokenStore | undefined>> {
+    return outcomeOf(async (report) =>
+      report.take(await logout({ ...(await installOptions(this.#context, report, undefined)), hostname })),
+    );
   }
 
   /** Checks the configuration by itself: no variable's value, no state and no provider's settings are needed. */
@@ -99,6 +127,11 @@ export class Engine {
     return outcomeOf(async (report) => (await loadWorking(this.#context, report)).configuration);
   }
 
+  /** What refers to what. A cycle is an error, but the graph is given beside it. */
+  graph(): Promise<Outcome<ReferenceGraph>> {
+    return outcomeOf((report) => referenceGraph(this.#context, report));
+  }
+
   /** What one folder declares. Nothing needs to be installed, since the modules that it calls are not read. */
   module(directory: string): Promise<Outcome<Module>> {
     return outcomeOf(async (report) => report.take(await loadAlone(this.#context, directory)));
@@ -113,13 +146,14 @@ export class Engine {
     });
   }
 
-  /** The stored state, with whatever a crash left in the journal; nothing if there is none. It takes no lock. */
-  readState(): Promise<Outcome<Snapshot | undefined>> {
+  /** The stored state, with whatever a crash left in the journal; nothing if there is none. It takes no lock.
+   * With `checkVersion`, a `required_version` that Yuba does not meet is an error. */
+  readState(options: { readonly checkVersion?: boolean } = {}): Promise<Outcome<Snapshot | undefined>> {
     return outcomeOf(async (report) =>
       withSession(
         this.#context,
         report,
-        await currentStorage(this.#context, report),
+        await currentStorage(this.#context, report, options),
         {},
         async ({ snapshot }) => snapshot,
       ),

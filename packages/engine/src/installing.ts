@@ -1,6 +1,6 @@
 import type { Configuration } from "@yuba/config";
 import { error } from "@yuba/diagnostics";
-import { loadCliConfig, moduleInstaller, type InstallOptions, type Place } from "@yuba/installer";
+import { loadCliConfig, moduleInstaller, type InstallOptions, type Place, type TokenStore } from "@yuba/installer";
 import type { Context } from "./context.js";
 import { loadWorking } from "./load.js";
 import type { Report } from "./outcome.js";
@@ -8,6 +8,16 @@ import type { Report } from "./outcome.js";
 export interface ModuleOptions {
   /** Takes the newest versions that the constraints allow, instead of those selected before. */
   readonly upgrade?: boolean;
+  readonly signal?: AbortSignal;
+}
+
+export interface LoginOptions {
+  /** Shows the user a page. Print its address too, as there may be no browser. */
+  readonly openBrowser: (url: string) => void | Promise<void>;
+  /** Asked first, with the place that the token would go to. */
+  readonly confirm?: (store: TokenStore) => Promise<boolean>;
+  /** For a host whose page shows a token for the user to paste. */
+  readonly askToken?: () => Promise<string>;
   readonly signal?: AbortSignal;
 }
 

@@ -48,6 +48,7 @@ async function withEarlyInputs<T>(
 export function withRootSettings<T>(
   context: Context,
   use: (root: Module) => Promise<Result<T>>,
+  checkVersion = false,
 ): Promise<Result<T | undefined>> {
   return withEarlyInputs(context, async (early) => {
     const root = await loadModule({
@@ -55,6 +56,7 @@ export function withRootSettings<T>(
       directory: context.options.configurationDirectory,
       early,
       settingsOnly: true,
+      checkVersion,
     });
     return hasErrors(root.diagnostics) ? { ...root, value: undefined } : use(root.value);
   });

@@ -1,4 +1,5 @@
 import { join } from "node:path";
+import { awsAccess } from "@yuba/backends";
 import type { Module } from "@yuba/config";
 import { loadEncryption, type Encryption } from "@yuba/encryption";
 import { openState, type Cipher, type StateSession, type StateStore } from "@yuba/state";
@@ -23,7 +24,13 @@ export interface Storage {
 
 export async function encryptionOf(context: Context, report: Report, root: Module): Promise<Encryption> {
   return report.take(
-    await loadEncryption({ block: root.encryption, early: root.early, env: context.env, cwd: context.directory }),
+    await loadEncryption({
+      block: root.encryption,
+      early: root.early,
+      env: context.env,
+      cwd: context.directory,
+      aws: awsAccess,
+    }),
   );
 }
 

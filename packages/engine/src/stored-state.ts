@@ -36,7 +36,7 @@ export async function editState(
     const backend = localBackend({ ...local, directory: context.directory, overridePath: file, outPath: undefined });
     return withStore(context, report, backend.store(context.workspace()), undefined, locking, work);
   }
-  const { backend: choice, encryption } = await currentStorage(context, report);
+  const { backend: choice, encryption } = await currentStorage(context, report, { checkVersion: true });
   return withBackend(
     context,
     report,
@@ -52,7 +52,7 @@ export async function pushState(
   { state, lineage, serial }: Snapshot,
   { force, ...options }: PushOptions,
 ): Promise<Snapshot> {
-  const storage = await currentStorage(context, report);
+  const storage = await currentStorage(context, report, { checkVersion: true });
   return withSession(context, report, storage, { ...options, operation: "state-push" }, (session) =>
     session.save(state, { lineage, serial, force }),
   );

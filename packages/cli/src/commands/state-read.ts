@@ -20,6 +20,6 @@ export async function list(cli: Invocation): Promise<void> {
 }
 
 export async function pull(cli: Invocation): Promise<void> {
-  const snapshot = cli.need(await engineFor(cli).readState());
+  const snapshot = cli.need(await engineFor(cli).readState({ checkVersion: true }));
   if (snapshot) cli.terminal.print(formatState(snapshot).trimEnd());
 }
