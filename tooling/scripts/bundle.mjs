@@ -1,5 +1,6 @@
 // Bundles the CLI straight from the sources. `--out DIR` makes a private copy, run as DIR/bin/yuba.js.
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, symlinkSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -10,12 +11,15 @@ const cli = join(root, "packages/cli");
 const { out } = parseArgs({ options: { out: { type: "string" } } }).values;
 const home = out ? resolve(out) : cli;
 
-/** Other people's libraries stay outside the bundle: most are large, and few commands need them. */
+/** Nearly every command loads these, and from the bundle they come already compiled. */
+const BUNDLED = ["@grpc/grpc-js"];
+
+/** Other libraries stay outside the bundle: most are large, and few commands need them. */
 const libraries = readdirSync(join(root, "packages"))
   .flatMap((name) =>
     Object.keys(JSON.parse(readFileSync(join(root, "packages", name, "package.json"))).dependencies ?? {}),
   )
-  .filter((name) => !name.startsWith("@yuba/"));
+  .filter((name) => !name.startsWith("@yuba/") && !BUNDLED.includes(name));
 
 if (out) {
   mkdirSync(home, { recursive: true });
@@ -32,6 +36,13 @@ await build({
   format: "cjs",
   supported: { "dynamic-import": false },
   conditions: ["@yuba/source"],
-  external: libraries,
+  // gRPC loads the latter only for its own debugging service.
+  external: [...libraries, "@grpc/proto-loader"],
+  minifyWhitespace: true,
+  legalComments: "linked",
   logLevel: "warning",
 });
+
+for (const name of readdirSync(join(home, "bundle")))
+  if (name.endsWith(".cache")) rmSync(join(home, "bundle", name), { force: true });
+execFileSync(process.execPath, [join(home, "bin/yuba.js"), "version"]);
