@@ -20,8 +20,8 @@ import type { Proposal } from "./proposal.js";
 import { findProviders } from "./providers.js";
 import { applyProposal, loadPlan } from "./saved-plan.js";
 import { withSession, type LockingOptions } from "./session.js";
-import { editState, forceUnlock, loadState, pushState } from "./stored-state.js";
-import type { EditOptions, PushOptions, StateEdit } from "./stored-state.js";
+import { describeState, editState, forceUnlock, loadState, pushState } from "./stored-state.js";
+import type { DescribedState, EditOptions, PushOptions, StateEdit } from "./stored-state.js";
 import { loadSchemas, prepare, withPool } from "./workbench.js";
 import { workspacesOf, type Workspaces } from "./workspaces.js";
 
@@ -144,6 +144,11 @@ export class Engine {
       const available = await findProviders(this.#context, report, configuration, state);
       return withPool(available, (pool) => loadSchemas(available, pool));
     });
+  }
+
+  /** A state with the schemas of its resource types, as rendering it and its JSON form need them. */
+  describeState(state: State): Promise<Outcome<DescribedState>> {
+    return outcomeOf((report) => describeState(this.#context, report, state));
   }
 
   /** The stored state, with whatever a crash left in the journal; nothing if there is none. It takes no lock.

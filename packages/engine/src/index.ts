@@ -12,5 +12,5 @@ export type { MigrationQuestion } from "./migrate.js";
 export type { LoginOptions, ModuleOptions } from "./installing.js";
 export type { LockProvidersOptions, PlatformOptions } from "./packages.js";
 export type { GraphNode, ReferenceGraph } from "./graph.js";
-export type { EditOptions, PushOptions, StateEdit } from "./stored-state.js";
+export type { DescribedState, EditOptions, PushOptions, StateEdit } from "./stored-state.js";
 export type { Workspaces } from "./workspaces.js";

@@ -5,6 +5,7 @@ import type { State } from "@yuba/state";
 import { setUpBackend, type BackendOptions } from "./backend-init.js";
 import { implicitBackend, partialConfigProblems, recordedBackend, storageOf } from "./backend.js";
 import type { Context } from "./context.js";
+import { withCurrentProviders } from "./former-registry.js";
 import { installModules, installOptions, type ModuleOptions } from "./installing.js";
 import { loadWorking, withRootSettings } from "./load.js";
 import { outcomeOf, type Report } from "./outcome.js";
@@ -53,7 +54,7 @@ export async function initialise(context: Context, report: Report, options: Init
       : await installModules(context, report, shared, upgrade);
   context.emit({ type: "initializing", part: "providers" });
   const skip = new Set(suppliedProviders(context, report).keys());
-  const requirements = requirementsOf(configuration, state);
+  const requirements = requirementsOf(configuration, withCurrentProviders(context, configuration, state));
   report.take(
     await context.trace("Install providers", {}, () =>
       installProviders({ ...shared, upgrade, requirements, skip, lockfile, pluginDirectories }),

@@ -6,9 +6,10 @@ import { didYouMean, error, hasErrors } from "@yuba/diagnostics";
 import type { SlotOptions } from "@yuba/lifecycle";
 import { createPlan, type PlanOptions as PlannerOptions } from "@yuba/planning";
 import type { Plan, SavedPlan } from "@yuba/plans";
-import { emptyState, type StateSession } from "@yuba/state";
+import { type StateSession } from "@yuba/state";
 import { storageOf } from "./backend.js";
 import type { Context } from "./context.js";
+import { withCurrentProviders } from "./former-registry.js";
 import { loadWorking, type Loaded } from "./load.js";
 import type { Report } from "./outcome.js";
 import { propose, type Proposal } from "./proposal.js";
@@ -144,7 +145,7 @@ export async function planAt(
     providers,
     settings,
     timestamp,
-    state: session.snapshot?.state ?? emptyState,
+    state: withCurrentProviders(context, configuration, session.snapshot?.state),
     ...context.observers,
   };
   const { value: plan, diagnostics } = await context.trace("Plan", { mode: mode ?? "normal" }, () =>

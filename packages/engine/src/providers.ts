@@ -8,6 +8,7 @@ import { parseReattachedProviders, pluginFactory, reattachedFactory } from "@yub
 import type { ProviderFactory } from "@yuba/providers";
 import type { State } from "@yuba/state";
 import type { Context } from "./context.js";
+import { withCurrentProviders } from "./former-registry.js";
 import type { Report } from "./outcome.js";
 import { remoteStates } from "./remote-state.js";
 
@@ -59,7 +60,7 @@ export async function findProviders(
   const { place, env, directory, options } = context;
   const factories = suppliedProviders(context, report);
   const skip = new Set(factories.keys());
-  const requirements = requirementsOf(configuration, state);
+  const requirements = requirementsOf(configuration, withCurrentProviders(context, configuration, state));
   const inUse = [...requirements.keys(), BUILTIN_PROVIDER];
   factories.set(BUILTIN_PROVIDER, builtinProvider(remoteStates(context, encryption)));
   if (!place || inUse.every((source) => factories.has(source))) return { factories, inUse, locks: new Map() };

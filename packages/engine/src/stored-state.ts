@@ -1,10 +1,14 @@
 import type { Result } from "@yuba/diagnostics";
+import { schemaKey, type Schemas } from "@yuba/plans";
 import { emptyState, localBackend, parseState, type Snapshot, type State, type StateSession } from "@yuba/state";
 import { currentStorage, withBackend } from "./backend.js";
 import type { Context } from "./context.js";
-import { withRootSettings } from "./load.js";
+import { withCurrentProviders } from "./former-registry.js";
+import { loadWorking, withRootSettings } from "./load.js";
 import { outcomeOf, type Report } from "./outcome.js";
+import { findProviders } from "./providers.js";
 import { encryptionOf, withSession, withStore, type LockingOptions } from "./session.js";
+import { loadSchemas, withPool } from "./workbench.js";
 
 export type StateEdit = (state: State) => Result<State | undefined> | Promise<Result<State | undefined>>;
 
@@ -18,6 +22,25 @@ export interface EditOptions extends LockingOptions {
 export interface PushOptions extends LockingOptions {
   /** Replaces even a state that is newer, or of another lineage. */
   readonly force?: boolean;
+}
+
+export interface DescribedState {
+  /** With its providers named as a plan would name them. */
+  readonly state: State;
+  readonly schemas: Schemas;
+}
+
+export async function describeState(context: Context, report: Report, stored: State): Promise<DescribedState> {
+  if (stored.instances.size === 0) return { state: stored, schemas: new Map() };
+  const { configuration } = await loadWorking(context, report);
+  const state = withCurrentProviders(context, configuration, stored);
+  const available = await findProviders(context, report, configuration, state);
+  const providers = await withPool(available, (pool) => loadSchemas(available, pool));
+  const schemas = [...state.instances.values()].flatMap(({ address, provider: { source } }) => {
+    const schema = providers.get(source)?.resource(address.mode, address.type);
+    return schema ? [[schemaKey(source, address), schema] as const] : [];
+  });
+  return { state, schemas: new Map(schemas) };
 }
 
 export async function editState(

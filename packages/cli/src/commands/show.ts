@@ -1,9 +1,9 @@
 import { formatAddress, parseAddress } from "@yuba/addresses";
 import { DiagnosticError, error } from "@yuba/diagnostics";
 import type { Engine, Proposal } from "@yuba/engine";
-import { configurationToJson, isPlanFile, moduleToJson, schemaKey, stateToJson, type Schemas } from "@yuba/plans";
+import { configurationToJson, isPlanFile, moduleToJson, stateToJson } from "@yuba/plans";
 import { renderInstance, renderState } from "@yuba/render";
-import { emptyState, type Snapshot, type State } from "@yuba/state";
+import { emptyState, type Snapshot } from "@yuba/state";
 import { stringifyJson } from "@yuba/values";
 import { engineFor } from "../engine.js";
 import { printEither, readNamed } from "../files.js";
@@ -11,20 +11,8 @@ import type { Invocation } from "../invocation.js";
 import { planText, renderOptions } from "../views/human.js";
 import { existingState, take } from "./shared.js";
 
-async function schemasOf(cli: Invocation, engine: Engine, state: State): Promise<Schemas> {
-  if (state.instances.size === 0) return new Map();
-  const providers = cli.need(await engine.schemas(state));
-  return new Map(
-    [...state.instances.values()].flatMap(({ address, provider: { source } }) => {
-      const schema = providers.get(source)?.resource(address.mode, address.type);
-      return schema ? [[schemaKey(source, address), schema] as const] : [];
-    }),
-  );
-}
-
 async function showState(cli: Invocation, engine: Engine, snapshot: Snapshot | undefined): Promise<void> {
-  const state = snapshot?.state ?? emptyState;
-  const schemas = await schemasOf(cli, engine, state);
+  const { state, schemas } = cli.need(await engine.describeState(snapshot?.state ?? emptyState));
   const text = (): string =>
     snapshot ? renderState(state, schemas, renderOptions(cli.terminal, cli.flags)).trimEnd() : "No state.";
   await printEither(
@@ -69,8 +57,7 @@ export async function show(cli: Invocation): Promise<void> {
   const configuration = cli.need(await engine.configuration());
   if (configuration.module.files.length === 0)
     throw new DiagnosticError(error("No configuration files", "This directory has no configuration to show."));
-  const schemas = await engine.schemas();
-  terminal.print(stringifyJson(configurationToJson(configuration, schemas.ok ? schemas.value : cli.need(schemas))));
+  terminal.print(stringifyJson(configurationToJson(configuration, cli.need(await engine.schemas()))));
 }
 
 export async function showInstance(cli: Invocation): Promise<void> {
@@ -82,8 +69,8 @@ export async function showInstance(cli: Invocation): Promise<void> {
     throw new DiagnosticError(
       error("No such resource instance", `The state has no object for ${name}. See "yuba state list".`),
     );
-  const schemas = await schemasOf(cli, engine, { ...state, instances: new Map([[name, instance]]) });
-  cli.terminal.print(
-    renderInstance({ ...instance, deposed: new Map() }, schemas, renderOptions(cli.terminal, cli.flags)).trimEnd(),
+  const { state: alone, schemas } = cli.need(
+    await engine.describeState({ ...state, instances: new Map([[name, instance]]) }),
   );
+  cli.terminal.write(renderInstance(alone.instances.get(name)!, schemas, renderOptions(cli.terminal, cli.flags)));
 }
