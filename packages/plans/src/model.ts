@@ -49,7 +49,7 @@ export interface ResourceChange {
    * For a replacement or a read: where the configuration is sensitive, whatever the schema says. OpenTofu tells the two
    * apart when it shows such a change.
    */
-  readonly sensitiveInConfig?: readonly Path[];
+  readonly configuredSensitive?: readonly Path[];
   /** The attributes that force a replacement. */
   readonly replacePaths: readonly Path[];
   /** The provider's private data for this change. */

@@ -30,12 +30,12 @@ export function storedValue(object: StoredObject, schema: ResourceSchema | undef
 
 /** A change's `after`, for showing, with its sensitive marks where OpenTofu has them. */
 export function plannedValue(change: ResourceChange, schema: ResourceSchema | undefined): Value {
-  return schema && change.sensitiveInConfig ? withSchemaMarks(asConfigured(change), schema) : change.after;
+  return schema && change.configuredSensitive ? withSchemaMarks(asConfigured(change), schema) : change.after;
 }
 
 /** A change's `after` without the marks that only the schema gave it, if the change tells them apart. */
-export function asConfigured({ after, sensitiveInConfig }: ResourceChange): Value {
-  return sensitiveInConfig ? sensitiveAt(unmarkDeep(after), sensitiveInConfig) : after;
+export function asConfigured({ after, configuredSensitive }: ResourceChange): Value {
+  return configuredSensitive ? sensitiveAt(unmarkDeep(after), configuredSensitive) : after;
 }
 
 function sensitiveAt(value: Value, paths: readonly Path[]): Value {

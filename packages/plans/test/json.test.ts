@@ -53,10 +53,16 @@ describe("a plan", () => {
 
   test("flags a replacement's planned values only where the configuration is sensitive", () => {
     const after = everything().plan.changes[0]!.before;
-    const changes = [change("thing.a", "delete-then-create", { after, sensitiveInConfig: [[attribute("id")]] })];
+    const changes = [change("thing.a", "delete-then-create", { after, configuredSensitive: [[attribute("id")]] })];
     const { planned_values, resource_changes } = plain(planToJson(plan({ changes })));
     expect(planned_values.root_module.resources[0].sensitive_values).toEqual({ id: true });
     expect(resource_changes[0].change.after_sensitive).toEqual({ id: true, secret: true });
+  });
+
+  test("gives no type to an output that stays null", () => {
+    const [before, after] = [v.nullValue(), v.nullValue(v.stringType)];
+    const outputs = [{ name: "o", action: "no-op", before, after, sensitive: false }] as const;
+    expect(plain(planToJson(plan({ outputs }))).planned_values.outputs.o.type).toBe("dynamic");
   });
 
   test("keeps every digit of a number", () => {

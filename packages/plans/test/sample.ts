@@ -112,7 +112,7 @@ export function everything(): SavedPlan {
           reason: "replace_because_cannot_update",
           before,
           after,
-          sensitiveInConfig: [[attribute("secret")]],
+          configuredSensitive: [[attribute("secret")]],
           replacePaths: [[attribute("size"), { kind: "index", key: v.numberValue(0) }]],
           private: new Uint8Array([1, 2]),
           validated: true,

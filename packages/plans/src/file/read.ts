@@ -106,7 +106,7 @@ class PlanReader {
       replacePaths: this.#paths(record.replacePaths),
       ...(previousAddress && { previousAddress: addressOf(previousAddress) }),
       ...(deposed !== undefined && { deposed }),
-      ...(record.sensitiveInConfig && { sensitiveInConfig: this.#paths(record.sensitiveInConfig) }),
+      ...(record.configuredSensitive && { configuredSensitive: this.#paths(record.configuredSensitive) }),
       ...(reason && { reason }),
       ...(record.private !== undefined && { private: bytesOf(record.private) }),
       ...(validated !== undefined && { validated }),

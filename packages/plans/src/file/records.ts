@@ -56,7 +56,7 @@ export type ChangeRecord = {
   previousAddress: AddressRow;
   deposed: string;
   reason: ActionReason;
-  sensitiveInConfig: PathRow[];
+  configuredSensitive: PathRow[];
   replacePaths: PathRow[];
   private: string;
   validated: boolean;

@@ -64,8 +64,10 @@ function variablesOf(plan: Plan, configuration: Configuration | undefined): Read
   return values;
 }
 
-function plannedOutputJson({ after, sensitive }: OutputChange): Json {
-  return object({ sensitive, ...(after.whollyKnown && { type: typeToJson(after.type), value: contentJson(after) }) });
+function plannedOutputJson({ action, before, after, sensitive }: OutputChange): Json {
+  // A null that stays null has no type, since no state holds it.
+  const value = action === "no-op" ? before : after;
+  return object({ sensitive, ...(value.whollyKnown && { type: typeToJson(value.type), value: contentJson(value) }) });
 }
 
 function plannedResourcesJson({ changes, schemas }: Plan): Json {
