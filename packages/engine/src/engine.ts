@@ -1,4 +1,4 @@
-import type { ProviderSource } from "@yuba/addresses";
+import { BUILTIN_PROVIDER, type ProviderSource } from "@yuba/addresses";
 import type { Configuration, Module } from "@yuba/config";
 import { login, logout, readLockFile, type Locks, type PackageId, type TokenStore } from "@yuba/installer";
 import type { ProviderSchema } from "@yuba/providers";
@@ -17,7 +17,7 @@ import { outcomeOf, type Outcome } from "./outcome.js";
 import { lockPackages, mirrorPackages, type LockProvidersOptions, type PlatformOptions } from "./packages.js";
 import { atDesk, planAt, type PlanOptions } from "./plan.js";
 import type { Proposal } from "./proposal.js";
-import { findProviders } from "./providers.js";
+import { findProviders, usesBuiltin } from "./providers.js";
 import { applyProposal, loadPlan } from "./saved-plan.js";
 import { withSession, type LockingOptions } from "./session.js";
 import { describeState, editState, forceUnlock, loadState, pushState } from "./stored-state.js";
@@ -142,7 +142,10 @@ export class Engine {
     return outcomeOf(async (report) => {
       const { configuration } = await loadWorking(this.#context, report);
       const available = await findProviders(this.#context, report, configuration, state);
-      return withPool(available, (pool) => loadSchemas(available, pool));
+      const inUse = available.inUse.filter(
+        (source) => source !== BUILTIN_PROVIDER || usesBuiltin(configuration, state),
+      );
+      return withPool(available, (pool) => loadSchemas({ ...available, inUse }, pool));
     });
   }
 

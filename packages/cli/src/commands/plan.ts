@@ -66,7 +66,7 @@ export async function plan(cli: Invocation): Promise<number> {
       view.note(`\nConfiguration was generated in ${generateConfigOut}. Review it before you apply.`);
     view.note(
       out
-        ? `\nSaved the plan to: ${out}\nTo do exactly this, run: yuba apply ${JSON.stringify(out)}`
+        ? `\nSaved the plan to: ${out}\nTo do exactly this, run:\n    yuba apply ${JSON.stringify(out)}`
         : "\nThis plan was not saved. To be sure that an apply does exactly this, plan with -out.",
     );
   }

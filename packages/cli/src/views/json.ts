@@ -107,6 +107,12 @@ export class JsonView implements View {
   }
 
   progress(event: TaskEvent): void {
+    if (event.type === "complete" && event.task.action === "import") {
+      // An import has no message of its own, but ends with reading the object.
+      const task = { ...event.task, action: "refresh", id: event.id } as const;
+      this.progress({ type: "start", task });
+      return this.progress({ ...event, task });
+    }
     const type = HOOKS[event.task.action]?.[event.type];
     if (!type || (event.type === "output" && !event.line.trim())) return;
     this.#send(type, describeEvent(event), {
