@@ -41,7 +41,7 @@ export class Invocation {
       };
       io.interrupt?.addEventListener("abort", () => {
         if (!this.#graceful) leave([error("Interrupted", "")]);
-        else if (!this.#closed)
+        else if (!this.#closed && !(io.interrupt?.reason instanceof DiagnosticError))
           this.view.note("\nInterrupt received. Stopping gracefully; interrupt again to exit at once.");
       });
       io.quit?.addEventListener("abort", () => {

@@ -33,6 +33,20 @@ test("the countdown follows what is ready, blocked and lost", () => {
   expect(figures(countdown)).toEqual({ done: 1, failed: 1, skipped: 2, blocked: 0, ready: 1 });
 });
 
+test("what follows a provisioner waits for it", () => {
+  const step = (kind, subject, after) => ({ kind, subject, operands: [], after });
+  const countdown = new Countdown({
+    operations: [step("create", "x.a", []), step("provision", "x.a", [0]), step("create", "x.b", [1])],
+  });
+  const [create, provision] = [taskFor("a"), { ...taskFor("a"), action: "provision" }];
+  countdown.start(create, "x.a");
+  countdown.end(create, true);
+  countdown.start(provision, "x.a");
+  expect([countdown.blocked, countdown.ready.size, countdown.waitingFor(provision)]).toEqual([1, 0, 1]);
+  countdown.end(provision, true);
+  expect([countdown.blocked, countdown.ready.size, countdown.done]).toEqual([0, 1, 1]);
+});
+
 test("a chain of 100,000 is followed to its end", () => {
   const names = Array.from({ length: 100_000 }, (_, i) => `n${i}`);
   const countdown = new Countdown(

@@ -167,6 +167,25 @@ export const WORKFLOW: readonly Command[] = [
     flags: [AUTO_APPROVE, ...PLANNING, ...PLAN_FORMAT, ...RUNNING, STATE_OUT, BACKUP, ...unlisted(...MODES, REPLACE)],
     load: async () => (await import("../commands/apply.js")).destroy,
   },
+  {
+    name: "why",
+    summary: "Trace a planned change to its root causes",
+    description:
+      "Shows why the instances at ADDRESS change in the saved plan, or else in a new one. ADDRESS may be a module, a resource or a pattern.",
+    operands: "ADDRESS [PLAN]",
+    flags: [
+      on("json", "Print the chains as one JSON document."),
+      text("json-into", "PATH", "Write that document to a file, and print for a person as usual."),
+      ...MODES,
+      REPLACE,
+      ...PLANNING,
+      ...PARALLELISM,
+      ...LOCKING,
+      INPUT,
+      STATE,
+    ],
+    load: async () => (await import("../commands/why.js")).why,
+  },
 ];
 
 export const REFRESH_COMMAND: Command = {

@@ -1,5 +1,4 @@
-import type { Diagnostic } from "@yuba/diagnostics";
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { DiagnosticError, error, warning, type Diagnostic } from "@yuba/diagnostics";
 import type { Applied, Outcome, PlanOptions, Proposal } from "@yuba/engine";
 import { engineFor, runOptions } from "../engine.js";
 import { readNamed } from "../files.js";
@@ -16,21 +15,37 @@ const QUESTIONS = {
   "refresh-only": ["Do you want to record these changes in the state", "No real object will be changed."],
 } as const;
 
+const PLANNING_FLAGS = [
+  "destroy",
+  "refresh-only",
+  "replace",
+  "target",
+  "target-file",
+  "exclude",
+  "exclude-file",
+  "order",
+];
+
 async function planAndApply(cli: Invocation, options: PlanOptions): Promise<Outcome<Applied>> {
   const { flags, view } = cli;
   const [autoApprove, converge] = [flags.bool("auto-approve"), flags.bool("converge")];
   if (flags.bool("json") && !autoApprove)
     cli.misuse("Plan file or -auto-approve required", "With -json there is no way to ask for approval.");
+  let displayed: Proposal | undefined;
   const engine = engineFor(cli, {
     onEvent(event) {
       if (event.type === "applying") view.applying?.(event.proposal, false);
       if (event.type !== "planned") return;
       if (converge) view.note(`\nRound ${event.round}`, "bold");
       showPlan(cli, event.proposal);
+      displayed = event.proposal;
     },
   });
   const shown = new Set<Diagnostic>();
-  const approve = async ({ plan, diagnostics }: Proposal): Promise<boolean> => {
+  const approve = async (proposal: Proposal): Promise<boolean> => {
+    const { plan, diagnostics } = proposal;
+    // The engine ignores what a listener throws, and no one may be asked to approve what they have not seen.
+    if (displayed !== proposal) throw new Error("the plan could not be shown");
     if (!cli.interactive)
       throw new DiagnosticError(
         error(
@@ -50,6 +65,14 @@ async function planAndApply(cli: Invocation, options: PlanOptions): Promise<Outc
 
 async function applySaved(cli: Invocation, name: string): Promise<Outcome<Applied>> {
   const { signal } = planOptions(cli);
+  const unused = PLANNING_FLAGS.filter((flag) => cli.flags.text(flag)).map((flag) => `-${flag}`);
+  if (unused.length > 0)
+    cli.view.diagnostics([
+      warning(
+        "Planning flags are not used",
+        `A saved plan is applied as it was made, whatever ${unused.join(" and ")} may say.`,
+      ),
+    ]);
   if (cli.flags.bool("converge"))
     cli.misuse("Conflicting flags", "-converge makes its own plans, so it cannot be used with a saved one.");
   const engine = engineFor(cli, {

@@ -67,9 +67,7 @@ export async function init(cli: Invocation): Promise<void> {
   if (!configured) return view.note("This directory has no configuration files, so there is nothing to initialize.");
   view.note("\nYuba has been successfully initialized!", "green");
   if (!cli.io.env.TF_IN_AUTOMATION)
-    view.note(
-      'Run "yuba plan" to see what would change, and "yuba init" again after changing a module, a provider or the backend.',
-    );
+    view.note('Run "yuba init" again after changing a module, a provider or the backend.');
 }
 
 export async function get(cli: Invocation): Promise<void> {

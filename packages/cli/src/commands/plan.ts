@@ -67,7 +67,7 @@ export async function plan(cli: Invocation): Promise<number> {
     view.note(
       out
         ? `\nSaved the plan to: ${out}\nTo do exactly this, run:\n    yuba apply ${JSON.stringify(out)}`
-        : "\nThis plan was not saved. To be sure that an apply does exactly this, plan with -out.",
+        : "\nThis plan was not saved. To apply exactly this, plan with -out.",
     );
   }
   return applyable && flags.bool("detailed-exitcode") ? 2 : 0;

@@ -10,6 +10,9 @@ const COUNTED: Readonly<Partial<Record<OperationKind, Task["action"]>>> = {
   read: "read",
 };
 
+/** These are not counted, but take long enough for what comes after them to be seen waiting. */
+const PROVISIONING = new Set<OperationKind>(["provision", "provisionDestroy"]);
+
 /**
  * Follows an execution graph from the outside, through the tasks that start and end. An operation that has no task is
  * taken to be over once its inputs are. Every operation and edge is visited once in a whole run.
@@ -30,6 +33,8 @@ export class Countdown {
   readonly #weights: Int32Array;
   readonly #unstarted = new Map<string, number[]>();
   readonly #running = new Map<Task, number>();
+  /** How many of the counted ones are running. */
+  #started = 0;
 
   constructor(graph: ExecutionGraph) {
     const { operations } = (this.#graph = graph);
@@ -45,10 +50,11 @@ export class Countdown {
         this.#missing[index]!++;
         if (depths[input]! >= depths[index]!) [depths[index], deepest[index]] = [depths[input]!, input];
       }
-      if (!COUNTED[kind]) return;
-      this.total++;
+      const action = PROVISIONING.has(kind) ? "provision" : COUNTED[kind];
+      if (!action) return;
+      if (COUNTED[kind]) this.total++;
       depths[index]!++;
-      const key = `${COUNTED[kind]} ${subject}`;
+      const key = `${action} ${subject}`;
       this.#unstarted.set(key, [...(this.#unstarted.get(key) ?? []), index]);
     });
     for (let index = operations.length - 1; index >= 0; index--) {
@@ -60,7 +66,7 @@ export class Countdown {
 
   /** Those that wait for another operation. */
   get blocked(): number {
-    return this.total - this.done - this.failed - this.skipped - this.ready.size - this.#running.size;
+    return this.total - this.done - this.failed - this.skipped - this.ready.size - this.#started;
   }
 
   #isCounted(index: number): boolean {
@@ -84,14 +90,18 @@ export class Countdown {
     this.ready.delete(index);
     this.#settled[index] = 1;
     this.#running.set(task, index);
+    if (this.#isCounted(index)) this.#started++;
   }
 
   end(task: Task, succeeded: boolean): void {
     const index = this.#running.get(task);
     if (index === undefined) return;
     this.#running.delete(task);
-    if (succeeded) {
-      this.done++;
+    const counted = this.#isCounted(index);
+    if (counted) this.#started--;
+    // A provisioner may be allowed to fail.
+    if (succeeded || !counted) {
+      if (counted) this.done++;
       this.#release(this.#users[index]!.filter((user) => --this.#missing[user]! === 0));
       return;
     }
@@ -114,6 +124,7 @@ export class Countdown {
     for (const index of queue) {
       if (this.#settled[index]) continue;
       if (this.#isCounted(index)) this.ready.add(index);
+      else if (PROVISIONING.has(this.#graph.operations[index]!.kind)) continue;
       else for (const user of this.#users[index]!) if (--this.#missing[user]! === 0) queue.push(user);
     }
   }

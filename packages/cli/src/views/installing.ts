@@ -35,7 +35,7 @@ export function installNarrator(withPlatform: boolean): (event: InstallEvent) =>
       case "installed":
         return `- Installed ${name} (${trust(event.authentication)})`;
       case "lock-file":
-        return `\nThe dependency lock file .terraform.lock.hcl was ${event.change}. Commit it, so that everyone gets the same providers.`;
+        return `\nThe dependency lock file .terraform.lock.hcl was ${event.change}.\nCommit it, so that everyone gets the same providers.`;
       case "module-downloading":
         return `Downloading ${event.source}${event.version ? ` ${event.version}` : ""} for ${event.key}...`;
       case "module-found":
