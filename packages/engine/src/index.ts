@@ -14,3 +14,4 @@ export type { LockProvidersOptions, PlatformOptions } from "./packages.js";
 export type { GraphNode, ReferenceGraph } from "./graph.js";
 export type { DescribedState, EditOptions, PushOptions, StateEdit } from "./stored-state.js";
 export type { Workspaces } from "./workspaces.js";
+export type { Cause } from "@yuba/planning";

@@ -1,6 +1,7 @@
 import type { ProviderSource } from "@yuba/addresses";
 import type { Configuration } from "@yuba/config";
 import type { Diagnostic } from "@yuba/diagnostics";
+import type { Cause } from "@yuba/planning";
 import { encodePlan, hasChanges, isApplyable, planToJson, summarizePlan, type Plan, type SavedPlan } from "@yuba/plans";
 import type { ProviderSchema } from "@yuba/providers";
 import type { Cipher } from "@yuba/state";
@@ -21,6 +22,13 @@ export interface Proposal {
   configuration(): Promise<Configuration>;
   /** The text of `show -json`. It holds sensitive values, as OpenTofu's does. */
   json(): Promise<string>;
+  /**
+   * Traces the changes at an address to their root causes, one chain for each. The address may be a module's, a
+   * resource's, an instance's or a pattern. It rejects with a `DiagnosticError` if the plan has nothing there.
+   */
+  why(address: string): Promise<readonly Cause[]>;
+  /** The schemas of its providers, by source address. */
+  schemas(): Promise<ReadonlyMap<ProviderSource, ProviderSchema>>;
   /** The bytes of a plan file, encrypted if the configuration says so. `Engine.loadPlan` reads them. */
   save(): Promise<Uint8Array>;
 }
@@ -38,6 +46,7 @@ const backgrounds = new WeakMap<Proposal, Background>();
 export function propose(background: Background): Proposal {
   const { saved, cipher, diagnostics, configuration } = background;
   const { plan } = saved;
+  let tracing: Promise<(address: string) => Cause[]> | undefined;
   const proposal: Proposal = {
     plan,
     summary: summarizePlan(plan),
@@ -49,6 +58,9 @@ export function propose(background: Background): Proposal {
       stringifyJson(
         planToJson(plan, { configuration: await configuration(), providerSchemas: await background.providerSchemas() }),
       ),
+    why: async (address) =>
+      (await (tracing ??= import("./why.js").then(({ tracerOf }) => tracerOf(background))))(address),
+    schemas: background.providerSchemas,
     save: async () => (cipher ? cipher.encrypt(encodePlan(saved)) : encodePlan(saved)),
   };
   backgrounds.set(proposal, background);

@@ -1,0 +1,309 @@
+import { formatAddress, formatDeclaration, type InstanceAddress } from "@yuba/addresses";
+import type { SourceRange } from "@yuba/diagnostics";
+import { Relations, removalOf, type Blueprint, type ResourceDeclaration } from "@yuba/evaluator";
+import type { Expression } from "@yuba/hcl";
+import type { Plan, ResourceChange } from "@yuba/plans";
+import { bodyExpressions } from "@yuba/providers";
+import { identical, isMapping, valueAt, type Value } from "@yuba/values";
+import { nameOf } from "../pass.js";
+import { ALL, sourcesOf, type Lead, type Source } from "./sources.js";
+import { ACTIONS, REASONS, brief, describeChange } from "./wording.js";
+
+/** One link in the chain from a change to its root causes. It is plain JSON, and never holds a secret. */
+export interface Cause {
+  /** A root cause is a "variable", "drift", "configuration", "function", "data" or "provider"; or a "reason" with nothing under it. */
+  readonly kind:
+    | "change"
+    | "attribute"
+    | "reason"
+    | "variable"
+    | "drift"
+    | "configuration"
+    | "function"
+    | "data"
+    | "provider"
+    | "more";
+  readonly text: string;
+  readonly address?: string;
+  readonly location?: { readonly filename: string; readonly line: number };
+  readonly because: readonly Cause[];
+}
+
+const MOST_INSTANCES = 5;
+const DEEPEST = 100;
+
+function cause(
+  kind: Cause["kind"],
+  text: string,
+  range?: SourceRange,
+  because: readonly Cause[] = [],
+  address?: string,
+): Cause {
+  const place = range && { filename: range.file.name, line: range.file.lineAt(range.start) };
+  return { kind, text, ...(address && { address }), ...(place && { location: place }), because };
+}
+
+const attributeOf = (object: Value, name: string): Value | undefined => valueAt(object, [{ kind: "attribute", name }]);
+
+function differs({ before, after }: ResourceChange, name?: string): boolean {
+  const [from, to] = name === undefined ? [before, after] : [attributeOf(before, name), attributeOf(after, name)];
+  return !from || !to || !identical(from, to);
+}
+
+/** Traces the changes of one plan to their causes, by following the configuration's references. */
+export class Explainer {
+  readonly #blueprint: Blueprint;
+  readonly #plan: Plan;
+  readonly #changes = new Map<string, ResourceChange>();
+  readonly #drift = new Map<string, ResourceChange>();
+  /** By block: the instances that change or have drifted. */
+  readonly #disturbed = new Map<string, Map<string, InstanceAddress>>();
+  #relations: Relations | undefined;
+  #told = new Set<string>();
+
+  constructor(blueprint: Blueprint, plan: Plan) {
+    this.#blueprint = blueprint;
+    this.#plan = plan;
+    for (const [group, into] of [
+      [plan.changes, this.#changes],
+      [plan.drift, this.#drift],
+    ] as const) {
+      for (const change of group) {
+        if (change.action === "no-op" || change.action === "open" || change.deposed) continue;
+        const [name, block] = [formatAddress(change.address), formatDeclaration(change.address)];
+        into.set(name, change);
+        this.#disturbed.set(block, (this.#disturbed.get(block) ?? new Map()).set(name, change.address));
+      }
+    }
+  }
+
+  explain(change: ResourceChange): Cause {
+    this.#told = new Set();
+    return this.#change(change, 0);
+  }
+
+  /** `only` narrows it to the attribute that something else uses. */
+  #change(change: ResourceChange, depth: number, only?: string): Cause {
+    const name = nameOf(change);
+    const declaration = this.#blueprint.resources.get(formatDeclaration(change.address));
+    const range = declaration?.range ?? removalOf(this.#blueprint, formatDeclaration(change.address))?.block.range;
+    const text = `${name} ${ACTIONS[change.action]}`;
+    const told = this.#told.has(`${name} ${only}`);
+    this.#told.add(`${name} ${only}`);
+    if (told || depth > DEEPEST)
+      return cause("change", `${text} (${told ? "see above" : "ask about it for more"})`, range, [], name);
+    return cause("change", text, range, this.#reasons(change, declaration, depth + 1, only), name);
+  }
+
+  #reasons(
+    change: ResourceChange,
+    declaration: ResourceDeclaration | undefined,
+    depth: number,
+    only?: string,
+  ): Cause[] {
+    const { address, action, reason, deposed, previousAddress, importing } = change;
+    if (deposed) return [cause("reason", "an earlier run replaced it and did not get to delete it")];
+    if (action === "no-op" || action === "open") {
+      const note = importing
+        ? "it is imported"
+        : previousAddress && `it has moved from ${formatAddress(previousAddress)}`;
+      return note ? [cause("reason", note)] : [];
+    }
+    const stated = reason
+      ? REASONS[reason]
+      : action === "delete" || action === "forget"
+        ? "the plan is to destroy it"
+        : undefined;
+    if (stated) return [this.#stated(stated, change, declaration, depth)];
+    if (!declaration) return [];
+    if (action !== "create") return this.#attributes(change, declaration, depth, only);
+    if (this.#drift.has(formatAddress(address)))
+      return [cause("drift", "it was deleted outside Yuba", declaration.range)];
+    const leads = this.#repetitionLeads(address, declaration);
+    return [
+      cause(
+        "configuration",
+        "the configuration has it and the state does not",
+        leads.at(-1)?.expression.range ?? declaration.range,
+        this.#upstream(leads, depth),
+      ),
+    ];
+  }
+
+  #stated(
+    text: string,
+    { address, reason }: ResourceChange,
+    declaration: ResourceDeclaration | undefined,
+    depth: number,
+  ): Cause {
+    if (declaration && reason === "replace_by_triggers") {
+      const triggers = declaration.resource.replaceTriggeredBy;
+      return cause(
+        "reason",
+        text,
+        triggers[0]?.range,
+        this.#upstream(
+          triggers.map((expression) => this.#lead(expression, address, declaration)),
+          depth,
+        ),
+      );
+    }
+    if (declaration && reason === "read_because_dependency_pending") {
+      this.#relations ??= new Relations(this.#blueprint);
+      const pending = this.#relations
+        .heldBackBy(declaration)
+        .flatMap((other) => [...(this.#disturbed.get(other.address)?.keys() ?? [])]);
+      return cause(
+        "reason",
+        text,
+        declaration.range,
+        some(
+          pending.flatMap((name) => this.#changes.get(name) ?? []),
+          (other) => this.#change(other, depth),
+        ),
+      );
+    }
+    const leads = declaration && reason?.startsWith("delete_") ? this.#repetitionLeads(address, declaration) : [];
+    return cause("reason", text, leads.at(-1)?.expression.range, this.#upstream(leads, depth));
+  }
+
+  /** The expressions that decide whether an instance exists: its modules' `count` and the like, and then its own. */
+  #repetitionLeads({ module }: InstanceAddress, { resource }: ResourceDeclaration): Lead[] {
+    const leads = module.map((_, depth) => {
+      const called = this.#blueprint.module(module.slice(0, depth + 1).map(({ name }) => name));
+      return { expression: called?.expansion?.call.repetition?.expression, modules: module.slice(0, depth) };
+    });
+    return [...leads, { expression: resource.repetition?.expression, modules: module }].filter(
+      (lead): lead is Lead & { modules: typeof module } => lead.expression !== undefined,
+    );
+  }
+
+  #lead(expression: Expression, { module, key }: InstanceAddress, { resource }: ResourceDeclaration): Lead {
+    return { expression, modules: module, key, repetition: resource.repetition?.expression };
+  }
+
+  #attributes(change: ResourceChange, declaration: ResourceDeclaration, depth: number, only?: string): Cause[] {
+    const { address, action, before, after, replacePaths } = change;
+    const written = bodyExpressions(declaration.resource.body, declaration.schema!.block);
+    const forcing = new Set(replacePaths.flatMap(([step]) => (step?.kind === "attribute" ? step.name : [])));
+    const changed = [...(isMapping(after) ? after.entries : [])]
+      .filter(([name, value]) =>
+        action === "read"
+          ? written.has(name) && !value.whollyKnown
+          : differs(change, name) && (written.has(name) || value.whollyKnown),
+      )
+      .map(([name]) => name);
+    const names = forcing.size > 0 ? [...forcing] : only !== undefined && changed.includes(only) ? [only] : changed;
+    if (names.length === 0)
+      return [cause("provider", "its provider plans new values for attributes that it computes", declaration.range)];
+
+    const drift = this.#drift.get(formatAddress(address));
+    return names.map((name) => {
+      const expressions = written.get(name) ?? [];
+      const range = expressions[0]?.range ?? declaration.range;
+      const value = attributeOf(after, name);
+      const upstream = this.#upstream(
+        expressions.map((expression) => this.#lead(expression, address, declaration)),
+        depth,
+        value?.whollyKnown === false,
+      );
+      const drifted = drift && differs(drift, name) ? [cause("drift", `it was changed outside Yuba`, range)] : [];
+      // A value that only goes back to what the state had needs no other cause.
+      const restored = drift && drifted.length > 0 && !differs({ ...change, before: drift.before }, name);
+      const edited = cause(
+        "configuration",
+        expressions.length > 0
+          ? "the configuration gives it another value than the state has"
+          : "the configuration does not set it",
+        range,
+      );
+      const because = restored ? drifted : upstream.length + drifted.length > 0 ? [...drifted, ...upstream] : [edited];
+      return cause(
+        "attribute",
+        `${name} ${describeChange(attributeOf(before, name), value)}${forcing.has(name) ? ", which forces replacement" : ""}`,
+        range,
+        because,
+      );
+    });
+  }
+
+  /** Of an unknown value, only what is itself unknown can be the cause. */
+  #upstream(leads: readonly Lead[], depth: number, unknown = false): Cause[] {
+    return sourcesOf(this.#blueprint, leads).flatMap((source): Cause | Cause[] => {
+      if (source.kind === "resource") return this.#instances(source, depth, unknown);
+      if (source.kind === "function") {
+        const reads = source.name.includes("file");
+        return reads && unknown
+          ? []
+          : cause(
+              "function",
+              `it calls ${source.name}(), ${reads ? "whose files may have changed" : "which gives a new value in every run"}`,
+              source.range,
+            );
+      }
+      // A state does not keep variables, so whether this one is new can be judged only from its value.
+      const { name, sensitive, range } = source.variable;
+      const value = sensitive ? undefined : brief(this.#plan.variables.get(name));
+      return unknown
+        ? []
+        : cause(
+            "variable",
+            `it comes from var.${name}${value ? `, which is now ${value}` : ""}`,
+            range,
+            [],
+            `var.${name}`,
+          );
+    });
+  }
+
+  #instances(
+    { declaration, modules, key, attribute }: Extract<Source, { kind: "resource" }>,
+    depth: number,
+    unknown: boolean,
+  ): Cause[] {
+    const block = this.#disturbed.get(declaration.address);
+    const open = key === ALL || modules.some((step) => step.key === ALL);
+    const exact = open
+      ? undefined
+      : formatAddress({ ...declaration.resource, module: modules as InstanceAddress["module"], key });
+    const fits = ({ module, key: own }: InstanceAddress): boolean =>
+      (key === ALL || key === own) && modules.every((step, at) => step.key === ALL || step.key === module[at]?.key);
+    const names =
+      exact === undefined
+        ? [...(block ?? [])].filter(([, address]) => fits(address)).map(([name]) => name)
+        : block?.has(exact)
+          ? [exact]
+          : [];
+    const causes = some(
+      names.filter((name) =>
+        [this.#changes.get(name), this.#drift.get(name)].some((found) => found && differs(found, attribute)),
+      ),
+      (name) => {
+        const change = this.#changes.get(name);
+        if (change && differs(change, attribute)) return this.#change(change, depth, attribute);
+        return cause(
+          "drift",
+          `${name}${attribute ? `.${attribute}` : ""} was changed outside Yuba`,
+          declaration.range,
+          [],
+          name,
+        );
+      },
+    );
+    if (causes.length > 0 || unknown || declaration.resource.mode !== "data") return causes;
+    return [
+      cause(
+        "data",
+        `it comes from ${declaration.address}, which was read afresh`,
+        declaration.range,
+        [],
+        declaration.address,
+      ),
+    ];
+  }
+}
+
+function some<T>(items: readonly T[], explain: (item: T) => Cause): Cause[] {
+  const more = items.length - MOST_INSTANCES;
+  return [...items.slice(0, MOST_INSTANCES).map(explain), ...(more > 0 ? [cause("more", `and ${more} more`)] : [])];
+}
