@@ -155,17 +155,14 @@ export class Engine {
   }
 
   /** The stored state, with whatever a crash left in the journal; nothing if there is none. It takes no lock.
-   * With `checkVersion`, a `required_version` that Yuba does not meet is an error. */
+   * With `checkVersion`, every module must load, and Yuba must meet its `required_version`. */
   readState(options: { readonly checkVersion?: boolean } = {}): Promise<Outcome<Snapshot | undefined>> {
-    return outcomeOf(async (report) =>
-      withSession(
-        this.#context,
-        report,
-        await currentStorage(this.#context, report, options),
-        {},
-        async ({ snapshot }) => snapshot,
-      ),
-    );
+    return outcomeOf(async (report) => {
+      const storage = await currentStorage(this.#context, report, options);
+      if (options.checkVersion)
+        report.check((await this.configuration()).diagnostics.filter(({ severity }) => severity === "error"));
+      return withSession(this.#context, report, storage, {}, async ({ snapshot }) => snapshot);
+    });
   }
 
   /** The stored root outputs as plain JavaScript, sensitive ones included. */

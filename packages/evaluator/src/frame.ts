@@ -4,6 +4,7 @@ import { evaluate, type Body, type Expression, type FunctionDefinition, type Nam
 import { decodeBody, locateDiagnostics, type BlockSchema } from "@yuba/providers";
 import {
   boolValue,
+  formatPath,
   mark,
   markedPaths,
   removeMarks,
@@ -108,8 +109,12 @@ export class Frame implements Scope {
   async decode(body: Body, block: BlockSchema): Promise<Value | undefined> {
     const work = (scope: Scope): Result<Value> => decodeBody(body, block, scope);
     const result = this.providerFunctions ? await withProviderFunctions(this, work) : work(this);
+    // OpenTofu puts this warning on the block, unless it is about the last argument in the alphabet.
+    const isLast = ([step]: Path): boolean =>
+      step?.kind === "attribute" &&
+      [...block.attributes.keys(), ...block.blocks.keys()].every((name) => name <= step.name);
     const place = (path: Path): SourceRange | undefined =>
-      locateDiagnostics([{ ...warning("", ""), path }], body)[0]?.subject;
+      locateDiagnostics([{ ...warning("", ""), path: isLast(path) ? path : [] }], body)[0]?.subject;
     return this.#accept(this.#withoutDeprecations(result, place));
   }
 
@@ -126,7 +131,8 @@ export class Frame implements Scope {
     const warnings = markedPaths(value).flatMap(({ path, marks }) =>
       marks.flatMap((found): Diagnostic[] => {
         if (typeof found === "string") return [];
-        const detail = `This value comes from ${found.by}, which its module's author has deprecated:\n\n${found.message}`;
+        const what = path.length > 0 ? `The value of ${formatPath(path).replace(/^\./, "")}` : "This value";
+        const detail = `${what} comes from ${found.by}, which its module's author has deprecated:\n\n${found.message}`;
         const code = this.module.run.remoteDeprecations.has(found) ? "deprecated-remote" : "deprecated";
         return [{ ...warning("Value derived from a deprecated source", detail, place(path)), code }];
       }),

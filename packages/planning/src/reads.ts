@@ -1,6 +1,14 @@
 import { formatModule } from "@yuba/addresses";
 import type { Desired, Instance, Resolution, ResourceDeclaration } from "@yuba/evaluator";
-import { Activity, openEphemeral, placeholderFor, readData, toStored, type Conversation } from "@yuba/lifecycle";
+import {
+  Activity,
+  openEphemeral,
+  placeholderFor,
+  readData,
+  sensitivePaths,
+  toStored,
+  type Conversation,
+} from "@yuba/lifecycle";
 import type { ActionReason } from "@yuba/plans";
 import { blockType, markSensitive } from "@yuba/providers";
 import { mark, nullValue, unknownAsNull, type Value } from "@yuba/values";
@@ -59,8 +67,8 @@ function visible({ instance, schema }: Desired, value: Value): Value {
   return instance.address.mode === "ephemeral" ? mark(marked, "ephemeral") : marked;
 }
 
-/** Notes the instance for the graph, and with `after` as something to do again or at last when applying. */
-function note(pass: Pass, desired: Desired, after?: Value, reason?: ActionReason): void {
+/** Notes the instance for the graph, and with `later` as something to do again or at last when applying. */
+function note(pass: Pass, desired: Desired, later?: { after: Value; config: Value; reason: ActionReason }): void {
   if (pass.options.purpose === "refresh") return;
   const { instance, provider, schema } = desired;
   const { address, name } = instance;
@@ -69,9 +77,14 @@ function note(pass: Pass, desired: Desired, after?: Value, reason?: ActionReason
   const change =
     address.mode === "ephemeral"
       ? ({ ...common, action: "open" } as const)
-      : after
-        ? ({ ...common, action: "read", after, reason } as const)
-        : undefined;
+      : later &&
+        ({
+          ...common,
+          action: "read",
+          after: later.after,
+          reason: later.reason,
+          configuredSensitive: sensitivePaths(later.config).map(({ path }) => path),
+        } as const);
   if (change) pass.addChange(name, change);
   pass.work.push(workFor(pass, name, change ?? { ...common, action: "no-op" }, { desired }));
 }
@@ -89,7 +102,7 @@ function postpone(pass: Pass, desired: Desired, config: Value, reason: ActionRea
     });
   }
   const value = visible(desired, placeholderFor(desired.schema, config));
-  note(pass, desired, value, reason);
+  note(pass, desired, { after: value, config, reason });
   return { value };
 }
 
@@ -121,7 +134,7 @@ async function readNow(
     toStored({ value: result }, schema, { tainted: false, dependencies: [], createBeforeDestroy: false }),
   );
   if (declaration.resource.check === undefined) note(pass, desired);
-  else note(pass, desired, visible(desired, result), "read_because_check_nested");
+  else note(pass, desired, { after: visible(desired, result), config, reason: "read_because_check_nested" });
   return { value: visible(desired, unknownAsNull(result)) };
 }
 

@@ -3,6 +3,7 @@ import { hasErrors, type Result } from "@yuba/diagnostics";
 import {
   createScope,
   evaluate,
+  functionCalls,
   justAttributes,
   partialContent,
   references,
@@ -13,7 +14,7 @@ import {
   type Step,
   type Traversal,
 } from "@yuba/hcl";
-import { bodyReferences, decodeBody, type BlockSchema } from "@yuba/providers";
+import { bodyReferences, decodeBody, type BlockSchema, type BodyReferences } from "@yuba/providers";
 import {
   formatFloat,
   listValue,
@@ -29,13 +30,17 @@ import { contentJson } from "./values.js";
 
 /** An expression is described by its value if it is constant, and by what it refers to. */
 export function expressionJson(expression: Expression): JsonObject {
-  return describe(evaluate(expression), references(expression));
+  return describe(evaluate(expression), { references: references(expression), calls: functionCalls(expression) });
 }
 
-function describe({ value, diagnostics }: Result<Value>, traversals: readonly Traversal[]): JsonObject {
+function describe({ value, diagnostics }: Result<Value>, ...uses: BodyReferences[]): JsonObject {
+  const names = [
+    ...uses.flatMap((use) => use.references.flatMap(referenceNames)),
+    ...uses.flatMap(({ calls }) => calls.map(({ name }) => name).filter((name) => name.startsWith("provider::"))),
+  ];
   return object({
     constant_value: hasErrors(diagnostics) || !value.whollyKnown ? undefined : contentJson(value),
-    references: list(traversals.flatMap(referenceNames), (name) => name),
+    references: list(names, (name) => name),
   });
 }
 
@@ -111,7 +116,7 @@ function blocksAsAttributeJson(blocks: readonly Block[], type: Type): Json {
       value: type.kind === "set" ? setValue(items) : listValue(items),
       diagnostics: decoded.flatMap(({ diagnostics }) => diagnostics),
     },
-    blocks.flatMap(({ body }) => bodyReferences(body, schema).references),
+    ...blocks.map(({ body }) => bodyReferences(body, schema)),
   );
 }
 
