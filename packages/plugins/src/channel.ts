@@ -28,6 +28,17 @@ const OPTIONS: Grpc.ChannelOptions = {
 
 const asIs = (bytes: Buffer): Buffer => bytes;
 
+/** gRPC records the stack of every call in case it fails, at a tenth of the call's cost. Nothing else runs meanwhile. */
+function withoutStackTraces(start: () => void): void {
+  const limit = Error.stackTraceLimit;
+  Reflect.set(Error, "stackTraceLimit", 0);
+  try {
+    start();
+  } finally {
+    Reflect.set(Error, "stackTraceLimit", limit);
+  }
+}
+
 /** A gRPC connection that carries bytes. */
 export class Channel {
   readonly #client: Grpc.Client;
@@ -66,10 +77,12 @@ export class Channel {
 
   call(path: string, request: Buffer): Promise<Buffer> {
     return new Promise((resolve, reject) => {
-      this.#client.makeUnaryRequest(path, asIs, asIs, request, (failure, answer) => {
-        if (failure) reject(failure);
-        else resolve(answer!);
-      });
+      withoutStackTraces(() =>
+        this.#client.makeUnaryRequest(path, asIs, asIs, request, (failure, answer) => {
+          if (failure) reject(failure);
+          else resolve(answer!);
+        }),
+      );
     });
   }
 

@@ -1,3 +1,4 @@
+import { statSync } from "node:fs";
 import type { ProviderFactory } from "@yuba/providers";
 import { Client, type CallWrapper } from "./client.js";
 import { LaunchedConnection } from "./launched.js";
@@ -29,6 +30,14 @@ function quietVariables(name: string): Environment {
   return Object.fromEntries(loggers.map((logger) => [`TF_LOG_${logger}`, "off"]));
 }
 
+const SMALL_BINARY = 100 * 2 ** 20;
+
+/** A small Go provider holds a few megabytes, and by default spends a third of its time collecting that heap. */
+function collectorVariables(executable: string): Environment {
+  const size = statSync(executable, { throwIfNoEntry: false })?.size ?? Infinity;
+  return size < SMALL_BINARY ? { GOGC: "400" } : {};
+}
+
 /** Each call of the factory starts a process of the binary. All of them share one schema. */
 export function pluginFactory(options: PluginOptions): ProviderFactory {
   const { name, log, onCall } = options;
@@ -37,6 +46,7 @@ export function pluginFactory(options: PluginOptions): ProviderFactory {
   return () => {
     certificate ??= createCertificate();
     const env = {
+      ...collectorVariables(options.executable),
       ...options.env,
       ...(!log && quietVariables(name)),
       ...MAGIC_COOKIE,
