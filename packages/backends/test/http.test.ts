@@ -81,3 +81,11 @@ test("requests go through the proxy that the environment names, and are traced",
     ["http.read"],
   ]);
 });
+
+test("without a lock_address a run goes ahead, and there is no lock to break", async () => {
+  const { url: address, requests } = await serve(() => [200]);
+  const store = (await open("http", { address })).store("default");
+  await store.unlock(await store.lock(lockInfo()));
+  await expect(store.unlock("other")).rejects.toThrow('"lock_address" is not set');
+  expect(requests).toEqual([]);
+});

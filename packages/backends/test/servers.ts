@@ -1,7 +1,7 @@
 // Real servers on loopback. Each function starts one, and gives a maker of settings for a new, empty place on it.
 import { execFileSync, spawn } from "node:child_process";
 import { once } from "node:events";
-import { chownSync, existsSync, mkdirSync, readdirSync, readFileSync } from "node:fs";
+import { chownSync, existsSync, mkdirSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { Agent } from "node:https";
 import { connect, createServer } from "node:net";
 import { join } from "node:path";
@@ -93,7 +93,9 @@ export async function moto() {
       encrypt: true,
       assume_role: role,
       max_retries: 3,
-      state_tags: { b: "é\t", a: '"' },
+      state_tags: { b: "c d", a: "" },
+      // Unused here, but its odd characters go into the hash.
+      no_proxy: 'é\t"\\\u00a0\x7f😀',
     },
     env,
   });
@@ -122,13 +124,22 @@ export async function postgres() {
     env,
     ...user,
   });
-  const args = ["-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "", "-F"];
+  const { paths, pem } = certificate();
+  for (const [name, content] of [
+    ["data/server.crt", pem.cert],
+    ["data/server.key", pem.key],
+  ]) {
+    writeFileSync(join(cwd, name), content, { mode: 0o600 });
+    if (user.uid) chownSync(join(cwd, name), user.uid, user.gid);
+  }
+  const args = ["-D", "data", "-h", "127.0.0.1", "-p", port, "-k", "", "-F", "-c", "ssl=on"];
   await daemon("postgres", args, (log) => log.includes("ready to accept"), { cwd, env, stop: "SIGQUIT", ...user });
   return () => ({
     config: {
       conn_str: `postgres://postgres@127.0.0.1:${port}/postgres?sslmode=disable`,
       schema_name: `The "${unique()}"`,
     },
+    authority: paths.cert,
   });
 }
 

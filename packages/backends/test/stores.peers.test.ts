@@ -96,6 +96,14 @@ describe("s3 on moto, with DynamoDB and a role", () => {
 describe("pg", () => {
   const place = onServer("pg", postgres, { lockOutlivesHolder: false });
 
+  test("TLS is the default, and the certificate is checked when sslmode says so", async () => {
+    const { config, authority } = place();
+    const using = (query) => storeOf("pg", { conn_str: config.conn_str.replace("sslmode=disable", query) });
+    for (const query of ["", `sslmode=verify-full&sslrootcert=${authority}`])
+      expect(await text(await using(query))).toBe("nothing");
+    await expect(using("sslmode=verify-ca")).rejects.toThrow("self-signed");
+  });
+
   async function lockedThenCutOff() {
     const { config } = place();
     const [mine, theirs] = [await storeOf("pg", config), await storeOf("pg", config)];

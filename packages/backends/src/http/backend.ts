@@ -9,6 +9,7 @@ import {
   type StateStore,
 } from "@yuba/state";
 import { Agents, type TlsOptions } from "../agents.js";
+import { withoutLock } from "../locks.js";
 import type { Settings } from "../settings.js";
 import { send, type HttpResponse } from "./client.js";
 
@@ -62,7 +63,7 @@ function httpStore(settings: Settings, agents: Agents): StateStore {
   const id = address.origin + address.pathname + query;
   let held: LockInfo | undefined;
 
-  return {
+  const store: StateStore = {
     id,
     async read() {
       const response = await call("GET", address);
@@ -75,8 +76,7 @@ function httpStore(settings: Settings, agents: Agents): StateStore {
       expectStatus(await call(text("update_method") ?? "POST", url, bytes), 200, 201, 204);
     },
     async lock(info) {
-      if (!lockAddress) return info.ID;
-      const response = await call(text("lock_method") ?? "LOCK", lockAddress, Buffer.from(JSON.stringify(info)));
+      const response = await call(text("lock_method") ?? "LOCK", lockAddress!, Buffer.from(JSON.stringify(info)));
       expectStatus(response, 200, 409, 423);
       const holder = parseLockInfo(response.body.toString());
       // If the answer to a first attempt was lost, the second finds our own lock.
@@ -85,12 +85,14 @@ function httpStore(settings: Settings, agents: Agents): StateStore {
       return info.ID;
     },
     async unlock(lockId) {
+      if (!held && !unlockAddress) throw new Error('a lock cannot be broken without "unlock_address"');
       if (held && held.ID !== lockId) throw new Error(`the lock on ${id} has another id than ${lockId}`);
       const body = Buffer.from(JSON.stringify(held ?? { ID: lockId, ...NOBODY }));
       if (unlockAddress) expectStatus(await call(text("unlock_method") ?? "UNLOCK", unlockAddress, body), 200);
       held = undefined;
     },
   };
+  return lockAddress ? store : withoutLock(store, '"lock_address"');
 }
 
 function expectStatus({ status }: HttpResponse, ...expected: number[]): void {

@@ -4,7 +4,7 @@ import { setTimeout as sleep } from "node:timers/promises";
 import { S3 } from "@aws-sdk/client-s3";
 import { DEFAULT_WORKSPACE, LockedError, parseLockInfo, type Backend, type StateStore } from "@yuba/state";
 import { connectAws } from "../aws/connect.js";
-import { formatLock, noSuchLock } from "../locks.js";
+import { formatLock, noSuchLock, withoutLock } from "../locks.js";
 import type { Settings } from "../settings.js";
 import { Bucket, type LockSlot } from "./bucket.js";
 import type { LockTable } from "./table.js";
@@ -82,7 +82,7 @@ function s3Store({ bucket, table, key, place, lockFile }: StoreParts): StateStor
     return true;
   }
 
-  return {
+  const store: StateStore = {
     id,
     async read() {
       for (let attempt = 1; ; attempt++) {
@@ -123,8 +123,8 @@ function s3Store({ bucket, table, key, place, lockFile }: StoreParts): StateStor
       const outcomes = await Promise.allSettled(slots.map((slot) => release(slot, lockId)));
       for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
       // The holder may have used only one of the two kinds of lock.
-      if (slots.length > 0 && !outcomes.some((outcome) => outcome.status === "fulfilled" && outcome.value))
-        throw noSuchLock(id, lockId);
+      if (!outcomes.some((outcome) => outcome.status === "fulfilled" && outcome.value)) throw noSuchLock(id, lockId);
     },
   };
+  return slots.length > 0 ? store : withoutLock(store, '"use_lockfile" or "dynamodb_table"');
 }
