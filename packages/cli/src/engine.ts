@@ -90,7 +90,7 @@ export function runOptions(cli: Invocation): RunOptions {
   });
   return {
     ...lockingOptions(cli),
-    parallelism: cli.flags.integer("parallelism"),
+    parallelism: cli.flags.integer("parallelism") || undefined,
     providerParallelism: Object.fromEntries(limits),
   };
 }

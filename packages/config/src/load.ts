@@ -64,16 +64,15 @@ interface Folder {
 }
 
 /**
- * Reads one folder without the modules that it calls, and judges its `required_version` only with `checkVersion`.
- * With `settingsOnly` it has no calls or providers, so that finding the backend asks for no variable that only they need.
+ * Reads one folder without the modules that it calls, and without judging its `required_version`. With
+ * `settingsOnly` it has no calls or providers, so that finding the backend asks for no variable that only they need.
  */
 export async function loadModule(
-  options: ModuleOptions & { readonly settingsOnly?: boolean; readonly checkVersion?: boolean },
+  options: ModuleOptions & { readonly settingsOnly?: boolean },
 ): Promise<Result<Module>> {
   const report = new Report();
   const folder = report.take(await readFolder(options.files, cleanPath(options.directory ?? ".")));
   if (!folder.exists) report.add([missingFolder(folder.directory)]);
-  if (options.checkVersion) for (const requirement of folder.declarations.versions) checkVersion(requirement, report);
   const declarations = options.settingsOnly
     ? { ...folder.declarations, calls: new Map(), providers: new Map() }
     : folder.declarations;

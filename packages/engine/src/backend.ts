@@ -12,7 +12,7 @@ import type { Body } from "@yuba/hcl";
 import type { SavedPlan } from "@yuba/plans";
 import { blockType, decodeBody, emptyValue, type BlockSchema } from "@yuba/providers";
 import type { Backend } from "@yuba/state";
-import { identical, nullValue, unmarkDeep, valueFromJson, type Value } from "@yuba/values";
+import { containsMark, identical, nullValue, unmarkDeep, valueFromJson, type Value } from "@yuba/values";
 import type { Context } from "./context.js";
 import { withRootSettings } from "./load.js";
 import { outcomeOf, type Report } from "./outcome.js";
@@ -85,7 +85,14 @@ export function partialConfig(root: Module, schema: BlockSchema, body: Body = ro
     Array.from(schema.attributes, ([name, attribute]) => [name, { ...attribute, required: false, optional: true }]),
   );
   const { value, diagnostics } = decodeBody(body, { ...schema, attributes }, root.early.scope);
-  return { value: unmarkDeep(value), diagnostics };
+  if (!containsMark(value, "sensitive") && !containsMark(value, "ephemeral"))
+    return { value: unmarkDeep(value), diagnostics };
+  const detail =
+    "A backend's settings are stored in plain text, so they cannot use a sensitive or ephemeral value. Give credentials through the environment.";
+  return {
+    value: unmarkDeep(value),
+    diagnostics: [...diagnostics, error("Secret in backend configuration", detail, root.backend!.range)],
+  };
 }
 
 /** The backend that `init` set up, as long as the configuration still agrees with it. */
@@ -120,14 +127,10 @@ export async function storageOf(context: Context, report: Report, root: Module):
 }
 
 /** For the commands that need nothing of the configuration but its settings. */
-export async function currentStorage(
-  context: Context,
-  report: Report,
-  { checkVersion = false } = {},
-): Promise<Storage> {
+export async function currentStorage(context: Context, report: Report): Promise<Storage> {
   const find = async (root: Module): Promise<Result<Storage | undefined>> => {
     const { value, diagnostics } = await outcomeOf((own) => storageOf(context, own, root));
     return { value, diagnostics };
   };
-  return report.take(await withRootSettings(context, find, checkVersion))!;
+  return report.take(await withRootSettings(context, find))!;
 }

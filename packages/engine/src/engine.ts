@@ -11,7 +11,7 @@ import { importNow } from "./import.js";
 import { initialise, type InitOptions } from "./init.js";
 import { withInspector, type Inspector } from "./inspect.js";
 import { installModules, installOptions, placeOf, type LoginOptions, type ModuleOptions } from "./installing.js";
-import { loadAlone, loadWorking } from "./load.js";
+import { checkConfiguration, loadAlone, loadWorking } from "./load.js";
 import type { EngineOptions } from "./options.js";
 import { outcomeOf, type Outcome } from "./outcome.js";
 import { lockPackages, mirrorPackages, type LockProvidersOptions, type PlatformOptions } from "./packages.js";
@@ -158,9 +158,8 @@ export class Engine {
    * With `checkVersion`, every module must load, and Yuba must meet its `required_version`. */
   readState(options: { readonly checkVersion?: boolean } = {}): Promise<Outcome<Snapshot | undefined>> {
     return outcomeOf(async (report) => {
-      const storage = await currentStorage(this.#context, report, options);
-      if (options.checkVersion)
-        report.check((await this.configuration()).diagnostics.filter(({ severity }) => severity === "error"));
+      if (options.checkVersion) await checkConfiguration(this.#context, report);
+      const storage = await currentStorage(this.#context, report);
       return withSession(this.#context, report, storage, {}, async ({ snapshot }) => snapshot);
     });
   }

@@ -12,7 +12,7 @@ import { error, hasErrors, type Result } from "@yuba/diagnostics";
 import { installedModules } from "@yuba/installer";
 import type { SavedPlan } from "@yuba/plans";
 import type { Context } from "./context.js";
-import type { Report } from "./outcome.js";
+import { outcomeOf, type Report } from "./outcome.js";
 import { askFor, variableSources } from "./variables.js";
 
 /** A configuration, and the files that it was read from, which a saved plan carries. */
@@ -48,7 +48,6 @@ async function withEarlyInputs<T>(
 export function withRootSettings<T>(
   context: Context,
   use: (root: Module) => Promise<Result<T>>,
-  checkVersion = false,
 ): Promise<Result<T | undefined>> {
   return withEarlyInputs(context, async (early) => {
     const root = await loadModule({
@@ -56,7 +55,6 @@ export function withRootSettings<T>(
       directory: context.options.configurationDirectory,
       early,
       settingsOnly: true,
-      checkVersion,
     });
     return hasErrors(root.diagnostics) ? { ...root, value: undefined } : use(root.value);
   });
@@ -80,6 +78,12 @@ export async function loadWorking(context: Context, report: Report, given?: Modu
       loadConfiguration({ files, directory: context.options.configurationDirectory, resolver, early }),
     );
   return { configuration: report.take(await context.trace("Load configuration", {}, load)), files: read };
+}
+
+/** Ends the request unless every module loads and accepts this version. Their warnings are for other requests to give. */
+export async function checkConfiguration(context: Context, report: Report): Promise<void> {
+  const { diagnostics } = await outcomeOf((own) => loadWorking(context, own));
+  report.check(diagnostics.filter(({ severity }) => severity === "error"));
 }
 
 /** The configuration that a plan was made from, whatever the directory holds now. */

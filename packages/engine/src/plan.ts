@@ -32,6 +32,8 @@ export interface PlanOptions
   readonly excludes?: readonly string[];
   /** The addresses of instances to replace even though nothing calls for it. */
   readonly replace?: readonly string[];
+  /** Plans a directory with no configuration files, which is otherwise refused except to destroy. */
+  readonly allowEmpty?: boolean;
   /** A new file, to which a resource block is written for each import that has none. */
   readonly generateConfigOut?: string;
 }
@@ -53,7 +55,7 @@ export async function atDesk<T>(
 ): Promise<T> {
   const loaded = await loadWorking(context, report);
   const { configuration } = loaded;
-  if (configuration.module.files.length === 0 && options.mode !== "destroy") {
+  if (configuration.module.files.length === 0 && options.mode !== "destroy" && !options.allowEmpty) {
     report.stop(
       error(
         "No configuration files",

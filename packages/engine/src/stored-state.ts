@@ -4,13 +4,17 @@ import { emptyState, localBackend, parseState, type Snapshot, type State, type S
 import { currentStorage, withBackend } from "./backend.js";
 import type { Context } from "./context.js";
 import { withCurrentProviders } from "./former-registry.js";
-import { loadWorking, withRootSettings } from "./load.js";
+import { checkConfiguration, loadWorking, withRootSettings } from "./load.js";
 import { outcomeOf, type Report } from "./outcome.js";
 import { findProviders } from "./providers.js";
 import { encryptionOf, withSession, withStore, type LockingOptions } from "./session.js";
 import { loadSchemas, withPool } from "./workbench.js";
 
-export type StateEdit = (state: State) => Result<State | undefined> | Promise<Result<State | undefined>>;
+/** Where nothing is stored yet, `state` is empty and there is no `snapshot`. */
+export type StateEdit = (
+  state: State,
+  snapshot: Snapshot | undefined,
+) => Result<State | undefined> | Promise<Result<State | undefined>>;
 
 export interface EditOptions extends LockingOptions {
   /** Edits this unencrypted state file instead, whatever the backend. It is created if need be. */
@@ -49,17 +53,18 @@ export async function editState(
   edit: StateEdit,
   { file, stampBackup, ...options }: EditOptions,
 ): Promise<void> {
+  await checkConfiguration(context, report);
   const locking = { ...options, operation: "OperationTypeEdit" };
   const local = { ...context.options.localState, stampBackup };
   const work = async (session: StateSession): Promise<void> => {
-    const state = report.take(await edit(session.snapshot?.state ?? emptyState));
+    const state = report.take(await edit(session.snapshot?.state ?? emptyState, session.snapshot));
     if (state) await session.save(state);
   };
   if (file !== undefined) {
     const backend = localBackend({ ...local, directory: context.directory, overridePath: file, outPath: undefined });
     return withStore(context, report, backend.store(context.workspace()), undefined, locking, work);
   }
-  const { backend: choice, encryption } = await currentStorage(context, report, { checkVersion: true });
+  const { backend: choice, encryption } = await currentStorage(context, report);
   return withBackend(
     context,
     report,
@@ -75,7 +80,8 @@ export async function pushState(
   { state, lineage, serial }: Snapshot,
   { force, ...options }: PushOptions,
 ): Promise<Snapshot> {
-  const storage = await currentStorage(context, report, { checkVersion: true });
+  await checkConfiguration(context, report);
+  const storage = await currentStorage(context, report);
   return withSession(context, report, storage, { ...options, operation: "state-push" }, (session) =>
     session.save(state, { lineage, serial, force }),
   );

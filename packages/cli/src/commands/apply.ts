@@ -102,7 +102,13 @@ export async function destroy(cli: Invocation): Promise<void> {
 
 export async function refresh(cli: Invocation): Promise<void> {
   const { state } = cli.need(
-    await engineFor(cli).apply({ ...planOptions(cli), mode: "refresh-only", refresh: true, replace: [] }),
+    await engineFor(cli).apply({
+      ...planOptions(cli),
+      mode: "refresh-only",
+      refresh: true,
+      replace: [],
+      allowEmpty: true,
+    }),
   );
   cli.view.outputs?.(state.outputs);
 }

@@ -8,13 +8,14 @@ import {
   replaceProvider,
   setTainted,
   type MoveOutcome,
+  type Snapshot,
   type State,
 } from "@yuba/state";
 import { engineFor, lockingOptions } from "../engine.js";
 import { readNamed } from "../files.js";
 import type { Invocation } from "../invocation.js";
 import { confirm } from "../terminal/prompts.js";
-import { take } from "./shared.js";
+import { existingState, take } from "./shared.js";
 
 const keep = (diagnostics: readonly Diagnostic[] = []): Result<undefined> => ({ value: undefined, diagnostics });
 
@@ -54,8 +55,8 @@ export async function remove(cli: Invocation): Promise<void> {
   const dryRun = cli.flags.bool("dry-run");
   const [engine, options] = editing(cli);
   let names: readonly string[] = [];
-  const edit = (before: State): Result<State | undefined> => {
-    const { state, removed } = removeFromState(before, targets);
+  const edit = (_state: State, snapshot?: Snapshot): Result<State | undefined> => {
+    const { state, removed } = removeFromState(existingState(snapshot).state, targets);
     names = removed.map(formatAddress);
     if (dryRun) return keep();
     return names.length > 0
@@ -72,8 +73,8 @@ export async function changeProvider(cli: Invocation): Promise<void> {
   const [from, to] = cli.operands.map((text) => take(cli, parseProviderSource(text))!);
   const [engine, options] = editing(cli);
   let result = "No matching resources found.";
-  const edit = async (before: State): Promise<Result<State | undefined>> => {
-    const { state, resources } = replaceProvider(before, from!, to!);
+  const edit = async (_state: State, snapshot?: Snapshot): Promise<Result<State | undefined>> => {
+    const { state, resources } = replaceProvider(existingState(snapshot).state, from!, to!);
     if (resources.length === 0) return keep();
     cli.view.note(`The provider of these resources changes from ${from} to ${to}:\n\n  ${resources.join("\n  ")}`);
     const approved =

@@ -128,7 +128,7 @@ export class JsonView implements View {
 
   #planned(planned: ResourceChange): void {
     const { address, action } = planned;
-    if (address.mode === "ephemeral" || (address.mode === "data" && action === "delete")) return;
+    if (address.mode === "data" && action === "delete") return;
     if (action === "no-op" && !planned.previousAddress && !planned.importing) return;
     const change = changeJson(planned);
     if (change.action !== "noop")
@@ -155,7 +155,7 @@ export class JsonView implements View {
 
   applying({ plan }: Proposal, saved: boolean): void {
     if (!saved) return;
-    for (const change of plan.changes) if (change.action !== "no-op") this.#planned(change);
+    for (const change of plan.changes) if (change.action !== "no-op" && change.action !== "open") this.#planned(change);
   }
 
   applied(counts: Applied["counts"], operation: "apply" | "destroy"): void {
