@@ -130,7 +130,7 @@ describe("a configuration", () => {
     "app/main.tf": `
       variable "size" { default = 1 }
       resource "cloud_box" "b" {
-        name = upper("x")
+        name = upper(provider::cloud::pick(var.size))
         disk { size = var.size }
         rule { port = 80 }
       }
@@ -151,7 +151,7 @@ describe("a configuration", () => {
     expect(count_expression).toEqual({ constant_value: 2 });
     expect(module.resources[0].provider_config_key).toBe("cloud.east");
     expect(module.resources[0].expressions).toEqual({
-      name: {},
+      name: { references: ["var.size", "provider::cloud::pick"] },
       disk: [{ size: { references: ["var.size"] } }],
       rule: { constant_value: [{ port: 80 }] },
     });

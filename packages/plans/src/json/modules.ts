@@ -1,4 +1,11 @@
-import { formatModule, type ModuleAddress } from "@yuba/addresses";
+import {
+  formatAddress,
+  formatModule,
+  type InstanceAddress,
+  type InstanceKey,
+  type ModuleAddress,
+  type ProviderAddress,
+} from "@yuba/addresses";
 import type { Json } from "@yuba/values";
 import { list, object, sortedBy } from "./build.js";
 
@@ -6,6 +13,12 @@ interface ModuleNode {
   readonly address: string;
   readonly resources: Json[];
   readonly children: ModuleNode[];
+}
+
+/** The members that say which instance one of a module's `resources` is. */
+export function instanceMembers(address: InstanceAddress, provider: ProviderAddress): Record<string, InstanceKey> {
+  const { mode, type, name, key } = address;
+  return { address: formatAddress(address), mode, type, name, index: key, provider_name: provider.source };
 }
 
 /** The `root_module` of a state or of planned values. Resources keep their order within each module. */

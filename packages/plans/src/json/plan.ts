@@ -9,7 +9,7 @@ import { list, object, sortedBy, table } from "./build.js";
 import { deferredChangeJson, outputChangeJson, resourceChangeJson } from "./changes.js";
 import { checksJson } from "./checks.js";
 import { configurationToJson } from "./configuration.js";
-import { moduleTreeJson } from "./modules.js";
+import { instanceMembers, moduleTreeJson } from "./modules.js";
 import { isEmptyState, stateToJson } from "./state.js";
 import { attributesJson, contentJson, pathJson, sensitiveJson } from "./values.js";
 
@@ -74,12 +74,7 @@ function plannedResourcesJson({ changes, schemas }: Plan): Json {
   const remaining = changes.filter(({ action, deposed }) => action !== "delete" && deposed === undefined);
   const resourceJson = ({ address, provider }: ResourceChange, after: Value): Json =>
     object({
-      address: formatAddress(address),
-      mode: address.mode,
-      type: address.type,
-      name: address.name,
-      index: address.key,
-      provider_name: provider.source,
+      ...instanceMembers(address, provider),
       schema_version: schemas.get(schemaKey(provider.source, address))?.version ?? 0,
       values: attributesJson(after),
       sensitive_values: sensitiveJson(after),

@@ -1,4 +1,4 @@
-import { compareAddresses, formatAddress, type ModuleAddress } from "@yuba/addresses";
+import { compareAddresses, type ModuleAddress } from "@yuba/addresses";
 import { LANGUAGE_VERSION } from "@yuba/config";
 import type { State, StoredInstance, StoredObject } from "@yuba/state";
 import { typeToJson, type Json } from "@yuba/values";
@@ -6,7 +6,7 @@ import { schemaKey, type Schemas } from "../model.js";
 import { storedValue } from "../shown.js";
 import { list, object, sortedBy, table } from "./build.js";
 import { checksJson } from "./checks.js";
-import { moduleTreeJson } from "./modules.js";
+import { instanceMembers, moduleTreeJson } from "./modules.js";
 import { attributesJson, contentJson, sensitiveJson } from "./values.js";
 
 const FORMAT_VERSION = "1.0";
@@ -43,12 +43,7 @@ function objectJson(instance: StoredInstance, stored: StoredObject, schemas: Sch
   const { address, provider } = instance;
   const value = storedValue(stored, schemas.get(schemaKey(provider.source, address)));
   return object({
-    address: formatAddress(address),
-    mode: address.mode,
-    type: address.type,
-    name: address.name,
-    index: address.key,
-    provider_name: provider.source,
+    ...instanceMembers(address, provider),
     // OpenTofu gives no deposed object its version.
     schema_version: deposed === undefined ? stored.schemaVersion : 0,
     values: attributesJson(value),
