@@ -1,0 +1,12 @@
+export { t } from "./attribute.js";
+export type { Attribute, Attributes, Computed, Config, State } from "./attribute.js";
+export { defineProvider } from "./builder.js";
+export type { PluginHost, ProviderBuilder } from "./builder.js";
+export type {
+  Context,
+  DataSourceDefinition,
+  EphemeralDefinition,
+  FunctionDefinition,
+  ProviderDefinition,
+  ResourceDefinition,
+} from "./definitions.js";

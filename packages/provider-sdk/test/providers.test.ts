@@ -1,0 +1,57 @@
+import { spawnSync } from "node:child_process";
+import { Engine } from "@yuba/engine";
+import { pluginFactory } from "@yuba/plugins";
+import { defineProvider, t } from "../src/index.js";
+import { notes } from "./fixtures/notes.js";
+import { scratch, SOURCE, tellStory, writePlugin } from "./story.js";
+
+const executable = writePlugin(scratch());
+const told = ({ ok, diagnostics }) => ({
+  ok,
+  said: diagnostics.map(({ summary, detail }) => `${summary} ${detail}`).join("\n"),
+});
+const applyWith = (factory) => async (directory) =>
+  told(await new Engine({ directory, providers: { [SOURCE]: factory } }).apply());
+
+describe("in process", () => tellStory(applyWith(notes.factory)));
+
+describe("as a plugin", () => {
+  tellStory(applyWith(pluginFactory({ executable, name: SOURCE, env: {}, cwd: "." })));
+
+  it("says what it is when it is run by hand", () => {
+    expect(spawnSync(executable, { encoding: "utf8" })).toMatchObject({
+      status: 1,
+      stderr: expect.stringContaining("provider plugin"),
+    });
+  });
+});
+
+describe("an author's mistakes", () => {
+  const handlers = { create: () => ({}), read: () => ({}), delete() {} };
+  const engineFor = (definition, variables = {}) =>
+    new Engine({
+      files: { "main.tf": 'variable "n" { default = 1 }\nresource "x_thing" "a" { size = var.n }' },
+      variables,
+      providers: { "hashicorp/x": defineProvider().resource("x_thing", { ...handlers, ...definition }).factory },
+    });
+
+  it("cost no object when a computed attribute is missing", async () => {
+    const outcome = await engineFor({ attributes: { size: t.number(), id: t.string().computed() } }).apply();
+    expect(told(outcome).said).toContain('no value for "id"');
+    expect(outcome.value.state.instances.get("x_thing.a").current.tainted).toBe(true);
+  });
+
+  it("do not make an object count as gone when read gives nothing", async () => {
+    const engine = engineFor({ attributes: { size: t.number() }, read() {} });
+    expect((await engine.apply()).ok).toBe(true);
+    expect(told(await engine.plan())).toEqual({ ok: false, said: expect.stringContaining("or null if it is gone") });
+  });
+
+  it("are refused at once when a schema cannot work", () => {
+    const attributes = { rule: t.object({ id: t.string().computed() }) };
+    expect(() => defineProvider().resource("x_thing", { ...handlers, attributes })).toThrow(
+      "x_thing.rule.id cannot be computed",
+    );
+    expect(() => notes.resource("notes_note", { ...handlers, attributes: {} })).toThrow("already has");
+  });
+});
