@@ -15,6 +15,9 @@ for (const name of ["SIGINT", "SIGTERM", "SIGHUP"]) {
   });
 }
 
+// Libraries warn of Node.js versions and deprecations, which a user can do nothing about.
+process.removeAllListeners("warning");
+
 // A bug stops the run as an interrupt does, so that the state is still saved and unlocked.
 process.on("uncaughtException", (thrown) => interrupt.abort(new DiagnosticError(diagnosticsOf(thrown))));
 process.on("beforeExit", () =>

@@ -29,7 +29,7 @@ describe("fmt", () => {
     expect([(await yuba("fmt")).code, read("a.tf"), read("b.tf")]).toEqual([2, "a=(\n", "b = 2\n"]);
   });
 
-  test("standard input", async () => expect(await project().ok("fmt -", { input: "a=1\n" })).toBe("a = 1\n"));
+  test("standard input", async () => expect(await project().ok("fmt -", { input: "a=1" })).toBe("a = 1\n"));
 });
 
 describe("console", () => {

@@ -1,6 +1,8 @@
+import { error } from "@yuba/diagnostics";
 import type { Inspector } from "@yuba/engine";
 import { isTypeDescription } from "@yuba/functions";
 import { renderValue } from "@yuba/render";
+import { walk, type Value } from "@yuba/values";
 import { completions } from "../console/completer.js";
 import { Entry } from "../console/entry.js";
 import { engineFor } from "../engine.js";
@@ -10,6 +12,12 @@ const HELP = `Type an expression to see its value: var.size, aws_vpc.main.id, up
 An open bracket, or a backslash at the end of a line, continues it on the next.
 Tab completes a name, and the arrow keys bring back earlier lines. "exit" or Ctrl-D ends the console.`;
 
+function holdsTypeDescription(value: Value): boolean {
+  let found = false;
+  walk(value, (part) => void (found ||= part !== value && isTypeDescription(part)));
+  return found;
+}
+
 /** Prints an entry's value, and says whether it had one. */
 async function answer({ terminal, view }: Invocation, inspector: Inspector, text: string): Promise<boolean> {
   if (text === "" || text === "help") {
@@ -18,6 +26,15 @@ async function answer({ terminal, view }: Invocation, inspector: Inspector, text
   }
   const { ok, value, diagnostics } = await inspector.evaluate(text);
   view.diagnostics(diagnostics);
+  if (ok && holdsTypeDescription(value)) {
+    view.diagnostics([
+      error(
+        "Invalid use of type function",
+        '"type" describes a value for you to read, so it must be the whole expression.',
+      ),
+    ]);
+    return false;
+  }
   if (ok) terminal.print(value.kind === "string" && isTypeDescription(value) ? value.value : renderValue(value));
   return ok;
 }

@@ -1,4 +1,4 @@
-import { readdirSync, statSync, writeFileSync } from "node:fs";
+import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
 import { join, relative } from "node:path";
 import { diagnosticsOf, error, hasErrors, type Diagnostic } from "@yuba/diagnostics";
 import { decodeText, format } from "@yuba/hcl";
@@ -47,8 +47,7 @@ class Formatter {
 
   async path(given: string): Promise<void> {
     const name = relative(this.#cli.directory, this.#cli.path(given)) || ".";
-    const found = statSync(this.#cli.path(name), { throwIfNoEntry: false });
-    if (!found) return void this.diagnostics.push(error("No such file or directory", `There is nothing at ${given}.`));
+    const found = statSync(this.#cli.path(name));
     if (!found.isDirectory() && !FORMATTED.test(name)) {
       return void this.diagnostics.push(
         error("Unsupported file", `${given} is not a .tf, .tofu, .tfvars or test file.`),
@@ -74,7 +73,8 @@ class Formatter {
     const { value: text, diagnostics } = hasErrors(decoded.diagnostics) ? decoded : format(decoded.value, name);
     this.diagnostics.push(...diagnostics);
     if (hasErrors(diagnostics)) return;
-    if (!this.#list && !this.#write && !flags.bool("diff") && !flags.bool("check")) terminal.write(text);
+    if (!this.#list && !this.#write && !flags.bool("diff") && !flags.bool("check"))
+      terminal.print(text.replace(/\n$/, ""));
     if (Buffer.from(text).equals(bytes)) return;
     this.untidy = true;
     if (this.#list) terminal.print(name);
@@ -99,9 +99,13 @@ export async function fmt(cli: Invocation): Promise<number> {
   const piped = cli.operands[0] === "-";
   const formatter = new Formatter(cli, piped);
   if (piped) await formatter.text("<stdin>", await cli.terminal.input.rest());
-  else
-    for (const path of cli.operands.length > 0 ? cli.operands : ["."])
-      await formatter.guard(() => formatter.path(path));
+  for (const path of piped ? [] : cli.operands.length > 0 ? cli.operands : ["."]) {
+    if (!existsSync(cli.path(path))) {
+      formatter.diagnostics.push(error("No such file or directory", `There is nothing at ${path}.`));
+      break;
+    }
+    await formatter.guard(() => formatter.path(path));
+  }
   cli.view.diagnostics(formatter.diagnostics);
   return hasErrors(formatter.diagnostics) ? 2 : formatter.untidy && cli.flags.bool("check") ? 3 : 0;
 }
