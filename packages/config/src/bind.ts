@@ -85,14 +85,14 @@ function sourceText(
 
 function providerInstances(expression: Expression, purpose: string, early: Early, report: Report): Map<string, Value> {
   const value = report.takeSound(early.evaluate(expression, purpose));
-  const instances = value && instancesOf(value);
+  const instances = value && providerInstancesOf(value);
   if (typeof instances !== "string") return instances ?? new Map();
   report.error("Invalid for_each argument", instances, expression.range);
   return new Map();
 }
 
 /** Gives each key's value, or a sentence that says why there are no keys. */
-function instancesOf(value: Value): Map<string, Value> | string {
+export function providerInstancesOf(value: Value): Map<string, Value> | string {
   if (hasMark(value, "sensitive") || hasMark(value, "ephemeral")) {
     return "Instance keys are shown and stored, so they cannot come from a sensitive or ephemeral value.";
   }

@@ -23,3 +23,7 @@ export type { Constraint, Version, VersionDialect } from "./versions.js";
 export { finalVariableValue } from "./variables/final.js";
 export { automaticVariableFiles, earlyVariables, resolveVariables } from "./variables/sources.js";
 export type { GivenVariable, VariableSource } from "./variables/sources.js";
+export { providerInstancesOf } from "./bind.js";
+export { DEFAULT_TEST_DIRECTORY, loadTests } from "./tests/load.js";
+export type { TestsOptions } from "./tests/load.js";
+export type { TestFile, TestOverride, TestProvider, TestRun, TestSettings } from "./tests/model.js";

@@ -170,6 +170,10 @@ export interface ProviderBlock extends BodyBlock {
   readonly instances?: ReadonlyMap<string, Value>;
   /** An empty block in a child module that only stands for the configuration that its caller passes. */
   readonly proxy: boolean;
+  /** It stands for a test's mock, which takes no settings. */
+  readonly mocked?: boolean;
+  /** Names that hide the module's own, for a block that comes from a test file. */
+  readonly supplied?: ReadonlyMap<string, Value>;
 }
 
 export interface RequiredProvider {

@@ -2,8 +2,10 @@ import { BUILTIN_PROVIDER, type ProviderSource } from "@yuba/addresses";
 import type { Diagnostic, SourceRange } from "@yuba/diagnostics";
 import { bodyContent } from "@yuba/hcl";
 import { warnIgnoredAttributes } from "./blocks/variable.js";
+import { providerSourceOf } from "./merge.js";
 import type { Configuration } from "./model.js";
 import { Report } from "./report.js";
+import type { TestFile } from "./tests/model.js";
 
 /** Every module of a tree, each before those that it calls. */
 export function allModules(configuration: Configuration): Configuration[] {
@@ -21,14 +23,21 @@ export interface ProviderConstraint {
   readonly range: SourceRange;
 }
 
-/** Each provider that a tree needs installed, with its version constraints, if any. The built-in one is left out. */
-export function providerRequirements(configuration: Configuration): Map<ProviderSource, readonly ProviderConstraint[]> {
+/**
+ * Each provider that a tree and its tests need installed, with its version constraints, if any. The built-in one is
+ * left out.
+ */
+export function providerRequirements(
+  configuration: Configuration,
+  tests: readonly TestFile[] = [],
+): Map<ProviderSource, readonly ProviderConstraint[]> {
   const needed = new Map<ProviderSource, ProviderConstraint[]>();
   const need = (source: ProviderSource): ProviderConstraint[] => {
     if (!needed.has(source)) needed.set(source, []);
     return needed.get(source)!;
   };
-  for (const { module } of allModules(configuration)) {
+  const underTest = tests.flatMap(({ runs }) => runs.flatMap((run) => run.configuration ?? []));
+  for (const { module } of [configuration, ...underTest].flatMap(allModules)) {
     for (const { source, versionConstraint, range } of [
       ...module.requiredProviders.values(),
       ...module.providers.values(),
@@ -37,6 +46,12 @@ export function providerRequirements(configuration: Configuration): Map<Provider
       if (versionConstraint !== undefined) constraints.push({ constraint: versionConstraint, range });
     }
     for (const { providerSource } of [...module.resources.values(), ...module.imports]) need(providerSource);
+  }
+  for (const { name, mock, versionConstraint, range } of tests.flatMap(({ providers }) => [...providers.values()])) {
+    const { module } =
+      [configuration, ...underTest].find((root) => root.module.requiredProviders.has(name)) ?? configuration;
+    const constraints = mock ? [] : need(providerSourceOf(module, name));
+    if (versionConstraint !== undefined) constraints.push({ constraint: versionConstraint, range });
   }
   needed.delete(BUILTIN_PROVIDER);
   return needed;

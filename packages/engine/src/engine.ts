@@ -1,5 +1,5 @@
 import { BUILTIN_PROVIDER, type ProviderSource } from "@yuba/addresses";
-import type { Configuration, Module } from "@yuba/config";
+import type { Configuration, Module, TestFile } from "@yuba/config";
 import { login, logout, readLockFile, type Locks, type PackageId, type TokenStore } from "@yuba/installer";
 import type { ProviderSchema } from "@yuba/providers";
 import { emptyState, type Snapshot, type State } from "@yuba/state";
@@ -11,7 +11,7 @@ import { importNow } from "./import.js";
 import { initialise, type InitOptions } from "./init.js";
 import { withInspector, type Inspector } from "./inspect.js";
 import { installModules, installOptions, placeOf, type LoginOptions, type ModuleOptions } from "./installing.js";
-import { checkConfiguration, loadAlone, loadWorking } from "./load.js";
+import { checkConfiguration, loadAlone, loadWithTests, loadWorking, type TestDirectoryOptions } from "./load.js";
 import type { EngineOptions } from "./options.js";
 import { outcomeOf, type Outcome } from "./outcome.js";
 import { lockPackages, mirrorPackages, type LockProvidersOptions, type PlatformOptions } from "./packages.js";
@@ -22,7 +22,8 @@ import { applyProposal, loadPlan } from "./saved-plan.js";
 import { withSession, type LockingOptions } from "./session.js";
 import { describeState, editState, forceUnlock, loadState, pushState } from "./stored-state.js";
 import type { DescribedState, EditOptions, PushOptions, StateEdit } from "./stored-state.js";
-import { loadSchemas, prepare, withPool } from "./workbench.js";
+import { testBedOf, validateWithTests, type TestBed, type ValidateOptions } from "./tests.js";
+import { loadSchemas, withPool } from "./workbench.js";
 import { workspacesOf, type Workspaces } from "./workspaces.js";
 
 /**
@@ -44,9 +45,9 @@ export class Engine {
   }
 
   /** The part of `init` that installs modules. */
-  installModules({ upgrade, signal }: ModuleOptions = {}): Promise<Outcome<void>> {
+  installModules(options: ModuleOptions = {}): Promise<Outcome<void>> {
     return outcomeOf(async (report) => {
-      await installModules(this.#context, report, await installOptions(this.#context, report, signal), upgrade);
+      await installModules(this.#context, report, await installOptions(this.#context, report, options.signal), options);
     });
   }
 
@@ -82,12 +83,18 @@ export class Engine {
   }
 
   /** Checks the configuration by itself: no variable's value, no state and no provider's settings are needed. */
-  validate(): Promise<Outcome<void>> {
-    return outcomeOf(async (report) => {
-      const { configuration } = await loadWorking(this.#context, report);
-      const available = await findProviders(this.#context, report, configuration, undefined);
-      await withPool(available, (pool) => prepare(this.#context, report, configuration, available, pool));
-    });
+  validate(options: ValidateOptions = {}): Promise<Outcome<void>> {
+    return outcomeOf((report) => validateWithTests(this.#context, report, options));
+  }
+
+  /** The test files, with the modules that their runs name. */
+  tests(options: TestDirectoryOptions = {}): Promise<Outcome<readonly TestFile[]>> {
+    return outcomeOf(async (report) => (await loadWithTests(this.#context, report, options)).tests);
+  }
+
+  /** What `@yuba/testing` runs those files on. */
+  testBed(options: TestDirectoryOptions = {}): Promise<Outcome<TestBed>> {
+    return outcomeOf((report) => testBedOf(this.#context, report, options));
   }
 
   plan(options: PlanOptions = {}): Promise<Outcome<Proposal>> {

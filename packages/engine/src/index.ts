@@ -13,5 +13,7 @@ export type { LoginOptions, ModuleOptions } from "./installing.js";
 export type { LockProvidersOptions, PlatformOptions } from "./packages.js";
 export type { GraphNode, ReferenceGraph } from "./graph.js";
 export type { DescribedState, EditOptions, PushOptions, StateEdit } from "./stored-state.js";
+export type { TestDirectoryOptions } from "./load.js";
+export type { TestBed, ValidateOptions } from "./tests.js";
 export type { Workspaces } from "./workspaces.js";
 export type { Cause } from "@yuba/planning";

@@ -7,7 +7,7 @@ import { implicitBackend, partialConfigProblems, recordedBackend, storageOf } fr
 import type { Context } from "./context.js";
 import { withCurrentProviders } from "./former-registry.js";
 import { installModules, installOptions, type ModuleOptions } from "./installing.js";
-import { loadWorking, withRootSettings } from "./load.js";
+import { loadWithTests, loadWorking, withRootSettings } from "./load.js";
 import { outcomeOf, type Report } from "./outcome.js";
 import { requirementsOf, suppliedProviders } from "./providers.js";
 import { encryptionOf, withSession, type Storage } from "./session.js";
@@ -48,13 +48,13 @@ export async function initialise(context: Context, report: Report, options: Init
     : stateInBackend(context, report, place, root, options));
 
   if (options.modules !== false) context.emit({ type: "initializing", part: "modules" });
-  const configuration =
+  const { configuration, tests } =
     options.modules === false
-      ? (await loadWorking(context, report)).configuration
-      : await installModules(context, report, shared, upgrade);
+      ? await loadWithTests(context, report, options)
+      : await installModules(context, report, shared, options);
   context.emit({ type: "initializing", part: "providers" });
   const skip = new Set(suppliedProviders(context, report).keys());
-  const requirements = requirementsOf(configuration, withCurrentProviders(context, configuration, state));
+  const requirements = requirementsOf(configuration, withCurrentProviders(context, configuration, state), tests);
   report.take(
     await context.trace("Install providers", {}, () =>
       installProviders({ ...shared, upgrade, requirements, skip, lockfile, pluginDirectories }),

@@ -1,11 +1,10 @@
-import type { Configuration } from "@yuba/config";
 import { error } from "@yuba/diagnostics";
 import { loadCliConfig, moduleInstaller, type InstallOptions, type Place, type TokenStore } from "@yuba/installer";
 import type { Context } from "./context.js";
-import { loadWorking } from "./load.js";
+import { loadWithTests, type LoadedWithTests, type TestDirectoryOptions } from "./load.js";
 import type { Report } from "./outcome.js";
 
-export interface ModuleOptions {
+export interface ModuleOptions extends TestDirectoryOptions {
   /** Takes the newest versions that the constraints allow, instead of those selected before. */
   readonly upgrade?: boolean;
   readonly signal?: AbortSignal;
@@ -53,10 +52,10 @@ export function installModules(
   context: Context,
   report: Report,
   options: InstallOptions,
-  upgrade: boolean | undefined,
-): Promise<Configuration> {
+  { upgrade, testDirectory }: ModuleOptions,
+): Promise<LoadedWithTests> {
   return context.trace("Install modules", {}, async () => {
     const modules = moduleInstaller({ ...options, upgrade });
-    return (await loadWorking(context, report, modules.resolver).finally(() => modules.finish())).configuration;
+    return loadWithTests(context, report, { testDirectory }, modules.resolver).finally(() => modules.finish());
   });
 }

@@ -1,10 +1,11 @@
-import { earlyVariables, loadConfiguration, loadModule, localModules, memoryFiles } from "@yuba/config";
+import { earlyVariables, loadConfiguration, loadModule, loadTests, localModules, memoryFiles } from "@yuba/config";
 import type {
   Configuration,
   EarlyInputs,
   Module,
   ModuleFiles,
   ModuleResolver,
+  TestFile,
   Variable,
   VariableSource,
 } from "@yuba/config";
@@ -78,6 +79,32 @@ export async function loadWorking(context: Context, report: Report, given?: Modu
       loadConfiguration({ files, directory: context.options.configurationDirectory, resolver, early }),
     );
   return { configuration: report.take(await context.trace("Load configuration", {}, load)), files: read };
+}
+
+export interface TestDirectoryOptions {
+  /** Where test files are besides the root module's own folder. "tests" by default. */
+  readonly testDirectory?: string;
+}
+
+export interface LoadedWithTests extends Loaded {
+  readonly tests: readonly TestFile[];
+}
+
+/** The same, with the test files and the modules that their runs name. */
+export async function loadWithTests(
+  context: Context,
+  report: Report,
+  { testDirectory }: TestDirectoryOptions,
+  given?: ModuleResolver,
+): Promise<LoadedWithTests> {
+  const resolver = given ?? (context.place ? await installedModules(context.place) : localModules);
+  const loaded = await outcomeOf((own) => loadWorking(context, own, resolver));
+  const { files, options } = context;
+  const tests = await withEarlyInputs(context, (early) =>
+    loadTests({ files, directory: options.configurationDirectory, resolver, early, testDirectory }),
+  );
+  report.check([...loaded.diagnostics, ...tests.diagnostics]);
+  return { ...loaded.value!, tests: tests.value };
 }
 
 /** Ends the request unless every module loads and accepts this version. Their warnings are for other requests to give. */

@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { BUILTIN_PROVIDER, parseProviderSource, type ProviderSource } from "@yuba/addresses";
 import { builtinProvider } from "@yuba/builtin";
-import { allModules, providerRequirements, type Configuration } from "@yuba/config";
+import { allModules, providerRequirements, type Configuration, type TestFile } from "@yuba/config";
 import type { Encryption } from "@yuba/encryption";
 import { loadCliConfig, locateProviders, type Locks } from "@yuba/installer";
 import { parseReattachedProviders, pluginFactory, reattachedFactory } from "@yuba/plugins";
@@ -22,8 +22,12 @@ export interface Available {
 }
 
 /** What a configuration requires, and what only the objects in a state still do. */
-export function requirementsOf(configuration: Configuration, state: State | undefined): Requirements {
-  const requirements = new Map(providerRequirements(configuration));
+export function requirementsOf(
+  configuration: Configuration,
+  state: State | undefined,
+  tests?: readonly TestFile[],
+): Requirements {
+  const requirements = new Map(providerRequirements(configuration, tests));
   for (const {
     provider: { source },
   } of state?.instances.values() ?? []) {
@@ -65,11 +69,12 @@ export async function findProviders(
   configuration: Configuration,
   state: State | undefined,
   encryption?: Encryption,
+  tests?: readonly TestFile[],
 ): Promise<Available> {
   const { place, env, directory, options } = context;
   const factories = suppliedProviders(context, report);
   const skip = new Set(factories.keys());
-  const requirements = requirementsOf(configuration, withCurrentProviders(context, configuration, state));
+  const requirements = requirementsOf(configuration, withCurrentProviders(context, configuration, state), tests);
   const inUse = [...requirements.keys(), BUILTIN_PROVIDER];
   factories.set(BUILTIN_PROVIDER, builtinProvider(remoteStates(context, encryption)));
   if (!place || inUse.every((source) => factories.has(source))) return { factories, inUse, locks: new Map() };

@@ -50,9 +50,9 @@ export async function checkConditions(frame: Frame, trial: Trial): Promise<boole
   return run.report(diagnostics);
 }
 
-async function checkCondition(
+export async function checkCondition(
   frame: Frame,
-  trial: Trial,
+  trial: Pick<Trial, "group" | "summary" | "severity" | "subject"> & { readonly object?: string },
   rule: Condition,
   diagnostics: Diagnostic[],
   failures: string[],

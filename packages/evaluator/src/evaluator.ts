@@ -7,14 +7,17 @@ import {
   type InstanceAddress,
   type ProviderAddress,
 } from "@yuba/addresses";
-import { error } from "@yuba/diagnostics";
+import type { Condition } from "@yuba/config";
+import { error, type Diagnostic } from "@yuba/diagnostics";
 import type { Expression, Namespace } from "@yuba/hcl";
+import type { CheckStatus } from "@yuba/state";
 import { boolType, convert, numberValue, stringValue, type Value } from "@yuba/values";
 import { membersOf, noUses, removalOf } from "./blueprint/declarations.js";
 import type { Declaration, ImportDeclaration, ModuleBlueprint, ResourceDeclaration } from "./blueprint/declarations.js";
 import { metaBlock } from "./blueprint/link.js";
 import { UsesCollector } from "./blueprint/uses.js";
 import type { Cell } from "./cell.js";
+import { checkCondition } from "./conditions.js";
 import { Frame } from "./frame.js";
 import { gather } from "./gather.js";
 import type { EvaluatorOptions, Instance } from "./host.js";
@@ -77,6 +80,23 @@ export class Evaluator {
     new UsesCollector(this.#root.blueprint, uses, []).expression(expression, { supplied });
     const frame = new Frame(this.#root, { supplied });
     return (await gather(uses, frame)) && frame.evaluate(expression);
+  }
+
+  /** A condition from outside the configuration, judged as `evaluate` would. `summary` heads its failure. */
+  async judge(
+    rule: Condition,
+    summary: string,
+    supplied?: ReadonlyMap<string, Value | Namespace>,
+  ): Promise<CheckStatus> {
+    const uses = noUses();
+    const collector = new UsesCollector(this.#root.blueprint, uses, []);
+    for (const expression of [rule.condition, rule.errorMessage]) collector.expression(expression, { supplied });
+    const frame = new Frame(this.#root, { supplied });
+    if (!(await gather(uses, frame))) return "error";
+    const found: Diagnostic[] = [];
+    const status = await checkCondition(frame, { group: "postcondition", summary, severity: "error" }, rule, found, []);
+    this.#root.run.report(found);
+    return found.some(({ severity, code }) => severity === "error" && code !== "condition") ? "error" : status;
   }
 
   /** The instance at an address, or why the configuration does not have it. */

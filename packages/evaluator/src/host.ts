@@ -57,6 +57,11 @@ export interface Settings {
   readonly workspace: string;
   /** The value of `path.cwd`. */
   readonly cwd: string;
+  /**
+   * Locals and outputs by address. Those in it are taken as they stand and the others are added, so that a later
+   * evaluator sees what an earlier one did, whatever `uuid` or `file` would give by then.
+   */
+  readonly remembered?: Map<string, Value>;
 }
 
 export interface EvaluatorOptions {

@@ -1,5 +1,6 @@
 import { finalVariableValue, type GivenVariable } from "@yuba/config";
 import { error, warning, type Diagnostic } from "@yuba/diagnostics";
+import type { Expression } from "@yuba/hcl";
 import { containsMark, mark, unknownValue, withoutOptional, type Mark, type Value } from "@yuba/values";
 import type {
   CheckDeclaration,
@@ -36,7 +37,7 @@ async function compute(module: ModuleInstance, declaration: Named): Promise<Eval
   if (!gathered) return undefined;
   const after = input ? join([input.after, gathered]) : gathered;
   if (declaration.kind === "local") {
-    const value = await frame.evaluate(declaration.expression);
+    const value = await remembering(frame, declaration, declaration.expression);
     return value && { value, after };
   }
 
@@ -51,6 +52,14 @@ async function compute(module: ModuleInstance, declaration: Named): Promise<Eval
   if (!value) return undefined;
   host.evaluated?.({ declaration, module: module.address, address: object, value, after });
   return { value, after };
+}
+
+function remembering(frame: Frame, declaration: Named, expression: Expression): Promise<Value | undefined> {
+  const { remembered } = frame.module.run.options.settings;
+  if (!remembered) return frame.evaluate(expression);
+  const address = frame.module.addressOf(declaration);
+  if (remembered.has(address)) return Promise.resolve(remembered.get(address));
+  return frame.evaluate(expression).then((value) => value && remembered.set(address, value).get(address));
 }
 
 async function computeInput(
@@ -122,7 +131,7 @@ async function computeOutput(frame: Frame, declaration: OutputDeclaration, objec
   ) {
     return undefined;
   }
-  const value = await frame.evaluate(output.value);
+  const value = await remembering(frame, declaration, output.value);
   if (!value || !run.report(outputMistakes(declaration, value, !parent))) return undefined;
   if (!parent) return value;
   if (!output.deprecated) return markedAsDeclared(value, output);

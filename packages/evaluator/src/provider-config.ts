@@ -83,6 +83,7 @@ async function computeConfig(
 ): Promise<ProviderConfig | undefined> {
   const { run } = anyModule;
   const schema = run.options.blueprint.schemas.get(address.source)!.provider;
+  if (block?.mocked) return { address, value: emptyValue(schema), after: NOTHING };
   if (!block) {
     const missing = [...schema.attributes].filter(([, { required }]) => required).map(([name]) => `"${name}"`);
     if (missing.length === 0) return { address, value: emptyValue(schema), after: NOTHING };
@@ -98,6 +99,7 @@ async function computeConfig(
   const key = address.key as string | undefined;
   const frame = new Frame(module, {
     repeat: key === undefined ? undefined : { key: stringValue(key), value: block.instances?.get(key) },
+    supplied: block.supplied,
   });
   const after = await gather(uses, frame);
   const value = after && (await frame.decode(block.body, schema));

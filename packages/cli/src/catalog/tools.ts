@@ -117,6 +117,22 @@ export const TOOLS: readonly Command[] = [
     load: async () => (await import("../commands/graph.js")).graph,
   },
   {
+    name: "test",
+    summary: "Run the configuration's tests",
+    description:
+      "Runs each .tftest.hcl and .tofutest.hcl file against a state of its own. A run creates real objects unless it only plans or its providers are mocked; they are destroyed when its file ends.",
+    narrates: true,
+    flags: [
+      text("filter", "PATH", "Run only this test file. May be repeated."),
+      on("verbose", "Show each run's plan or state."),
+      text("junit-xml", "PATH", "Write a JUnit report to this file."),
+      TEST_DIRECTORY,
+      ...VARIABLES,
+      ...JSON_STREAM,
+    ],
+    load: async () => (await import("../commands/test.js")).test,
+  },
+  {
     name: "providers",
     summary: "Show which modules require which providers",
     flags: [TEST_DIRECTORY, ...VARIABLES],

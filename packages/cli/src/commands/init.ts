@@ -60,6 +60,7 @@ export async function init(cli: Invocation): Promise<void> {
       fromModule: flags.text("from-module"),
       modules: flags.bool("get", true),
       upgrade: flags.bool("upgrade"),
+      testDirectory: flags.text("test-directory"),
       lockfile: flags.text("lockfile") ? "readonly" : undefined,
       pluginDirectories: pluginDirectories.length > 0 ? pluginDirectories : undefined,
     }),
@@ -71,5 +72,11 @@ export async function init(cli: Invocation): Promise<void> {
 }
 
 export async function get(cli: Invocation): Promise<void> {
-  cli.need(await engineFor(cli).installModules({ upgrade: cli.flags.bool("update"), signal: cli.takeSignal() }));
+  cli.need(
+    await engineFor(cli).installModules({
+      upgrade: cli.flags.bool("update"),
+      testDirectory: cli.flags.text("test-directory"),
+      signal: cli.takeSignal(),
+    }),
+  );
 }

@@ -1,4 +1,11 @@
-import { formatConstraints, parseConstraints, type Configuration, type Module } from "@yuba/config";
+import {
+  formatConstraints,
+  parseConstraints,
+  providerSourceOf,
+  type Configuration,
+  type Module,
+  type TestFile,
+} from "@yuba/config";
 import { DiagnosticError, error } from "@yuba/diagnostics";
 import { providerSchemaToJson } from "@yuba/providers";
 import { stringifyJson } from "@yuba/values";
@@ -18,11 +25,25 @@ function required({ requiredProviders, providers, resources, imports }: Module):
   }).sort();
 }
 
-function branches({ module, children }: Configuration): string[] {
+function testBranch({ path, providers, runs }: TestFile, root: Module): string[] {
+  const real = [...providers.values()].filter(({ mock }) => !mock);
+  const own = new Set(real.map(({ name }) => `provider[${providerSourceOf(root, name)}]`));
+  const tested = runs.flatMap(({ name, configuration }) =>
+    configuration ? [[`run.${name}`, ...branches(configuration)]] : [],
+  );
+  const name = path.replace(/\.tftest\.hcl$/, "").replaceAll("/", ".");
+  return [`test.${name}`, ...drawn([...[...own].sort().map((line) => [line]), ...tested])];
+}
+
+function branches({ module, children }: Configuration, tests: readonly TestFile[] = []): string[] {
   const calls = [...children]
     .sort(([a], [b]) => (a < b ? -1 : 1))
     .map(([name, child]) => [`module.${name}`, ...branches(child)]);
-  return [...required(module).map((line) => [line]), ...calls].flatMap((lines, index, all) => {
+  return drawn([...required(module).map((line) => [line]), ...tests.map((file) => testBranch(file, module)), ...calls]);
+}
+
+function drawn(nodes: readonly (readonly string[])[]): string[] {
+  return nodes.flatMap((lines, index, all) => {
     const [first, rest] = index === all.length - 1 ? ["└── ", "    "] : ["├── ", "│   "];
     return lines.map((line, at) => (at === 0 ? first : rest) + line);
   });
@@ -33,9 +54,12 @@ export async function tree(cli: Invocation): Promise<void> {
   const configuration = cli.need(await engine.configuration());
   if (configuration.module.files.length === 0)
     throw new DiagnosticError(error("No configuration files", `${cli.directory} has no .tf files.`));
+  const loaded = await engine.tests({ testDirectory: cli.flags.text("test-directory") });
+  // The configuration's warnings have been shown.
+  const tests = loaded.ok ? loaded.value : cli.need(loaded);
   const instances = cli.need(await engine.readState())?.state.instances.values() ?? [];
   const stored = [...new Set(Array.from(instances, ({ provider }) => provider.source))].sort();
-  cli.terminal.print(["\nProviders required by configuration:", ".", ...branches(configuration), ""].join("\n"));
+  cli.terminal.print(["\nProviders required by configuration:", ".", ...branches(configuration, tests), ""].join("\n"));
   if (stored.length > 0)
     cli.terminal.print(
       `Providers required by state:\n\n${stored.map((source) => `    provider[${source}]\n`).join("\n")}`,

@@ -7,7 +7,10 @@ import { HumanView } from "../views/human.js";
 import { wanted } from "../views/view.js";
 
 export async function validate(cli: Invocation): Promise<number> {
-  const outcome = await engineFor(cli, { configurationDirectory: cli.operands[0] }).validate();
+  const outcome = await engineFor(cli, { configurationDirectory: cli.operands[0] }).validate({
+    tests: !cli.flags.bool("no-tests"),
+    testDirectory: cli.flags.text("test-directory"),
+  });
   const diagnostics = wanted(outcome.diagnostics, cli.flags);
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const counts = { error_count: errors, warning_count: diagnostics.length - errors };

@@ -8,7 +8,7 @@ import type { View } from "./view.js";
 export async function chooseView(cli: Invocation): Promise<View> {
   const { terminal, flags } = cli;
   const into = jsonInto(cli);
-  if (flags.bool("json")) return new (await import("./json.js")).JsonView(flags, (line) => terminal.print(line));
+  if (flags.bool("json")) return new (await import("./json.js")).JsonView(cli, (line) => terminal.print(line));
   const live = terminal.isScreen ? new (await import("./live.js")).LiveArea(terminal) : undefined;
   const human = new (await import("./human.js")).HumanView(terminal, flags, live);
   if (!into) return human;
@@ -28,7 +28,7 @@ export async function chooseView(cli: Invocation): Promise<View> {
       ]);
     }
   };
-  return both([human, new (await import("./json.js")).JsonView(flags, write, close)]);
+  return both([human, new (await import("./json.js")).JsonView(cli, write, close)]);
 }
 
 function both(views: readonly View[]): Required<View> {
@@ -41,6 +41,7 @@ function both(views: readonly View[]): Required<View> {
     applying: (...args) => views.forEach((view) => view.applying?.(...args)),
     applied: (...args) => views.forEach((view) => view.applied?.(...args)),
     outputs: (...args) => views.forEach((view) => view.outputs?.(...args)),
+    test: (...args) => views.forEach((view) => view.test?.(...args)),
     close: () => views.forEach((view) => view.close()),
   };
 }

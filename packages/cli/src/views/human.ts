@@ -5,6 +5,7 @@ import type { Flags } from "../args/flags.js";
 import type { Terminal } from "../terminal/terminal.js";
 import type { LiveArea } from "./live.js";
 import { PlainView } from "./plain.js";
+import { printTestNews, type TestNews } from "./test.js";
 import { describeCounts, type Task, type TaskEvent } from "./view.js";
 import { describeEvent, describeReminder } from "./wording.js";
 
@@ -87,6 +88,10 @@ export class HumanView extends PlainView {
     if (outputs.size === 0) return;
     this.note("\nOutputs:\n", "green");
     this.note(renderOutputs(outputs, renderOptions(this.terminal, this.flags)).trimEnd());
+  }
+
+  test(news: TestNews): void {
+    printTestNews(news, this, this.terminal);
   }
 
   override close(): void {

@@ -9,6 +9,7 @@ import { stringifyJson } from "@yuba/values";
 import type { Flags } from "../args/flags.js";
 import { VERSION } from "../version.js";
 import { ACTIONS, changeJson, outputJson, resourceJson } from "./json-shapes.js";
+import { streamTestNews, type TestNews } from "./test.js";
 import { describeCounts, wanted, type Task, type TaskEvent, type View } from "./view.js";
 import { describeEvent, describeReminder } from "./wording.js";
 
@@ -66,10 +67,16 @@ function hookMembers(event: TaskEvent): object {
 export class JsonView implements View {
   readonly #write: (line: string) => void;
   readonly #flags: Flags;
+  readonly #noteType: string;
   readonly close: () => void;
 
-  constructor(flags: Flags, write: (line: string) => void, close = (): void => {}) {
+  constructor(
+    { name, flags }: { readonly name: string; readonly flags: Flags },
+    write: (line: string) => void,
+    close = (): void => {},
+  ) {
     this.#flags = flags;
+    this.#noteType = name === "init" || name === "get" ? "output" : "log";
     this.#write = write;
     this.close = close;
     this.#send("version", `Yuba ${VERSION}`, { tofu: LANGUAGE_VERSION, yuba: VERSION, ui: "1.2" });
@@ -96,18 +103,24 @@ export class JsonView implements View {
   }
 
   note(text: string): void {
-    if (text.trim()) this.#send("log", text.trim());
+    if (text.trim()) this.#send(this.#noteType, text.trim());
   }
 
-  diagnostics(diagnostics: readonly Diagnostic[]): void {
+  diagnostics(diagnostics: readonly Diagnostic[], about?: object): void {
     for (const one of wanted(diagnostics, this.#flags)) {
       const [label, level] = one.severity === "error" ? ["Error", "error"] : ["Warning", "warn"];
-      this.#send("diagnostic", `${label}: ${one.summary}`, { diagnostic: diagnosticToJson(one) }, stringifyJson, level);
+      this.#send(
+        "diagnostic",
+        `${label}: ${one.summary}`,
+        { ...about, diagnostic: diagnosticToJson(one) },
+        stringifyJson,
+        level,
+      );
     }
   }
 
   progress(event: TaskEvent): void {
-    if (event.type === "complete" && event.task.action === "import") {
+    if (event.type === "complete" && event.task.action === "import" && event.task.phase === "plan") {
       // An import has no message of its own, but ends with reading the object.
       const task = { ...event.task, action: "refresh", id: event.id } as const;
       this.progress({ type: "start", task });
@@ -172,6 +185,13 @@ export class JsonView implements View {
 
   outputs(outputs: State["outputs"]): void {
     this.#outputs(Array.from(outputs, ([name, output]) => [name, outputJson(output, false)]));
+  }
+
+  test(news: TestNews): void {
+    streamTestNews(news, {
+      send: (type, message, members, level) => this.#send(type, message, members, stringifyJson, level),
+      diagnostics: (diagnostics, about) => this.diagnostics(diagnostics, about),
+    });
   }
 
   #outputs(entries: (readonly [string, unknown])[]): void {

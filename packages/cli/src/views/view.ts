@@ -2,6 +2,7 @@ import type { Diagnostic } from "@yuba/diagnostics";
 import type { Applied, EngineEvent, Proposal } from "@yuba/engine";
 import type { State } from "@yuba/state";
 import type { Flags } from "../args/flags.js";
+import type { TestNews } from "./test.js";
 
 export type TaskEvent = Extract<EngineEvent, { task: unknown }>;
 export type Task = TaskEvent["task"];
@@ -20,6 +21,7 @@ export interface View {
   applying?(proposal: Proposal, saved: boolean): void;
   applied?(counts: Applied["counts"], operation: "apply" | "destroy"): void;
   outputs?(outputs: State["outputs"]): void;
+  test?(news: TestNews): void;
 }
 
 /** Without the warnings that `-deprecation` turns off. */

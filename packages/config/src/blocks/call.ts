@@ -47,7 +47,7 @@ export function readCall(block: Block, reading: Reading): CallBlock {
 }
 
 /** An empty map counts as not set, so it overrides nothing. */
-function readPassedProviders(expression: Expression, report: Report): ModuleCall["providers"] | undefined {
+export function readPassedProviders(expression: Expression, report: Report): ModuleCall["providers"] | undefined {
   const pairs = asPairs(expression);
   if (!pairs)
     return report.error("Invalid expression", "Write this as a map, such as { aws = aws.east }.", expression.range);

@@ -89,7 +89,11 @@ export function isScoped(declaration: Declaration): boolean {
 function linkProvider(declaration: ProviderDeclaration, { schemas }: Linking): void {
   const { block } = declaration;
   const schema = block && schemas.get(block.source);
-  if (schema) collector(declaration).body(block.body, schema.provider, { repetition: block.instances && "for_each" });
+  if (schema)
+    collector(declaration).body(block.body, schema.provider, {
+      repetition: block.instances && "for_each",
+      supplied: block.supplied,
+    });
 }
 
 function linkResource(owner: ResourceDeclaration, linking: Linking): void {

@@ -1,0 +1,82 @@
+import { formatTarget, targetFromTraversal, type ResourceMode } from "@yuba/addresses";
+import { formatRange } from "@yuba/diagnostics";
+import { bodyContent, emptyBody, evaluate, type Attribute, type Block, type BodyContent } from "@yuba/hcl";
+import type { Value } from "@yuba/values";
+import { readProvider } from "../blocks/provider.js";
+import { schema } from "../blocks/reading.js";
+import { staticTraversal } from "../blocks/static.js";
+import type { Report } from "../report.js";
+import type { TestOverride, TestProvider } from "./model.js";
+
+export const OVERRIDE_BLOCKS = { override_resource: [], override_data: [], override_module: [] };
+
+const MODES: Readonly<Record<string, ResourceMode | undefined>> = {
+  override_resource: "managed",
+  override_data: "data",
+  mock_resource: "managed",
+  mock_data: "data",
+};
+const RESOURCE_OVERRIDE = schema({ required: ["target"], optional: ["values"] });
+const MODULE_OVERRIDE = schema({ required: ["target"], optional: ["outputs"] });
+const MOCK_TYPE = schema({ optional: ["defaults"] });
+const MOCK_PROVIDER = schema({
+  optional: ["alias", "for_each"],
+  blocks: { mock_resource: ["type"], mock_data: ["type"], override_resource: [], override_data: [] },
+});
+
+function constantObject(attribute: Attribute | undefined, report: Report): ReadonlyMap<string, Value> {
+  const value = attribute && report.takeSound(evaluate(attribute.expression));
+  if (value?.kind === "object") return value.entries;
+  if (value) report.error("Object expected", `Write "${attribute.name}" as { NAME = VALUE }.`, attribute.range);
+  return new Map();
+}
+
+function readOverride({ type, body }: Block, report: Report): TestOverride | undefined {
+  const mode = MODES[type];
+  const { attributes } = report.take(bodyContent(body, mode ? RESOURCE_OVERRIDE : MODULE_OVERRIDE));
+  const values = constantObject(attributes.get(mode ? "values" : "outputs"), report);
+  const written = attributes.get("target")?.expression;
+  const traversal = written && staticTraversal(written, report);
+  const target = traversal && report.take(targetFromTraversal(traversal));
+  if (!target) return undefined;
+  const { range } = traversal;
+  if (target.kind !== (mode ? "resource" : "module"))
+    return report.error("Invalid target", `The target of ${type} must be a ${mode ? "resource" : "module"}.`, range);
+  if (traversal.steps.some(({ kind }) => kind === "index"))
+    return report.error("Invalid target", "An override holds for every instance. Leave out the keys.", range);
+  return { target, mode, values, range };
+}
+
+/** Repeated targets are told to `repeats`. */
+export function readOverrides({ blocks }: BodyContent, report: Report, repeats: Report): Map<string, TestOverride> {
+  const overrides = new Map<string, TestOverride>();
+  for (const block of blocks) {
+    const override = block.type in OVERRIDE_BLOCKS && readOverride(block, report);
+    if (!override) continue;
+    const name = formatTarget(override.target);
+    const first = overrides.get(name);
+    if (first) {
+      const detail = `${name} is already overridden at ${formatRange(first.range)}. Remove one of the two blocks.`;
+      repeats.error(`Duplicate ${block.type} block`, detail, override.range);
+    } else overrides.set(name, override);
+  }
+  return overrides;
+}
+
+export function readMockProvider(block: Block, report: Report): TestProvider | undefined {
+  const content = report.take(bodyContent(block.body, MOCK_PROVIDER));
+  const defaults = new Map<string, ReadonlyMap<string, Value>>();
+  for (const { type, labels, body, headerRange } of content.blocks) {
+    if (type in OVERRIDE_BLOCKS) continue;
+    const key = `${MODES[type]} ${labels[0]}`;
+    if (defaults.has(key))
+      report.error(`Duplicate ${type} block`, `This provider already mocks ${labels[0]}. Merge the two.`, headerRange);
+    defaults.set(key, constantObject(report.take(bodyContent(body, MOCK_TYPE)).attributes.get("defaults"), report));
+  }
+  const mock = { defaults, overrides: readOverrides(content, report, report) };
+  // Its name, alias and for_each follow the rules of any provider block.
+  const empty = emptyBody(block.headerRange);
+  const header = { ...empty, kind: "native", attributes: content.attributes, blocks: [] } as const;
+  const provider = readProvider({ ...block, body: header }, { report, override: false });
+  return provider && { ...provider, body: empty, mock };
+}
