@@ -1,25 +1,16 @@
 // Bundles the CLI straight from the sources. `--out DIR` makes a private copy, run as DIR/bin/yuba.js.
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
+import { outsideLibraries } from "./libraries.mjs";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const cli = join(root, "packages/cli");
 const { out } = parseArgs({ options: { out: { type: "string" } } }).values;
 const home = out ? resolve(out) : cli;
-
-/** Nearly every command loads these, and from the bundle they come already compiled. */
-const BUNDLED = ["@grpc/grpc-js"];
-
-/** Other libraries stay outside the bundle: most are large, and few commands need them. */
-const libraries = readdirSync(join(root, "packages"))
-  .flatMap((name) =>
-    Object.keys(JSON.parse(readFileSync(join(root, "packages", name, "package.json"))).dependencies ?? {}),
-  )
-  .filter((name) => !name.startsWith("@yuba/") && !BUNDLED.includes(name));
 
 if (out) {
   mkdirSync(home, { recursive: true });
@@ -37,7 +28,7 @@ await build({
   supported: { "dynamic-import": false },
   conditions: ["@yuba/source"],
   // gRPC loads the latter only for its own debugging service.
-  external: [...libraries, "@grpc/proto-loader"],
+  external: [...Object.keys(outsideLibraries()), "@grpc/proto-loader"],
   minifyWhitespace: true,
   legalComments: "linked",
   logLevel: "warning",

@@ -3,6 +3,7 @@ import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import typescript from "typescript";
+import { manifestOf, outsideLibraries } from "./libraries.mjs";
 import { root } from "./run.mjs";
 
 /** A package imports only from earlier rows. docs/architecture.md says what each is for. */
@@ -72,7 +73,18 @@ function problemsIn(name) {
   ];
 }
 
+/** The CLI's package and the root's both carry the bundle, so each must declare what the bundle leaves outside. */
+function missingLibraries(folder) {
+  const { dependencies } = manifestOf(folder);
+  return Object.entries(outsideLibraries())
+    .filter(([name]) => !dependencies[name])
+    .map(([name, range]) => `${folder}/package.json: the bundle needs ${name}@${range} among its dependencies`);
+}
+
 const names = readdirSync(packages);
-const problems = names.flatMap(problemsIn);
+const problems = [
+  ...names.flatMap(problemsIn),
+  ...(process.argv[2] ? [] : ["packages/cli", "."].flatMap(missingLibraries)),
+];
 console.log([...problems, `layers: ${names.length} packages, ${problems.length} problems`].join("\n"));
 process.exitCode = problems.length > 0 ? 1 : 0;

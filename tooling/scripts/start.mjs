@@ -2,8 +2,9 @@
 import { join } from "node:path";
 import { root, run } from "./run.mjs";
 
-const yuba = (...args) =>
-  run(process.execPath, [join(root, "packages/cli/bin/yuba.js"), "-chdir=examples/hello", ...args]);
+const example = "examples/files-provider";
+const yuba = (...args) => run(process.execPath, [join(root, "packages/cli/bin/yuba.js"), `-chdir=${example}`, ...args]);
 
+run(process.execPath, [join(root, example, "build-plugin.mjs")]);
 yuba("init");
 yuba("apply", "-auto-approve");

@@ -1,0 +1,99 @@
+import { cpSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { emptyProject, names, npmInstall, root, run, scratch } from "./tools.js";
+
+const tarballs = scratch();
+const packed = JSON.parse(
+  run(root, "npm", "pack", "--json", "--ignore-scripts", "--workspace=packages", `--pack-destination=${tarballs}`),
+);
+const specs = Object.fromEntries(packed.map(({ name, filename }) => [name, `file:${join(tarballs, filename)}`]));
+
+/** Only these and what they depend on are installed. The overrides stand in for a registry. */
+function projectWith(wanted) {
+  const directory = emptyProject({
+    dependencies: Object.fromEntries(wanted.map((name) => [name, specs[name]])),
+    overrides: specs,
+  });
+  npmInstall(directory, "--ignore-scripts");
+  return directory;
+}
+
+const exampleIn = (path) => /```js\n([^]*?)```/.exec(readFileSync(join(root, path), "utf8"))[1];
+
+function runExample(directory, code) {
+  writeFileSync(join(directory, "example.mjs"), code);
+  return run(directory, "node", "example.mjs");
+}
+
+it.each(names)("@yuba/%s works by itself from import and require, with types", (folder) => {
+  const name = `@yuba/${folder}`;
+  const directory = projectWith([name]);
+  const listed = (module) =>
+    `console.log(Object.keys(${module}).filter((key) => !/^(default|__esModule|module.exports)$/.test(key)).sort().join())`;
+  const required = run(directory, "node", "--eval", listed(`require("${name}")`));
+  expect(required.trim()).not.toBe("");
+  expect(run(directory, "node", "--input-type=module", "--eval", listed(`await import("${name}")`))).toBe(required);
+
+  const use = `import { ${required.trim()} } from "${name}";\nexport default [${required.trim()}];\n`;
+  for (const file of ["use.mts", "use.cts"]) writeFileSync(join(directory, file), use);
+  const typeRoots = [join(root, "node_modules/@types")];
+  const compilerOptions = {
+    strict: true,
+    noEmit: true,
+    module: "node16",
+    lib: ["es2023"],
+    types: ["node"],
+    typeRoots,
+    skipDefaultLibCheck: true,
+  };
+  writeFileSync(join(directory, "tsconfig.json"), JSON.stringify({ compilerOptions, files: ["use.mts", "use.cts"] }));
+  run(directory, "node", join(root, "node_modules/typescript/bin/tsc"));
+});
+
+describe("with every package installed", () => {
+  let project;
+  beforeAll(() => {
+    project = projectWith(Object.keys(specs));
+    cpSync(join(root, "examples"), project, {
+      recursive: true,
+      filter: (path) => !/terraform\.(tfstate|d)|\/\.terraform|\/site$/.test(path),
+    });
+  });
+  const inProject = () => mkdtempSync(join(project, "example-"));
+  const example = (...args) => run(project, "node", ...args);
+
+  it.each(["README.md", ...names.map((name) => `packages/${name}/README.md`)])("the example in %s runs", (path) => {
+    expect(runExample(inProject(), exampleIn(path)).trim()).not.toBe("");
+  });
+
+  it("the command of @yuba/cli applies a configuration", () => {
+    const yuba = (...args) => run(join(project, "hello"), join(project, "node_modules/.bin/yuba"), ...args);
+    yuba("init");
+    expect(yuba("apply", "-auto-approve")).toContain("Hello, Yuba!");
+  });
+
+  it("the provider example writes files", () => {
+    expect(example("files-provider/apply.mjs")).toContain("3 to add");
+    expect(readFileSync(join(project, "files-provider/site/index.html"), "utf8")).toBe("<p>Hello, world!</p>\n");
+  });
+
+  it("the service keeps its customers apart", () => {
+    const lines = example("per-customer/demo.mjs");
+    expect(lines).toMatch(/south\?replicas=2 200 .*"destroyed":1.*\["south-0","south-1"\]/);
+    expect(lines).toMatch(/east\S* 422/);
+    expect(lines).toMatch(/DELETE north 200 .*"destroyed":1/);
+  });
+
+  it("the policy vetoes a plan", () => {
+    expect(example("policy-check/check.mjs")).toMatch(
+      /15: applied\n.*would be destroyed\n.*no owner\nversion 16: vetoed/,
+    );
+  });
+
+  it("the script changes one version and nothing else", () => {
+    const path = join(project, "bump-modules/sample/main.tf");
+    const before = readFileSync(path, "utf8");
+    example("bump-modules/bump.mjs", "bump-modules/sample", "example/network/aws", "9.0.0");
+    expect(readFileSync(path, "utf8")).toBe(before.replace(/version = "[\d.]+"/, 'version = "9.0.0"'));
+  });
+});
