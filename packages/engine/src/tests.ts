@@ -29,8 +29,13 @@ export interface TestBed {
   readonly trace: Tracer;
   readonly log?: (message: string) => void;
   settings(phase: "plan" | "apply", variables: Settings["variables"], timestamp?: string): Settings;
-  /** Validates a configuration and readies it for planning against a state. */
-  prepare(configuration: Configuration, state: State, providers: ProviderPool): Promise<Outcome<Blueprint>>;
+  /** Readies a configuration for planning against a state, and unless told otherwise validates it. */
+  prepare(
+    configuration: Configuration,
+    state: State,
+    providers: ProviderPool,
+    options?: { readonly validating?: boolean },
+  ): Promise<Outcome<Blueprint>>;
 }
 
 export interface ValidateOptions extends TestDirectoryOptions {
@@ -57,9 +62,9 @@ export async function testBedOf(context: Context, report: Report, options: TestD
     trace: context.trace,
     log: context.options.log,
     settings: (...args) => settingsFor(context, ...args),
-    prepare: (tested, state, pool) =>
+    prepare: (tested, state, pool, how) =>
       outcomeOf(
-        async (own) => (await prepare(context, own, tested, narrowed(available, tested, state), pool)).blueprint,
+        async (own) => (await prepare(context, own, tested, narrowed(available, tested, state), pool, how)).blueprint,
       ),
   };
 }

@@ -20,20 +20,22 @@ export interface Bench {
   apply(plan: Plan): Promise<Result<State> & { readonly settings: Settings }>;
 }
 
-/** Validates a subject and lends it out. The providers are closed afterwards. Rejects if it is not valid. */
+/** Lends a subject out, and closes its providers afterwards. Given a place for `warnings`, it first validates it. */
 export async function atBench<T>(
   bed: TestBed,
   subject: Subject,
   sandbox: Sandbox,
-  warnings: Diagnostic[],
+  warnings: Diagnostic[] | undefined,
   work: (bench: Bench) => Promise<T>,
 ): Promise<T> {
   const standIns = new StandIns(subject);
   const providers = new ProviderPool({ factories: bed.factories, substitute: standIns.substitute });
   try {
-    const prepared = await bed.prepare(subject.configuration, sandbox.state, providers);
+    const prepared = await bed.prepare(subject.configuration, sandbox.state, providers, {
+      validating: Boolean(warnings),
+    });
     if (!prepared.ok) throw new DiagnosticError(prepared.diagnostics);
-    warnings.push(...prepared.diagnostics);
+    warnings?.push(...prepared.diagnostics);
     const blueprint = prepared.value;
     standIns.schemas = blueprint.schemas;
     const inputs = { blueprint, providers, override: standIns.override, log: bed.log };

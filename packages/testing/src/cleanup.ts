@@ -34,9 +34,9 @@ export async function cleanUp(bed: TestBed, sandbox: Sandbox, subject: Subject):
   };
 }
 
-/** The run has already shown the configuration's warnings and judged its checks. */
+/** The run has already validated the configuration and judged its checks. */
 function destroy(bed: TestBed, sandbox: Sandbox, subject: Subject): Promise<readonly Diagnostic[]> {
-  return atBench(bed, subject, sandbox, [], async (bench) => {
+  return atBench(bed, subject, sandbox, undefined, async (bench) => {
     const { value: plan, diagnostics } = await bench.plan({ mode: "destroy" });
     const applied = plan && !hasErrors(diagnostics) ? (await bench.apply(plan)).diagnostics : [];
     return [...diagnostics, ...applied].filter((one) => !isFromCheck(one));

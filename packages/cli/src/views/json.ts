@@ -84,7 +84,7 @@ export class JsonView implements View {
 
   /** The built-in writer is much the faster, and does for messages that hold no user's values. */
   #send(
-    type: string,
+    type: string | undefined,
     message: string,
     members: object = {},
     write: (json: unknown) => string = JSON.stringify,

@@ -62,7 +62,7 @@ export function printTestNews(news: TestNews, view: View, terminal: Terminal): v
 
 /** `about` holds the members that say which file and run a message concerns. */
 export interface TestStream {
-  send(type: string, message: string, members: object, level?: string): void;
+  send(type: string | undefined, message: string, members: object, level?: string): void;
   diagnostics(diagnostics: readonly Diagnostic[], about?: object): void;
 }
 
@@ -108,6 +108,8 @@ export function streamTestNews(news: TestNews, stream: TestStream): void {
       const about = { "@testfile": news.path, "@testrun": news.run };
       if (news.leftovers.length > 0)
         send("test_cleanup", leftBehind(news), { failed_resources: resourcesJson(news.leftovers) }, about, "error");
+      // OpenTofu gives this message no type.
+      if (news.leftovers.length > 0 && news.savedAs) stream.send(undefined, `Wrote their state to ${news.savedAs}`, {});
       return stream.diagnostics(news.diagnostics, about);
     }
     case "abandoned": {
