@@ -3,6 +3,7 @@ import {
   choice,
   IGNORE_REMOTE_VERSION,
   INPUT,
+  integer,
   JSON_STREAM,
   LOCKING,
   off,
@@ -185,6 +186,25 @@ export const WORKFLOW: readonly Command[] = [
       STATE,
     ],
     load: async () => (await import("../commands/why.js")).why,
+  },
+  {
+    name: "view",
+    summary: "Review a plan in a browser",
+    description:
+      "Serves a page for reviewing the saved plan, or else a new one, on 127.0.0.1 until it is interrupted. The page holds no sensitive value.",
+    operands: "[PLAN]",
+    flags: [
+      text("out", "PATH", "Write the page as one self-contained HTML file instead."),
+      integer("port", "Serve on this port. Default: any that is free."),
+      ...MODES,
+      REPLACE,
+      ...PLANNING,
+      ...PARALLELISM,
+      ...LOCKING,
+      INPUT,
+      STATE,
+    ],
+    load: async () => (await import("../commands/view.js")).view,
   },
 ];
 

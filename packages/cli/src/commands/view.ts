@@ -1,0 +1,32 @@
+import { once } from "node:events";
+import { basename } from "node:path";
+import { printable } from "@yuba/render";
+import { renderPage, servePage } from "@yuba/viewer";
+import { engineFor } from "../engine.js";
+import { readNamed, writePrivate } from "../files.js";
+import type { Invocation } from "../invocation.js";
+import { planOptions } from "./plan.js";
+
+export async function view(cli: Invocation): Promise<void> {
+  const [file] = cli.operands;
+  const [out, port] = [cli.flags.text("out"), cli.flags.integer("port")];
+  if (out && port !== undefined)
+    cli.misuse("Conflicting flags", "Use -out to write the page or -port to serve it, not both.");
+  if (out && file && cli.path(out) === cli.path(file))
+    cli.misuse("Invalid -out option", "It names the saved plan, which the page would overwrite.");
+  const engine = engineFor(cli);
+  const proposal = cli.need(
+    file ? await engine.loadPlan(readNamed(cli, file, "plan"), file) : await engine.plan(planOptions(cli)),
+  );
+  const page = await renderPage(proposal, { title: file ? basename(file) : `Plan for ${basename(cli.directory)}` });
+  if (out) {
+    writePrivate(cli, out, "page", page);
+    cli.terminal.print(`Wrote the page to ${printable(out)}.`);
+    return;
+  }
+  const served = await servePage(page, { port });
+  const interrupt = cli.takeSignal() ?? new AbortController().signal;
+  cli.terminal.print(`Review the plan at ${served.url}\nPress Ctrl-C to stop.`);
+  if (!interrupt.aborted) await once(interrupt, "abort");
+  await served.close();
+}
