@@ -29,9 +29,10 @@ export function parseSelector(text: string): Result<Selector | undefined> {
   return { value: undefined, diagnostics: [error("Invalid target", detail.trim())] };
 }
 
+/** A step with no key takes every instance if it is the last, or anywhere in a pattern. */
 function selectorOf(target: Target, text: string, isPattern: boolean): Selector {
   const keyFits = (wanted: InstanceKey, key: InstanceKey, last: boolean): boolean =>
-    wanted === key || wanted === ANY_KEY || (last && wanted === undefined);
+    wanted === key || wanted === ANY_KEY || ((last || isPattern) && wanted === undefined);
   const touches = (path: ModulePath, resource: ResourceName): boolean =>
     target.module.every(({ name }, i) => i < path.length && nameFits(name, path[i]!)) &&
     (target.kind === "module" ||

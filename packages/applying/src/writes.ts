@@ -102,15 +102,15 @@ export async function writeObject(
   } = done;
   const succeeded = desired.report(diagnostics);
   const provisions = !prior && declaration.resource.provisioners.some(({ when }) => when === "create");
-  const stored = live && {
-    ...toStored(live, desired.schema, {
+  const stored =
+    live &&
+    toStored(live, desired.schema, {
       tainted: !prior && (!succeeded || provisions),
       // After a failed update the object may still use whatever it did before.
       dependencies: (!succeeded && prior?.stored?.dependencies) || run.relations.dependencies(declaration),
       createBeforeDestroy: run.relations.createsBeforeDestroying(declaration),
-    }),
-    skipDestroy: !declaration.resource.destroy || undefined,
-  };
+      skipDestroy: !declaration.resource.destroy,
+    });
   const objects: Entry["objects"] = !stored
     ? []
     : replaced

@@ -1,4 +1,4 @@
-export { IMPURE_FUNCTIONS, createFunctions } from "./table.js";
+export { createFunctions } from "./table.js";
 export type { FunctionOptions } from "./table.js";
 export { disk as diskFunctionFiles } from "./files/disk.js";
 export type { Files } from "./files/disk.js";

@@ -39,7 +39,7 @@ export interface FunctionOptions {
 }
 
 /** The functions whose results differ from call to call. */
-export const IMPURE_FUNCTIONS: readonly string[] = ["bcrypt", "timestamp", "uuid"];
+const IMPURE_FUNCTIONS: readonly string[] = ["bcrypt", "timestamp", "uuid"];
 
 const STATELESS = [
   cryptoFunctions,

@@ -4,7 +4,7 @@ import { decodeJson, encodeJson, markPaths, parseJson, stringifyJson, unknownAsN
 import type { Path, Type, Value } from "@yuba/values";
 import { sensitivePaths, type LiveObject } from "./conversation.js";
 
-type Bookkeeping = Pick<StoredObject, "tainted" | "dependencies" | "createBeforeDestroy">;
+type Bookkeeping = Pick<StoredObject, "tainted" | "dependencies" | "createBeforeDestroy" | "skipDestroy">;
 
 export function toStored(object: LiveObject, schema: ResourceSchema, bookkeeping: Bookkeeping): StoredObject {
   return {
@@ -15,6 +15,7 @@ export function toStored(object: LiveObject, schema: ResourceSchema, bookkeeping
     private: object.private?.length ? object.private : undefined,
     dependencies: bookkeeping.dependencies,
     createBeforeDestroy: bookkeeping.createBeforeDestroy,
+    ...(bookkeeping.skipDestroy && { skipDestroy: true }),
   };
 }
 

@@ -2,7 +2,7 @@ import { DiagnosticError, error } from "@yuba/diagnostics";
 import { blockType } from "@yuba/providers";
 import type { Answer, ChangeAnswer, ChangeRequest, FunctionAnswer, FunctionSchema } from "@yuba/providers";
 import type { ObjectAnswer, Provider, ProviderSchema, Renewal } from "@yuba/providers";
-import { nullValue, objectType, type Type, type Value } from "@yuba/values";
+import { nullValue, objectType, withoutOptional, type Type, type Value } from "@yuba/values";
 import { isUnsupported, type Client } from "./client.js";
 import { callFunction, listFunctions } from "./functions.js";
 import { decodeType } from "./schema/decode.js";
@@ -148,7 +148,7 @@ export class PluginProvider implements Provider {
         const detail = `The provider ${this.#client.name} cannot import ${type} by identity. Give an id instead.`;
         return { objects: [], diagnostics: [error("Import by identity is not supported", detail)] };
       }
-      const packed = identity && identityType && { value: packValue(identity, identityType) };
+      const packed = identity && identityType && { value: packValue(identity, withoutOptional(identityType)) };
       const request = { type, id, identity: packed, capabilities: this.#capabilities };
       const response = await this.#client.call("ImportResourceState", request);
       const objects = (response.objects ?? []).map((object) => ({
@@ -224,7 +224,14 @@ export class PluginProvider implements Provider {
       throw cause;
     });
     const attributes = (await this.#identities).schemas?.find(({ name }) => name === type)?.schema?.attributes;
-    return attributes && objectType(attributes.map(({ name = "", type: json }) => [name, decodeType(json)]));
+    const optional = attributes?.flatMap(({ name = "", required }) => (required ? [] : name));
+    return (
+      attributes &&
+      objectType(
+        attributes.map(({ name = "", type: json }) => [name, decodeType(json)]),
+        optional,
+      )
+    );
   }
 
   #typeOf(schema: ProviderSchema, mode: Mode, type: string): Type {

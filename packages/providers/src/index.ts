@@ -26,7 +26,7 @@ export { blockType, emptyValue, nestedAttributeType } from "./implied.js";
 export { decodeBody } from "./decode.js";
 export { bodyExpressions, bodyReferences } from "./references.js";
 export type { BodyReferences } from "./references.js";
-export { markSensitive, nullWriteOnly, writeOnlyPaths } from "./flagged.js";
+export { markSensitive, nullWriteOnly } from "./flagged.js";
 export { attributeAt, checkTraversal } from "./traversal.js";
 export { locateDiagnostics } from "./locate.js";
 export { coerceValue } from "./coerce.js";

@@ -81,7 +81,7 @@ export interface Provider {
   refresh(request: { type: string; prior: Value; private?: PrivateData; meta?: Value }): Promise<ObjectAnswer>;
   plan(request: ChangeRequest): Promise<ChangeAnswer & { readonly requiresReplace?: readonly Path[] }>;
   apply(request: ChangeRequest): Promise<ChangeAnswer>;
-  /** The object type that identifies a resource, if the provider can import it that way. */
+  /** The object type that identifies a resource, with the attributes that an import may omit as optional, if the provider can import it that way. */
   identityType?(type: string): Promise<Type | undefined>;
   import(request: {
     type: string;

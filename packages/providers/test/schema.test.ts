@@ -14,8 +14,8 @@ import {
   markSensitive,
   nullWriteOnly,
   providerSchemaToJson,
-  writeOnlyPaths,
 } from "../src/index.js";
+import { writeOnlyPaths } from "../src/flagged.js";
 import { body, marksOf, plain, scope, value } from "./support.js";
 
 const secrets = { key: { type: stringType, sensitive: true }, once: { type: stringType, writeOnly: true } };

@@ -1,0 +1,79 @@
+// The language of OpenTofu 1.12.
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { createServer } from "node:net";
+import { setTimeout as sleep } from "node:timers/promises";
+import { jsonLines } from "./harness.js";
+import { changing, peer, realProject } from "./peers.js";
+
+const file = (lifecycle) =>
+  `resource "local_file" "a" {\n filename = "a.txt"\n content = "a"\n lifecycle { ${lifecycle} }\n}\n`;
+
+test("prevent_destroy takes a variable", async () => {
+  const site = await realProject(`variable "guard" { default = true }\n${file("prevent_destroy = var.guard")}`);
+  await site.ok("apply -auto-approve");
+  expect(await site.yuba("destroy -auto-approve")).toMatchObject({
+    code: 1,
+    err: expect.stringContaining("prevent_destroy"),
+  });
+  await site.ok("destroy -auto-approve -var guard=false");
+  expect(site.has("a.txt")).toBe(false);
+});
+
+test("destroy = false forgets an object, even once its block is gone", async () => {
+  const site = await realProject(file("destroy = false"));
+  await site.ok("apply -auto-approve");
+  site.write("main.tf", "");
+  expect(changing(await site.planned())).toEqual(["forget local_file.a"]);
+  await site.ok("apply p");
+  expect([site.has("a.txt"), await site.ok("state list")]).toEqual([true, ""]);
+});
+
+test("the language block, const variables and -json-into", async () => {
+  const main = (version) => `
+    language {
+      compatible_with { opentofu = "${version}" }
+    }
+    variable "folder" {
+      const   = true
+      default = "pets"
+    }
+    module "pets" { source = "./\${var.folder}" }`;
+  const site = await realProject(main(">= 1.12"), { "pets/main.tf": 'resource "random_pet" "a" {}' });
+  expect(await site.ok("apply -auto-approve -json-into=log.json")).toContain("1 added");
+  expect(jsonLines(site.read("log.json")).map(({ type }) => type)).toContain("apply_complete");
+  site.write("main.tf", main(">= 2"));
+  expect(await site.yuba("plan")).toMatchObject({ code: 1, err: expect.stringContaining(">= 2") });
+});
+
+test("an object is imported by its identity", async () => {
+  const probe = createServer().listen(0, "127.0.0.1");
+  await once(probe, "listening");
+  const { port } = probe.address();
+  await once(probe.close(), "close");
+  const moto = spawn(peer("moto_server"), ["-H", "127.0.0.1", "-p", String(port)], { stdio: "ignore" });
+  try {
+    const url = `http://127.0.0.1:${port}`;
+    const site = await realProject(`
+      provider "aws" {
+        region                      = "eu-west-1"
+        access_key                  = "test"
+        secret_key                  = "test"
+        skip_credentials_validation = true
+        skip_metadata_api_check     = true
+        endpoints {
+          logs = "${url}"
+          iam  = "${url}"
+          sts  = "${url}"
+        }
+      }
+      resource "aws_cloudwatch_log_group" "a" { name = "audit" }`);
+    for (let tries = 0; tries < 300 && !(await fetch(`${url}/moto-api/`).catch(() => false)); tries++) await sleep(200);
+    await site.ok("apply -auto-approve");
+    await site.ok("state rm aws_cloudwatch_log_group.a");
+    site.write("import.tf", 'import {\n to = aws_cloudwatch_log_group.a\n identity = { name = "audit" }\n}');
+    expect(await site.ok("apply -auto-approve")).toMatch(/1 imported, 0 added, 0 changed/);
+  } finally {
+    moto.kill("SIGKILL");
+  }
+}, 300_000);
