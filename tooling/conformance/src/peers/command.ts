@@ -1,0 +1,30 @@
+import { parseArgs } from "node:util";
+import { messageOf, UsageError } from "../command.js";
+import { peersHome } from "../paths.js";
+import { installAzurite } from "./azurite.js";
+import { installPeers } from "./conda.js";
+import { requireSystemPackages } from "./system.js";
+
+/** Tries every source, so that one run names all that is missing. */
+export function installEverything(): boolean {
+  let complete = true;
+  for (const install of [() => installPeers("cloud"), installAzurite, requireSystemPackages]) {
+    try {
+      install();
+    } catch (error) {
+      console.error(messageOf(error));
+      complete = false;
+    }
+  }
+  return complete;
+}
+
+/** Installs a set of peers, and prints their folder. */
+export async function peers(args: string[]): Promise<boolean> {
+  const [set = "all"] = parseArgs({ args, allowPositionals: true }).positionals;
+  if (set === "base" || set === "cloud") installPeers(set);
+  else if (set !== "all") throw new UsageError(`There is no set of peers named ${set}. Use base, cloud or all.`);
+  else if (!installEverything()) return false;
+  console.log(peersHome);
+  return true;
+}
