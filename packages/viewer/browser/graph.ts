@@ -2,8 +2,13 @@ import type { GraphNode } from "../src/page-data.js";
 import { count, html, svg } from "./dom.js";
 import { BOX, layOut, neighbourhood, type Spot } from "./layout.js";
 
-const LONGEST_LABEL = 25;
+const LONGEST_LABEL = 26;
 const LONGEST_NOTE = 31;
+
+/** A picture shrinks this far to fit, and scrolls beyond that. */
+const SMALLEST_SCALE = 0.7;
+
+const MODULE = /^(?:module\.[^.[]+(?:\[(?:"(?:[^"\\]|\\.)*"|[^\]]*)\])?\.)*/;
 
 /** The end of an address tells more than its start. */
 function tail(text: string, length: number): string {
@@ -50,12 +55,18 @@ export class GraphView {
     if (chosen.size === 0) return;
     const { spots, width, height } = layOut(this.#nodes, chosen);
     const boxes = spots.map((spot) => spot.node !== undefined && this.#box(spot.node, spot, chosen, focus));
-    const frame = html("div", { class: "picture" }, [
-      svg("svg", { width, height, role: "group", "aria-label": this.#caption }, [...spots.flatMap(edges), ...boxes]),
-    ]);
+    const attributes = { viewBox: `0 0 ${width} ${height}`, role: "group", "aria-label": this.#caption };
+    const picture = svg("svg", attributes, [...spots.flatMap(edges), ...boxes]);
+    picture.style.width = `clamp(${width * SMALLEST_SCALE}px, 100%, ${width}px)`;
+    const frame = html("div", { class: "picture" }, [picture]);
     this.element.append(frame);
+    const scale = picture.clientWidth / width;
     const centre = spots.find(({ node }) => node !== undefined && node === focus);
-    if (centre) frame.scrollTo(centre.x + (BOX.width - frame.clientWidth) / 2, centre.y - frame.clientHeight / 2);
+    if (!centre) return;
+    frame.scrollTo(
+      (centre.x + BOX.width / 2) * scale - frame.clientWidth / 2,
+      centre.y * scale - frame.clientHeight / 2,
+    );
   }
 
   #box(node: number, { x, y }: Spot, chosen: ReadonlySet<number>, focus: number | undefined): SVGElement {
@@ -68,11 +79,14 @@ export class GraphView {
       "aria-current": node === focus,
       class: `node ${kind ?? "faint"}`,
     };
+    const [module] = MODULE.exec(label)!;
+    const baseline = module ? 30 : 24;
     const box = svg("g", { ...attributes, transform: `translate(${x} ${y - BOX.height / 2})` }, [
       svg("title", {}, [`${label} (${notes})`]),
       svg("rect", { ...BOX, rx: 6 }),
-      svg("text", { x: 10, y: 17, class: "label" }, [tail(label, LONGEST_LABEL)]),
-      svg("text", { x: 10, y: 33, class: "note" }, [tail(notes, LONGEST_NOTE)]),
+      module && svg("text", { x: 10, y: 15, class: "module" }, [tail(module.slice(0, -1), LONGEST_NOTE)]),
+      svg("text", { x: 10, y: baseline, class: "label" }, [tail(label.slice(module.length), LONGEST_LABEL)]),
+      svg("text", { x: 10, y: baseline + 15, class: "note" }, [tail(notes, LONGEST_NOTE)]),
     ]);
     const press = (): void => {
       if (entry !== undefined) this.#go(entry);

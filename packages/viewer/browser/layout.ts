@@ -5,8 +5,8 @@ const MOST_DRAWN_WHOLE = 30;
 const MOST_STEPS = 3;
 const MOST_PER_STEP = 8;
 
-export const BOX = { width: 200, height: 42 };
-const GAP = { x: 44, y: 12 };
+export const BOX = { width: 208, height: 54 };
+const GAP = { x: 36, y: 12 };
 const LANE = 4;
 const MARGIN = 16;
 

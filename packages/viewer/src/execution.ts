@@ -31,7 +31,7 @@ export function executionGraph(
   const describe = (index: number): Described => {
     const operation = operations[index]!;
     const [note, kind] = SHOWN[operation.kind] ?? [];
-    if (note === undefined) return { shown: false, label: "all of these", note: "wait" };
+    if (note === undefined) return { shown: false, label: "barrier", note: "waits for all" };
     const entry = entries.get(nameOf(operation));
     return {
       shown: true,

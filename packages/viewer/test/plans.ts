@@ -7,11 +7,12 @@ function need({ ok, value, diagnostics }) {
 }
 
 /** Applies `before`, if there is one, and plans `after`. Each is the text of main.tf, or options for an engine. */
-export async function planned({ before = undefined, after, ...options }) {
+export async function planned({ before = undefined, between = undefined, after, ...options }) {
   const backend = memoryBackend();
   const engine = (step) =>
     new Engine({ backend, ...(typeof step === "string" ? { files: { "main.tf": step } } : step) });
   if (before) need(await engine(before).apply());
+  between?.();
   return need(await engine(after).plan(options));
 }
 
