@@ -111,6 +111,25 @@ test("deferred changes are listed in their modules", async () => {
   expect(data.modules[deferred.module].name).toBe("module.m[*]");
 });
 
+test("a deposed object has its own entry, cause and step beside the current one's", async () => {
+  const provider = defineProvider().resource("stuck_thing", {
+    attributes: { size: t.number() },
+    create: () => ({}),
+    read: (thing) => thing,
+    delete: () => Promise.reject(new Error("it is in use")),
+  });
+  const step = (size) => ({
+    providers: { "hashicorp/stuck": provider.factory },
+    files: { "main.tf": `resource "stuck_thing" "a" {\nsize = ${size}\nlifecycle { create_before_destroy = true }\n}` },
+  });
+  const data = await review({ before: step(1), between: (engine) => engine(step(2)).apply(), after: step(3) });
+  const [deposed, current] = data.entries;
+  expect(deposed.address).toMatch(/^stuck_thing\.a \(deposed object \w{8}\)$/);
+  expect(chain(data, deposed.why)[1]).toContain("an earlier run replaced it");
+  expect(chain(data, current.why)[1]).toContain("size changes from 2 to 3");
+  expect([deposed, current].map(({ step }) => data.execution[step].note)).toEqual(["destroy", "create"]);
+});
+
 test("a partial plan says so", async () => {
   const { notices } = await review({
     ...SHOP,

@@ -12,7 +12,7 @@ export async function planned({ before = undefined, between = undefined, after, 
   const engine = (step) =>
     new Engine({ backend, ...(typeof step === "string" ? { files: { "main.tf": step } } : step) });
   if (before) need(await engine(before).apply());
-  between?.();
+  await between?.(engine);
   return need(await engine(after).plan(options));
 }
 
