@@ -56,7 +56,7 @@ export class Run {
     readonly halt: AbortController,
   ) {
     const { plan, blueprint, settings } = inputs;
-    this.relations = new Relations(blueprint);
+    this.relations = new Relations(blueprint, "apply");
     this.checks = new CheckLog(blueprint, plan.checks);
     this.ledger = new Ledger(plan.priorState, inputs.recorder);
     this.slots = new Slots({ ...inputs, signal: halt.signal });

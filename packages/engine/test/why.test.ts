@@ -42,7 +42,7 @@ test("a change is traced through modules and locals to a variable", async () => 
     "triggers_replace is unknown until apply, which forces replacement @app/main.tf:2",
     "terraform_data.db is replaced @main.tf:4",
     'triggers_replace changes from "db-1" to "db-2", which forces replacement @main.tf:5',
-    "it comes from var.size, which is now 2 @main.tf:1",
+    "it comes from var.size @main.tf:1",
   ]);
 });
 
@@ -50,7 +50,7 @@ test("a resource's address gives its instances that change", async () => {
   expect((await proposal.why("terraform_data.spare")).flatMap(flat)).toEqual([
     "terraform_data.spare[1] is deleted @main.tf:14",
     "count no longer reaches its index @main.tf:14",
-    "it comes from var.size, which is now 2 @main.tf:1",
+    "it comes from var.size @main.tf:1",
   ]);
 });
 

@@ -38,8 +38,8 @@ export async function checkConditions(frame: Frame, trial: Trial): Promise<boole
   const statuses: CheckStatus[] = [];
   const failures: string[] = [];
   for (const condition of trial.conditions) {
-    // Validation only looks for mistakes in them; a variable's rules also judge an argument that is a constant.
-    if (run.validating && trial.group !== "validation") {
+    // Validation only looks for mistakes in them, but a variable's and an output's also judge what is constant.
+    if (run.validating && trial.group !== "validation" && trial.declaration.kind !== "output") {
       await frame.evaluate(condition.condition);
       await frame.evaluate(condition.errorMessage);
     } else statuses.push(await checkCondition(frame, trial, condition, diagnostics, failures));

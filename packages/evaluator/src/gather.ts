@@ -25,6 +25,7 @@ export async function gather(uses: Uses, frame: Frame): Promise<Dependency | und
   const after = [module.after];
   for (const binding of uses.bindings) {
     if (run.validating && binding.kind !== "value") continue;
+    if (binding.kind === "resource" && binding.sibling && !mayWaitForSibling(binding, uses, frame)) continue;
     let cell: Cell<Evaluated> | undefined;
     if (binding.kind === "value") cell = valueCell(module, binding.target);
     else {
@@ -41,6 +42,18 @@ export async function gather(uses: Uses, frame: Frame): Promise<Dependency | und
   }
   if (uses.functions.size > 0 && !(await gatherFunctions(uses, frame, after))) return undefined;
   return join(after);
+}
+
+/** Instances of one block must not wait in a circle: each waits only for an earlier one, or all for the same one. */
+function mayWaitForSibling({ target, key }: Extract<Binding, { kind: "resource" }>, uses: Uses, frame: Frame): boolean {
+  const own = frame.options.owner?.key;
+  const kind = target.resource.repetition?.kind;
+  const picked = own !== undefined && isRepeated(kind) ? pick(kind, key!, frame)?.key : undefined;
+  if (picked === undefined || picked === own) return false;
+  const siblings = uses.bindings.flatMap((other) => (other.kind === "resource" && other.sibling ? other.key! : []));
+  const isSameForAll = (other: Expression): boolean =>
+    other.kind === "literal" && keyFor(kind as "count" | "for_each", other.value) === picked;
+  return picked < own! || siblings.every(isSameForAll);
 }
 
 /** The least that a reference can wait for; nothing at all if it names a key that is not there. */

@@ -27,7 +27,7 @@ function keepAt(prior: Value, wanted: Value, path: Path): Value {
   const last = path.at(-1);
   const key = last?.kind === "index" && last.key.kind === "string" ? last.key.value : undefined;
   const place = key === undefined ? path : path.slice(0, -1);
-  const [before, after] = [valueAt(prior, place), valueAt(wanted, place)];
+  const [before, after] = [exactlyAt(prior, place), exactlyAt(wanted, place)];
   if (!before || !after || identical(before, after)) return wanted;
   if (after.type.kind !== "map") return replaceAt(wanted, place, before);
   if (after.kind === "unknown") return wanted;
@@ -38,6 +38,16 @@ function keepAt(prior: Value, wanted: Value, path: Path): Value {
   if (kept) entries.set(key, kept);
   else if (!entries.delete(key)) return wanted;
   return replaceAt(wanted, place, withMarks(mapValue(entries, after.type.element), after.marks));
+}
+
+/** As in OpenTofu, `.name` reaches only into an object and `["key"]` only into a map. */
+function exactlyAt(value: Value, path: Path): Value | undefined {
+  let current: Value | undefined = value;
+  for (const step of path) {
+    const kind: string | undefined = current?.type.kind;
+    current = current && kind !== (step.kind === "attribute" ? "map" : "object") ? valueAt(current, [step]) : undefined;
+  }
+  return current;
 }
 
 function replaceAt(value: Value, [step, ...rest]: Path, replacement: Value): Value {

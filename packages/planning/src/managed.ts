@@ -12,7 +12,7 @@ import {
 } from "@yuba/lifecycle";
 import type { Action, ActionReason, ResourceChange } from "@yuba/plans";
 import { blockType, markSensitive } from "@yuba/providers";
-import { compareStrings, containsMark, identical, nullValue, valueAt } from "@yuba/values";
+import { compareStrings, containsMark, identical, nullValue, unknownValue, valueAt } from "@yuba/values";
 import { allowsDestroy } from "./deletes.js";
 import { workFor } from "./graph/from-plan.js";
 import { importPrior, importTargetOf } from "./imports.js";
@@ -37,7 +37,8 @@ export async function planManaged(pass: Pass, instance: Instance): Promise<Resol
     if (loaded.deferred) return pass.defer(instance, loaded.deferred);
     if (pass.options.purpose !== "refresh")
       return planChange(pass, desired, place, conversation, loaded.value, importing.target);
-    const value = loaded.value && markSensitive(loaded.value.live.value, desired.schema.block);
+    const absent = pass.planning.options.adopt && unknownValue(blockType(desired.schema.block));
+    const value = loaded.value ? markSensitive(loaded.value.live.value, desired.schema.block) : absent;
     return (await desired.check("precondition")) && (await desired.check("postcondition", value))
       ? { value }
       : undefined;

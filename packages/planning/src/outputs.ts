@@ -1,6 +1,6 @@
 import type { OutputChange } from "@yuba/plans";
 import type { StoredOutput } from "@yuba/state";
-import { compareStrings, equals, nullValue, unmarkDeep, type Value } from "@yuba/values";
+import { compareStrings, equals, nullValue, unknownAsNull, unmarkDeep, type Value } from "@yuba/values";
 import type { Pass } from "./pass.js";
 
 export interface PlannedOutputs {
@@ -29,6 +29,8 @@ export function planOutputs(
     });
     if (value.kind === "null") refreshed.delete(name);
     else if (value.whollyKnown) refreshed.set(name, next);
+    // The import command stores this state as it is, and no apply follows.
+    else if (planning.options.adopt) refreshed.set(name, { ...next, value: unknownAsNull(value) });
   }
   for (const [name, { value, sensitive }] of options.selection.partial ? [] : stored) {
     if (options.purpose !== "destroy" && planning.inputs.blueprint.root.outputs.has(name)) continue;

@@ -60,8 +60,13 @@ export interface ModuleBlueprint {
 /** Something that a declaration's expressions reach, and how much of it. */
 export type Binding =
   | { readonly kind: "value"; readonly target: InputDeclaration | ValidationDeclaration | LocalDeclaration }
-  /** With a key that can be computed beforehand, only that instance is waited for. */
-  | { readonly kind: "resource"; readonly target: ResourceDeclaration; readonly key?: Expression }
+  /** With a key that can be computed beforehand, only that instance is waited for. A sibling is in the user's own block. */
+  | {
+      readonly kind: "resource";
+      readonly target: ResourceDeclaration;
+      readonly key?: Expression;
+      readonly sibling?: boolean;
+    }
   /** With an output, only that output; otherwise everything in the instance that the key picks, or in all of them. */
   | { readonly kind: "module"; readonly target: ModuleBlueprint; readonly key?: Expression; readonly output?: string };
 

@@ -12,8 +12,12 @@ export class Relations {
   readonly #names = new Map<Resources, readonly string[]>();
   readonly #createBeforeDestroy: ReadonlySet<Declaration>;
 
-  constructor({ declarations }: Blueprint) {
-    for (const declaration of declarations) this.#upstream.set(declaration, this.#collect(declaration));
+  /** What an import's id refers to counts only while planning. */
+  constructor({ declarations }: Blueprint, phase: "plan" | "apply" = "plan") {
+    for (const declaration of declarations) {
+      if (phase === "plan" || declaration.kind !== "import")
+        this.#upstream.set(declaration, this.#collect(declaration));
+    }
     const marked = declarations.filter(
       (declaration) => declaration.kind === "resource" && declaration.resource.createBeforeDestroy,
     );

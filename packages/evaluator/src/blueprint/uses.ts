@@ -65,7 +65,7 @@ export class UsesCollector {
     this.#add(found.references, found.calls, setting);
   }
 
-  /** Gives the declarations that are named. */
+  /** Gives the declarations that are named whole. As in OpenTofu, one that is named with a key holds back no read. */
   dependsOn(traversals: readonly Traversal[], setting: Setting = {}): Declaration[] {
     return traversals.flatMap((traversal) => {
       const referent = this.#parse(traversal);
@@ -79,7 +79,8 @@ export class UsesCollector {
         );
       const binding = this.#bind({ ...referent, rest: [] }, undefined, { ...setting, mayNameOwner: true });
       if (!binding) return [];
-      return this.#keep(binding.kind === "resource" ? { ...binding, key: undefined } : binding);
+      const named = this.#keep(binding.kind === "resource" ? { ...binding, key: undefined } : binding);
+      return "key" in subject && subject.key !== undefined ? [] : named;
     });
   }
 
@@ -253,6 +254,7 @@ export class UsesCollector {
     this.#checkAttributes(target, rest);
     const key = !repeated ? undefined : subject.key === undefined ? computedKey : literalKey(subject.key, range);
     if (target !== setting.owner) return { kind: "resource", target, key };
+    if (setting.self && key) return { kind: "resource", target, key, sibling: true };
     if (setting.self || setting.mayNameOwner) return undefined;
     return this.#refuse(
       "Self-referential block",
@@ -308,6 +310,7 @@ function literalKey(key: NonNullable<InstanceKey>, range: SourceRange): Expressi
 }
 
 function neededBy(binding: Binding): Declaration[] {
+  if (binding.kind === "resource" && binding.sibling) return [];
   if (binding.kind !== "module") return [binding.target];
   const { target, output } = binding;
   return [output === undefined ? target.whole! : (target.outputs.get(output) ?? target.expansion!)];

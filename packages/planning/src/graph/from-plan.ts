@@ -1,5 +1,6 @@
 import { formatDeclaration, formatModule } from "@yuba/addresses";
-import { join, type Dependency, type Desired } from "@yuba/evaluator";
+import { reachable } from "@yuba/dag";
+import { join, type Declaration, type Dependency, type Desired } from "@yuba/evaluator";
 import type { OutputChange, ResourceChange } from "@yuba/plans";
 import type { StoredObject } from "@yuba/state";
 import { compareStrings } from "@yuba/values";
@@ -72,12 +73,31 @@ function renamedBlocks({ options: { moves } }: Pass): ReadonlyMap<string, Readon
   return renames;
 }
 
+/** A module's output is judged again, in every instance, only if something that the apply evaluates refers to it. */
+function usedWhileApplying({ work, named, planning }: Pass): ReadonlySet<Declaration> {
+  const { resources } = planning.inputs.blueprint;
+  const changing = work.flatMap(
+    ({ action, declaration, after }) => (after && action !== "no-op" && resources.get(declaration)) || [],
+  );
+  const judged = named.flatMap(({ declaration }) =>
+    declaration.kind === "output" && declaration.module.parent ? [] : declaration,
+  );
+  const start = new Set<Declaration>([...changing, ...judged]);
+  return reachable(start, (declaration) =>
+    declaration.kind === "resource" && !start.has(declaration) ? [] : declaration.needs,
+  );
+}
+
 export function graphInput(pass: Pass, outputs: readonly OutputChange[]): GraphInput {
   const { purpose, selection } = pass.options;
   const named = pass.named.flatMap(({ declaration, address, after }): NamedWork[] => {
     if (after.deferred) return [];
-    if (declaration.kind === "output")
-      return declaration.module.parent ? [] : [{ kind: "output", subject: declaration.output.name, after }];
+    if (declaration.kind === "output") {
+      if (!declaration.module.parent) return [{ kind: "output", subject: declaration.output.name, after }];
+      if (declaration.output.preconditions.length === 0 || !pass.once(usedWhileApplying, pass).has(declaration))
+        return [];
+    }
+
     return purpose === "change" ? [{ kind: "check", subject: address, after }] : [];
   });
   for (const { name, action } of outputs) if (action === "delete") named.push({ kind: "removeOutput", subject: name });

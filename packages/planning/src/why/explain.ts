@@ -6,8 +6,8 @@ import type { Plan, ResourceChange } from "@yuba/plans";
 import { bodyExpressions } from "@yuba/providers";
 import { identical, isMapping, valueAt, type Value } from "@yuba/values";
 import { nameOf } from "../pass.js";
-import { ALL, sourcesOf, type Lead, type Source } from "./sources.js";
-import { ACTIONS, REASONS, brief, describeChange } from "./wording.js";
+import { ALL, identityOf, sourcesOf, type Lead, type Source } from "./sources.js";
+import { ACTIONS, REASONS, describeChange } from "./wording.js";
 
 /** One link in the chain from a change to its root causes. It is plain JSON, and never holds a secret. */
 export interface Cause {
@@ -28,6 +28,8 @@ export interface Cause {
   readonly location?: { readonly filename: string; readonly line: number };
   readonly because: readonly Cause[];
 }
+
+type ResourceSource = Extract<Source, { kind: "resource" }>;
 
 const MOST_INSTANCES = 5;
 const DEEPEST = 100;
@@ -53,17 +55,16 @@ function differs({ before, after }: ResourceChange, name?: string): boolean {
 /** Traces the changes of one plan to their causes, by following the configuration's references. */
 export class Explainer {
   readonly #blueprint: Blueprint;
-  readonly #plan: Plan;
   readonly #changes = new Map<string, ResourceChange>();
   readonly #drift = new Map<string, ResourceChange>();
   /** By block: the instances that change or have drifted. */
   readonly #disturbed = new Map<string, Map<string, InstanceAddress>>();
+  readonly #behind = new Map<string, readonly string[]>();
   #relations: Relations | undefined;
   #told = new Set<string>();
 
   constructor(blueprint: Blueprint, plan: Plan) {
     this.#blueprint = blueprint;
-    this.#plan = plan;
     for (const [group, into] of [
       [plan.changes, this.#changes],
       [plan.drift, this.#drift],
@@ -241,55 +242,47 @@ export class Explainer {
               source.range,
             );
       }
-      // A state does not keep variables, so whether this one is new can be judged only from its value.
-      const { name, sensitive, range } = source.variable;
-      const value = sensitive ? undefined : brief(this.#plan.variables.get(name));
-      return unknown
-        ? []
-        : cause(
-            "variable",
-            `it comes from var.${name}${value ? `, which is now ${value}` : ""}`,
-            range,
-            [],
-            `var.${name}`,
-          );
+      // Its value is left out: it may be a secret that only the attribute which takes it is marked as.
+      const { name, range } = source.variable;
+      return unknown ? [] : cause("variable", `it comes from var.${name}`, range, [], `var.${name}`);
     });
   }
 
-  #instances(
-    { declaration, modules, key, attribute }: Extract<Source, { kind: "resource" }>,
-    depth: number,
-    unknown: boolean,
-  ): Cause[] {
-    const block = this.#disturbed.get(declaration.address);
-    const open = key === ALL || modules.some((step) => step.key === ALL);
-    const exact = open
-      ? undefined
-      : formatAddress({ ...declaration.resource, module: modules as InstanceAddress["module"], key });
+  /** The instances behind a reference that change or have drifted. Many changes may share one reference to a whole block. */
+  #disturbedBehind(source: ResourceSource): readonly string[] {
+    const { declaration, modules, key, attribute } = source;
+    const block = this.#disturbed.get(declaration.address) ?? new Map<string, InstanceAddress>();
+    const matters = (name: string): boolean =>
+      [this.#changes.get(name), this.#drift.get(name)].some((found) => found && differs(found, attribute));
+    if (key !== ALL && modules.every((step) => step.key !== ALL)) {
+      return [formatAddress({ ...declaration.resource, module: modules as InstanceAddress["module"], key })].filter(
+        matters,
+      );
+    }
     const fits = ({ module, key: own }: InstanceAddress): boolean =>
       (key === ALL || key === own) && modules.every((step, at) => step.key === ALL || step.key === module[at]?.key);
-    const names =
-      exact === undefined
-        ? [...(block ?? [])].filter(([, address]) => fits(address)).map(([name]) => name)
-        : block?.has(exact)
-          ? [exact]
-          : [];
-    const causes = some(
-      names.filter((name) =>
-        [this.#changes.get(name), this.#drift.get(name)].some((found) => found && differs(found, attribute)),
-      ),
-      (name) => {
-        const change = this.#changes.get(name);
-        if (change && differs(change, attribute)) return this.#change(change, depth, attribute);
-        return cause(
-          "drift",
-          `${name}${attribute ? `.${attribute}` : ""} was changed outside Yuba`,
-          declaration.range,
-          [],
-          name,
-        );
-      },
-    );
+    const identity = identityOf(source);
+    if (!this.#behind.has(identity))
+      this.#behind.set(
+        identity,
+        [...block].flatMap(([name, address]) => (fits(address) && matters(name) ? name : [])),
+      );
+    return this.#behind.get(identity)!;
+  }
+
+  #instances(source: ResourceSource, depth: number, unknown: boolean): Cause[] {
+    const { declaration, attribute } = source;
+    const causes = some(this.#disturbedBehind(source), (name) => {
+      const change = this.#changes.get(name);
+      if (change && differs(change, attribute)) return this.#change(change, depth, attribute);
+      return cause(
+        "drift",
+        `${name}${attribute ? `.${attribute}` : ""} was changed outside Yuba`,
+        declaration.range,
+        [],
+        name,
+      );
+    });
     if (causes.length > 0 || unknown || declaration.resource.mode !== "data") return causes;
     return [
       cause(

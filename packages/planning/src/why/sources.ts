@@ -70,7 +70,7 @@ export function sourcesOf(blueprint: Blueprint, start: readonly Lead[]): Source[
   return [...sources.values()];
 }
 
-function identityOf(source: Source): string {
+export function identityOf(source: Source): string {
   if (source.kind !== "resource") return source.kind === "variable" ? `var.${source.variable.name}` : source.name;
   return `${textOf(source.modules)} ${source.declaration.address} ${String(source.key)} ${source.attribute}`;
 }

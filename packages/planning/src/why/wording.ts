@@ -34,7 +34,7 @@ export const REASONS: Readonly<Partial<Record<ActionReason, string>>> = {
 const LONGEST_SHOWN = 60;
 
 /** A value in a few words; nothing for one that is secret or long. */
-export function brief(value: Value | undefined): string | undefined {
+function brief(value: Value | undefined): string | undefined {
   if (!value || value.containsMarks || !value.whollyKnown) return undefined;
   const text = formatValue(value).replace(/\n\s*/g, " ");
   return text.length <= LONGEST_SHOWN ? text : undefined;
