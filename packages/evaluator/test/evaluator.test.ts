@@ -32,7 +32,7 @@ async function evaluateAll(main, child, options = {}) {
   const result = { waits: {}, outputs: {}, errors: [], calls: [], unexpanded: [], checks: new CheckLog(blueprint) };
   const host = {
     report: (diagnostics) => result.errors.push(...diagnostics.map(({ summary }) => summary)),
-    evaluated: ({ kind }, address, value) =>
+    evaluated: ({ declaration: { kind }, address, value }) =>
       kind === "output" && value.whollyKnown && (result.outputs[address.slice(7)] = toPlain(value)),
     unexpanded: (_, address) => result.unexpanded.push(address),
     provider: async () => ({
