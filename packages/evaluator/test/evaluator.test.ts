@@ -32,8 +32,8 @@ async function evaluateAll(main, child, options = {}) {
   const result = { waits: {}, outputs: {}, errors: [], calls: [], unexpanded: [], checks: new CheckLog(blueprint) };
   const host = {
     report: (diagnostics) => result.errors.push(...diagnostics.map(({ summary }) => summary)),
-    evaluated: ({ declaration: { kind }, address, value }) =>
-      kind === "output" && value.whollyKnown && (result.outputs[address.slice(7)] = toPlain(value)),
+    evaluated: ({ address, value }) =>
+      address.startsWith("output.") && value.whollyKnown && (result.outputs[address.slice(7)] = toPlain(value)),
     unexpanded: (_, address) => result.unexpanded.push(address),
     provider: async () => ({
       call: async ({ arguments: [text] }) => (result.calls.push(text.value), { value: stringValue(`${text.value}!`) }),
