@@ -16,6 +16,9 @@ interface Options extends Strictness {
   readonly show?: boolean;
 }
 
+/** The AWS provider is large, so it is installed only for the scenarios that name it. */
+const usesAws = (file: string): boolean => /hashicorp\/aws|"aws[_"]/.test(readFileSync(file, "utf8"));
+
 async function check(file: string, cli: string, options: Options): Promise<void> {
   const text = readFileSync(file, "utf8");
   const scenario = parseScenario(text);
@@ -51,7 +54,7 @@ export async function scenarios(args: string[]): Promise<boolean> {
   const named = (positionals.length > 0 ? positionals : ["."]).flatMap(findScenarios);
   const asksOpenTofu = options.record || options.show || options.interleave;
   const files = named.filter((file) => !(asksOpenTofu && isBeyond(file)));
-  installPeers();
+  installPeers(files.some(usesAws) ? "cloud" : "base");
 
   let failed = 0;
   const queue = files.values();
