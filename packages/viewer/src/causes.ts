@@ -33,10 +33,8 @@ export class Causes {
   #add({ kind, text, address, location, because }: Cause, depth: number): number {
     const entry = kind === "change" && address !== undefined ? this.#entries.get(address) : undefined;
     const cut = depth >= DEEPEST && entry !== undefined && because.length > 0;
-    // A variable that is not declared sensitive may still feed an attribute that is, so no variable's value is told.
-    const words = kind === "variable" ? `it comes from ${address}` : text;
     return this.pool.indexOf({
-      text: this.#texts.indexOf(printable(words)),
+      text: this.#texts.indexOf(printable(text)),
       place: location && this.#texts.indexOf(printable(`${location.filename}:${location.line}`)),
       entry,
       cut: cut || undefined,
