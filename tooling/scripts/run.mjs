@@ -11,8 +11,14 @@ export function run(program, args, options = {}) {
 }
 
 /** Prefers the npm that is running this script, which needs no shell to find. */
-export function runNpm(args, options) {
+function runNpm(args, options) {
   const npm = process.env.npm_execpath;
   if (npm) run(process.execPath, [npm, ...args], options);
   else run("npm", args, options);
+}
+
+/** It prints only to standard error, since `npm pack` may be printing its own result. */
+export function installDependencies() {
+  const flags = ["--ignore-scripts", "--include=dev", "--global=false", "--no-audit", "--no-fund"];
+  runNpm(["ci", ...flags], { stdio: ["ignore", 2, 2] });
 }
