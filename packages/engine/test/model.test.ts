@@ -98,17 +98,48 @@ async function playDeferral(seed) {
     instances: block.instances + random.below(2),
   }));
   const lateKeys = new Set(first.filter(() => random.chance(0.6)).map(({ name }) => name));
-  for (const blocks of [first, grown]) {
+  const converge = async (blocks) => {
     converging.configure(blocks, lateKeys);
     await converging.apply({ converge: true });
     await converging.checkSettled();
+    converging.check("the world after converging", converging.world.describe(), byHand.world.describe());
+  };
+  for (const blocks of [first, grown]) {
     byHand.configure(blocks, lateKeys);
     // Each stage takes in one more block, whose keys the earlier stages have made known.
     for (let count = 1; count <= blocks.length; count++)
       await byHand.apply({ targets: blocks.slice(0, count).map(addressOf) });
-    converging.check("the world after converging", converging.world.describe(), byHand.world.describe());
+    await converge(blocks);
   }
+  // An edit may move objects, which no stage could take in halves. With its keys written out it needs only one.
+  const edited = edit(grown, random);
+  byHand.configure(edited);
+  await byHand.apply();
+  await converge(edited);
 }
+
+const block = (name, kind, fields) => ({
+  ...{ name, kind, repetition: "count", instances: 2, size: 0, shape: 0, careful: false, references: [] },
+  ...fields,
+});
+
+test.each([
+  ["a replaced object's", { shape: 1, careful: true }],
+  ["a dropped create_before_destroy object's", { instances: 1, careful: true }],
+  ["a dropped object's", { instances: 1 }],
+])("converges when keys wait for a read that depends on %s delete", async (_, change) => {
+  const stage = new Stage(randomFrom(0));
+  stage.world.protects = "careful";
+  const users = [
+    block("b1", "data", { references: [{ to: "b0", via: "depends_on" }] }),
+    block("b2", "resource", { references: ["b0", "b1"].map((to) => ({ to, via: "needs" })) }),
+  ];
+  for (const fields of [{ careful: change.careful ?? false }, change]) {
+    stage.configure([block("b0", "resource", fields), ...users], new Set(["b2"]));
+    expect(await stage.apply({ converge: true })).toBe(true);
+    await stage.checkSettled();
+  }
+});
 
 function inBatches(name, cases, play) {
   const starts = Array.from({ length: Math.ceil(cases / BATCH) }, (_, batch) => FIRST + batch * BATCH);

@@ -72,7 +72,7 @@ export async function planRemoval(
     return planned;
   });
   if (!change) return;
-  pass.addChange(name, change);
+  pass.addChange(name, change, deposed !== undefined || instance.current?.createBeforeDestroy);
   if (change.action === "delete" && declaration && !deposed) await allowsDestroy(pass, declaration, address);
 }
 

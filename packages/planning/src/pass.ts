@@ -82,6 +82,8 @@ export class Pass {
   readonly disturbed = new Set<string>();
   /** For each resource block, the module instances in which it has a change. */
   readonly pending = new Map<string, Set<string>>();
+  /** The resource blocks for whose changes some read was put off. */
+  readonly awaited = new Set<string>();
   /** In the order in which ephemeral resources were opened. */
   readonly closers: (() => Promise<void>)[] = [];
   readonly #memos = new Map<object, Map<object, unknown>>();
@@ -177,11 +179,13 @@ export class Pass {
     else this.instances.delete(name);
   }
 
-  addChange(name: string, change: ResourceChange): void {
+  /** `lingers`: it is a delete that comes after everything that depends on the object. */
+  addChange(name: string, change: ResourceChange, lingers = false): void {
     const { address, deposed, action } = change;
     const previousAddress = this.options.moves.origins.get(name)?.address;
     this.changes.set(deposed ? `${name} ${deposed}` : name, previousAddress ? { ...change, previousAddress } : change);
-    if (action === "no-op") return;
+    // Such a delete follows a read anyway. It may also wait for what is deferred, which may wait for that read.
+    if (action === "no-op" || (lingers && this.options.unknownKeys === "defer")) return;
     const declaration = formatDeclaration(address);
     this.pending.set(declaration, (this.pending.get(declaration) ?? new Set()).add(formatModule(address.module)));
     if (action === "update" || action.includes("-then-") || (action === "create" && this.vanished.has(name)))

@@ -45,7 +45,13 @@ export async function planRead(pass: Pass, instance: Instance): Promise<Resoluti
 async function isHeldBack(pass: Pass, { declaration, address }: Instance): Promise<boolean> {
   if (pass.options.purpose === "refresh" || pass.options.purpose === "destroy") return false;
   const { elsewhere, here } = await pass.once(pendingUpstream, declaration);
-  return elsewhere || here.has(formatModule(address.module));
+  const held = elsewhere || here.has(formatModule(address.module));
+  if (held) pass.once(noteAwaited, declaration);
+  return held;
+}
+
+function noteAwaited({ planning, awaited }: Pass, declaration: ResourceDeclaration): void {
+  for (const { address } of planning.relations.heldBackBy(declaration)) awaited.add(address);
 }
 
 /** A change in the same module counts only in the same instance of it; one in another module counts wherever it is. */

@@ -19,6 +19,8 @@ export function graphOf(pass: Pass, outputs: readonly OutputChange[]): Result<Ex
   }
 }
 
+const CHANGES_NOTHING: ReadonlySet<string> = new Set(["no-op", "read", "open"]);
+
 /** An object whose change is deferred still uses what it did, so what can outlast this plan does. */
 function holdBackDeletes(pass: Pass): void {
   if (pass.deferred.length === 0) return;
@@ -30,8 +32,12 @@ function holdBackDeletes(pass: Pass): void {
       continue;
     for (const dependency of current?.dependencies ?? []) stillUsed.add(dependency);
   }
+  const canWait = ({ action, declaration }: InstanceWork): boolean => action === "delete" && stillUsed.has(declaration);
+  // What is deferred may wait for a read, and that for a delete. With nothing else left to do, the delete goes ahead.
+  const stalled = pass.work.every((work) => canWait(work) || CHANGES_NOTHING.has(work.action));
+  const isDue = (work: InstanceWork): boolean => stalled && pass.awaited.has(work.declaration) && !lingers(work);
   for (const work of pass.work.splice(0)) {
-    if (!stillUsed.has(work.declaration) || work.action !== "delete") {
+    if (!canWait(work) || isDue(work)) {
       pass.work.push(stillUsed.has(work.declaration) ? { ...work, leavesDeposed: true } : work);
       continue;
     }
