@@ -1,4 +1,5 @@
 import type * as Grpc from "@grpc/grpc-js";
+import { DirectCaller } from "./direct-call.js";
 import type { Endpoint } from "./process/handshake.js";
 import type { Certificate } from "./wire/certificate.js";
 import { OUTPUT, OUTPUT_PATH } from "./wire/methods.js";
@@ -14,6 +15,8 @@ export function isDisconnection({ code }: Partial<Grpc.ServiceError>): boolean {
   return code === UNAVAILABLE || code === CANCELLED || code === INTERNAL;
 }
 
+const HOST = "localhost";
+
 const OPTIONS: Grpc.ChannelOptions = {
   "grpc.max_receive_message_length": -1,
   "grpc.max_send_message_length": -1,
@@ -23,40 +26,31 @@ const OPTIONS: Grpc.ChannelOptions = {
   "grpc.enable_http_proxy": 0,
   "grpc.use_local_subchannel_pool": 1,
   "grpc.service_config_disable_resolution": 1,
-  "grpc.default_authority": "localhost",
+  "grpc.default_authority": HOST,
+  // The channel does not see direct calls, and would take one that lasts half an hour for idleness.
+  "grpc.client_idle_timeout_ms": 2 ** 31 - 1,
 };
 
 const asIs = (bytes: Buffer): Buffer => bytes;
 
-/** gRPC records the stack of every call in case it fails, at a tenth of the call's cost. Nothing else runs meanwhile. */
-function withoutStackTraces(start: () => void): void {
-  const limit = Error.stackTraceLimit;
-  Reflect.set(Error, "stackTraceLimit", 0);
-  try {
-    start();
-  } finally {
-    Reflect.set(Error, "stackTraceLimit", limit);
-  }
-}
-
 /** A gRPC connection that carries bytes. */
 export class Channel {
   readonly #client: Grpc.Client;
+  readonly #direct: DirectCaller;
   #output: Grpc.ClientReadableStream<Buffer> | undefined;
 
   constructor({ network, address, certificate }: Endpoint, own?: Certificate) {
-    const { Client, credentials } = loadGrpc();
+    const { Client, credentials, Metadata } = loadGrpc();
     const target = network === "unix" ? `unix:${address}` : address;
-    if (!certificate || !own) {
-      this.#client = new Client(target, credentials.createInsecure(), OPTIONS);
-      return;
-    }
-    const tls = credentials.createSsl(
-      Buffer.from(certificate),
-      Buffer.from(own.privateKey),
-      Buffer.from(own.certificate),
-    );
-    this.#client = new Client(target, tls, { ...OPTIONS, "grpc.ssl_target_name_override": "localhost" });
+    if (certificate && own) {
+      const tls = credentials.createSsl(
+        Buffer.from(certificate),
+        Buffer.from(own.privateKey),
+        Buffer.from(own.certificate),
+      );
+      this.#client = new Client(target, tls, { ...OPTIONS, "grpc.ssl_target_name_override": HOST });
+    } else this.#client = new Client(target, credentials.createInsecure(), OPTIONS);
+    this.#direct = new DirectCaller(this.#client.getChannel(), new Metadata(), HOST);
   }
 
   /** Calls back when the first attempt to connect has ended, either way. */
@@ -76,14 +70,16 @@ export class Channel {
   }
 
   call(path: string, request: Buffer): Promise<Buffer> {
-    return new Promise((resolve, reject) => {
-      withoutStackTraces(() =>
+    // The client waits for a connection that is not up yet, or says why there is none.
+    return (
+      this.#direct.call(path, request) ??
+      new Promise((resolve, reject) => {
         this.#client.makeUnaryRequest(path, asIs, asIs, request, (failure, answer) => {
           if (failure) reject(failure);
           else resolve(answer!);
-        }),
-      );
-    });
+        });
+      })
+    );
   }
 
   close(): void {
