@@ -66,9 +66,22 @@ export function loadAlone(context: Context, directory: string): Promise<Result<M
   return withEarlyInputs(context, (early) => loadModule({ files: context.files, directory, early }));
 }
 
+async function modulesAtHand({ place, options }: Context): Promise<ModuleResolver> {
+  if (!place) return localModules;
+  const installed = await installedModules(place);
+  if (!options.files) return installed;
+  // A local module's folder may be among the files in memory, where the installer does not look.
+  return {
+    async resolve(request) {
+      const local = await localModules.resolve(request);
+      return local.value ? local : installed.resolve(request);
+    },
+  };
+}
+
 /** The working directory's configuration, with the modules that are installed unless another resolver is given. */
 export async function loadWorking(context: Context, report: Report, given?: ModuleResolver): Promise<Loaded> {
-  const resolver = given ?? (context.place ? await installedModules(context.place) : localModules);
+  const resolver = given ?? (await modulesAtHand(context));
   const read = new Map<string, Uint8Array>();
   const files: ModuleFiles = {
     list: (directory) => context.files.list(directory),
@@ -97,7 +110,7 @@ export async function loadWithTests(
   { testDirectory }: TestDirectoryOptions,
   given?: ModuleResolver,
 ): Promise<LoadedWithTests> {
-  const resolver = given ?? (context.place ? await installedModules(context.place) : localModules);
+  const resolver = given ?? (await modulesAtHand(context));
   const loaded = await outcomeOf((own) => loadWorking(context, own, resolver));
   const { files, options } = context;
   const tests = await withEarlyInputs(context, (early) =>

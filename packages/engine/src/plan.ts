@@ -117,7 +117,7 @@ export async function planAt(
   options: PlanOptions,
   adopt?: PlannerOptions["adopt"],
 ): Promise<Proposal | undefined> {
-  const { blueprint, providers, configuration, session, available } = desk;
+  const { blueprint, providers, fixedLocals, configuration, session, available } = desk;
   const { mode, refresh, allowDeferral, order, generateConfigOut } = options;
   const generated = generateConfigOut && resolve(context.directory, generateConfigOut);
   if (generated && existsSync(generated)) {
@@ -141,7 +141,7 @@ export async function planAt(
     replace: options.replace?.map((text) => report.take(parseAddress(text))!),
   };
   const timestamp = new Date().toISOString().replace(/\.\d+Z$/, "Z");
-  const settings = settingsFor(context, "plan", desk.variables, timestamp);
+  const settings = { ...settingsFor(context, "plan", desk.variables, timestamp), fixedLocals };
   const inputs = {
     blueprint,
     providers,
@@ -153,6 +153,8 @@ export async function planAt(
   const { value: plan, diagnostics } = await context.trace("Plan", { mode: mode ?? "normal" }, () =>
     createPlan(inputs, planner),
   );
+  // A later plan follows an apply, which may have written files.
+  fixedLocals.clear();
   await providers.closeAll();
   report.add(diagnostics);
   if (!plan) return undefined;

@@ -14,6 +14,8 @@ import type { Available } from "./providers.js";
 export interface Workbench {
   readonly blueprint: Blueprint;
   readonly providers: ProviderPool;
+  /** What validating has computed for the plan that follows it. */
+  readonly fixedLocals: NonNullable<Settings["fixedLocals"]>;
 }
 
 /** Whatever providers the work starts are closed when it ends. */
@@ -60,11 +62,13 @@ export function prepare(
   { validating = true } = {},
 ): Promise<Workbench> {
   const provisioners = createProvisioners({ env: context.env, cwd: context.directory });
+  const fixedLocals: Workbench["fixedLocals"] = new Map();
   const attempt = async (live: boolean): Promise<{ blueprint: Blueprint; diagnostics: readonly Diagnostic[] }> => {
     const schemas = await loadSchemas(available, providers, live);
     const { value: blueprint, diagnostics } = analyze(configuration, { schemas, provisioners });
     if (!validating || hasErrors(diagnostics)) return { blueprint, diagnostics };
-    const found = await validate({ blueprint, providers, settings: settingsFor(context, "plan", new Map()) });
+    const settings = { ...settingsFor(context, "plan", new Map()), fixedLocals };
+    const found = await validate({ blueprint, providers, settings });
     // A schema can depend on the environment, so a cached one gets no one blamed.
     const doubtful = !live && hasErrors(found) && [...schemas.values()].some(({ cached }) => cached);
     return doubtful ? attempt(true) : { blueprint, diagnostics: found };
@@ -72,6 +76,6 @@ export function prepare(
   return context.trace(validating ? "Validate" : "Analyse", {}, async () => {
     const { blueprint, diagnostics } = await attempt(false);
     report.check(diagnostics);
-    return { blueprint, providers };
+    return { blueprint, providers, fixedLocals };
   });
 }

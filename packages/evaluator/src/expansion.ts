@@ -84,7 +84,7 @@ export async function expand(
 }
 
 const tooMany = {
-  problem: `A configuration may have at most ${MAX_INSTANCES.toLocaleString("en")} instances of resources and modules in all.`,
+  problem: `A configuration may have at most ${MAX_INSTANCES} instances of resources and modules in all.`,
 };
 
 function secrecy(value: Value, argument: string): Reading | undefined {

@@ -62,6 +62,11 @@ export interface Settings {
    * evaluator sees what an earlier one did, whatever `uuid` or `file` would give by then.
    */
   readonly remembered?: Map<string, Value>;
+  /**
+   * Fills with the locals that depend only on literals and files, by declaration, so that validating and then
+   * planning compute each once. Use a new map once anything has been applied.
+   */
+  readonly fixedLocals?: Map<string, Value>;
 }
 
 export interface EvaluatorOptions {

@@ -11,7 +11,8 @@ import type {
 } from "./blueprint/declarations.js";
 import type { Cell, Evaluated } from "./cell.js";
 import { checkConditions } from "./conditions.js";
-import { join } from "./dependency.js";
+import { join, NOTHING } from "./dependency.js";
+import { evaluateFixed, mayBeFixed } from "./fixed-locals.js";
 import { Frame } from "./frame.js";
 import { gather } from "./gather.js";
 import type { ModuleInstance } from "./module-instance.js";
@@ -37,7 +38,11 @@ async function compute(module: ModuleInstance, declaration: Named): Promise<Eval
   if (!gathered) return undefined;
   const after = input ? join([input.after, gathered]) : gathered;
   if (declaration.kind === "local") {
-    const value = await remembering(frame, declaration, declaration.expression);
+    const { fixedLocals } = module.run.options.settings;
+    // In a module that waits for something, a file may have been rewritten by then.
+    const value = await (fixedLocals && after === NOTHING && mayBeFixed(declaration, fixedLocals)
+      ? evaluateFixed(module, declaration, fixedLocals)
+      : remembering(frame, declaration, declaration.expression));
     return value && { value, after };
   }
 
