@@ -1,7 +1,7 @@
 import { hasErrors } from "@yuba/diagnostics";
 import type { Desired } from "@yuba/evaluator";
 import type { Site } from "@yuba/execgraph";
-import { Activity, openEphemeral, readData, toStored } from "@yuba/lifecycle";
+import { openEphemeral, readData, toStored } from "@yuba/lifecycle";
 import { markSensitive, type Provider } from "@yuba/providers";
 import { mark } from "@yuba/values";
 import type { ObjectResult, Results } from "./results.js";
@@ -43,16 +43,9 @@ export function openLease(
   provider: Provider,
   desired: Desired,
 ): Promise<Results["lease"] | undefined> {
-  const { onProgress } = run.inputs;
-  const about = { phase: "apply", address: desired.instance.address } as const;
+  const progress = { phase: "apply", address: desired.instance.address, listener: run.inputs.onProgress } as const;
   return withConfig(run, site, provider, desired, async (conversation, config) => {
-    const {
-      value: lease,
-      diagnostics,
-      deferred,
-    } = await Activity.around(onProgress, { action: "open", ...about }, () =>
-      openEphemeral(conversation, config, (renew) => Activity.around(onProgress, { action: "renew", ...about }, renew)),
-    );
+    const { value: lease, diagnostics, deferred } = await openEphemeral(conversation, config, progress);
     desired.report(deferred ? [lateDeferral(site)] : diagnostics);
     return lease && { change: run.changeAt(site), desired, lease };
   });

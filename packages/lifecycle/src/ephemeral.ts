@@ -1,7 +1,8 @@
 import { hasErrors } from "@yuba/diagnostics";
-import type { ProviderDiagnostic, Renewal } from "@yuba/providers";
+import type { Answer, ProviderDiagnostic, Renewal } from "@yuba/providers";
 import { unmarkDeep, type Value } from "@yuba/values";
 import type { Conversation, Outcome } from "./conversation.js";
+import { Activity, type ProgressListener, type Task } from "./progress.js";
 import { checkedResult } from "./read.js";
 
 /** An open ephemeral resource. It renews itself as its provider asks, until it is closed. */
@@ -11,16 +12,24 @@ export interface Lease {
   close(): Promise<readonly ProviderDiagnostic[]>;
 }
 
-/** Lets a caller watch each renewal. */
-type Observer = (renew: () => Promise<Renewal>) => Promise<Renewal>;
+type Observer = <T extends Answer>(action: "open" | "renew", work: () => Promise<T>) => Promise<T>;
 
 const LONGEST_TIMER = 2 ** 31 - 1;
 
-export async function openEphemeral(
+/** With `progress`, the opening and each renewal are announced. */
+export function openEphemeral(
   conversation: Conversation,
   config: Value,
-  observe: Observer = (renew) => renew(),
+  progress?: Pick<Task, "phase" | "address"> & { readonly listener: ProgressListener | undefined },
 ): Promise<Outcome<Lease>> {
+  const observe: Observer = (action, work) =>
+    progress
+      ? Activity.around(progress.listener, { action, phase: progress.phase, address: progress.address }, work)
+      : work();
+  return observe("open", () => open(conversation, config, observe));
+}
+
+async function open(conversation: Conversation, config: Value, observe: Observer): Promise<Outcome<Lease>> {
   const { provider, type } = conversation;
   const request = { type, config: unmarkDeep(config) };
   const validated = await provider.validateResource({ mode: "ephemeral", ...request });
@@ -50,7 +59,7 @@ function keepOpen({ provider, type }: Conversation, opened: Renewal, observe: Ob
     );
   };
   const renew = async (): Promise<void> => {
-    const answer = await observe(() => provider.renew({ type, private: privateData }));
+    const answer = await observe("renew", () => provider.renew({ type, private: privateData }));
     problems.push(...answer.diagnostics);
     if (hasErrors(answer.diagnostics)) return;
     privateData = answer.private ?? privateData;

@@ -156,9 +156,7 @@ async function openNow(
     value: lease,
     diagnostics,
     deferred,
-  } = await Activity.around(onProgress, { action: "open", ...about }, () =>
-    openEphemeral(conversation, config, (renew) => Activity.around(onProgress, { action: "renew", ...about }, renew)),
-  );
+  } = await openEphemeral(conversation, config, { ...about, listener: onProgress });
   desired.report(diagnostics);
   if (!lease) return deferred && pass.defer(desired.instance, deferred);
   pass.closers.push(async () => {
