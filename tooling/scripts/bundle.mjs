@@ -1,6 +1,6 @@
 // Bundles the CLI straight from the sources. `--out DIR` makes a private copy, run as DIR/bin/yuba.js.
 import { execFileSync } from "node:child_process";
-import { cpSync, existsSync, mkdirSync, readdirSync, rmSync, symlinkSync } from "node:fs";
+import { cpSync, existsSync, mkdirSync, readdirSync, readFileSync, rmSync, symlinkSync } from "node:fs";
 import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
@@ -29,10 +29,17 @@ await build({
   conditions: ["@yuba/source"],
   // gRPC loads the latter only for its own debugging service.
   external: [...Object.keys(outsideLibraries()), "@grpc/proto-loader"],
+  banner: { js: "(function (require) {" },
+  footer: { js: "})" },
   minifyWhitespace: true,
   legalComments: "linked",
   logLevel: "warning",
 });
+
+// It is read as one byte a character, which is quicker. Only in a regular expression does esbuild leave wider ones.
+const text = readFileSync(join(home, "bundle/yuba.js"), "utf8");
+const wide = text.search(/\P{ASCII}/u);
+if (wide >= 0) throw new Error(`Write "${text[wide]}" as an escape, in: ${text.slice(wide - 40, wide + 40)}`);
 
 for (const name of readdirSync(join(home, "bundle")))
   if (name.endsWith(".cache")) rmSync(join(home, "bundle", name), { force: true });

@@ -9,7 +9,8 @@ const { Script } = require("node:vm");
 const bundle = join(__dirname, "../bundle/yuba.js");
 const { size, mtimeMs } = fs.statSync(bundle);
 const cache = `${bundle}.${process.versions.v8}-${process.arch}-${size}-${mtimeMs}.cache`;
-const source = `(function (require, module, exports) {${fs.readFileSync(bundle, "utf8")}\n})`;
+// The bundle is one function, all in ASCII.
+const source = fs.readFileSync(bundle, "latin1");
 
 function readCache() {
   try {
@@ -37,9 +38,4 @@ function writeCache() {
 
 const cachedData = readCache();
 if (!cachedData) writeCache();
-const bundled = { exports: {} };
-new Script(source, { filename: bundle, cachedData }).runInThisContext()(
-  createRequire(bundle),
-  bundled,
-  bundled.exports,
-);
+new Script(source, { filename: bundle, cachedData }).runInThisContext()(createRequire(bundle));

@@ -1,5 +1,6 @@
 import { DiagnosticError, diagnosticsOf } from "@yuba/diagnostics";
 import { run } from "./run.js";
+import { tuneRuntime } from "./runtime.js";
 
 /** One Ctrl-C can arrive twice: from the terminal, and from a wrapper such as npm that passes it on. */
 const ECHO_MS = 200;
@@ -23,6 +24,8 @@ process.on("uncaughtException", (thrown) => interrupt.abort(new DiagnosticError(
 process.on("beforeExit", () =>
   quit.abort(new DiagnosticError(diagnosticsOf("the run stalled with nothing to wait for"))),
 );
+
+tuneRuntime();
 
 void run(process.argv.slice(2), {
   get cwd() {

@@ -39,17 +39,28 @@ export function quoteString(text: string): string {
 
 /** A new map with normalised keys in code point order. Of two equal keys the later one wins. */
 export function sortedMap<T>(entries: Iterable<readonly [string, T]>): Map<string, T> {
-  const map = new Map<string, T>();
-  let previous = "";
+  const pairs: (readonly [string, T])[] = [];
   let inOrder = true;
   for (const entry of entries) {
     const key = normalize(entry[0]);
-    if (inOrder && compareStrings(previous, key) > 0) inOrder = false;
-    map.set(key, entry[1]);
-    previous = key;
+    if (inOrder && pairs.length > 0) inOrder = compareStrings(pairs[pairs.length - 1]![0], key) <= 0;
+    pairs.push(key === entry[0] ? entry : [key, entry[1]]);
   }
-  if (inOrder) return map;
-  const sorted = new Map<string, T>();
-  for (const key of Array.from(map.keys()).sort(compareStrings)) sorted.set(key, map.get(key)!);
-  return sorted;
+  if (!inOrder) sortByKey(pairs);
+  const map = new Map<string, T>();
+  for (const pair of pairs) map.set(pair[0], pair[1]);
+  return map;
+}
+
+const FEW = 12;
+
+/** Stable. The built-in sort takes longer to set up than a few keys take to insert. */
+function sortByKey(pairs: (readonly [string, unknown])[]): void {
+  if (pairs.length > FEW) return void pairs.sort((a, b) => compareStrings(a[0], b[0]));
+  for (let next = 1; next < pairs.length; next++) {
+    const pair = pairs[next]!;
+    let at = next;
+    for (; at > 0 && compareStrings(pairs[at - 1]![0], pair[0]) > 0; at--) pairs[at] = pairs[at - 1]!;
+    pairs[at] = pair;
+  }
 }

@@ -12,7 +12,7 @@ const MILLISECONDS: Readonly<Record<string, number>> = {
   m: 6e4,
   h: 3.6e6,
 };
-const DURATION_PART = /(\d+\.?\d*|\.\d+)(ns|us|µs|ms|s|m|h)/g;
+const DURATION_PART = /(\d+\.?\d*|\.\d+)(ns|us|\u00b5s|ms|s|m|h)/g;
 
 /** A duration such as `1m30s`, in milliseconds. */
 export function parseDuration(text: string): number | undefined {

@@ -104,7 +104,7 @@ export function readSettings(
 }
 
 function milliseconds(duration: string): number {
-  const parts = [...duration.matchAll(/([\d.]+)([nuµm]s|[hms])/gy)];
+  const parts = [...duration.matchAll(/([\d.]+)([nu\u00b5m]s|[hms])/gy)];
   if (parts.map(([whole]) => whole).join("") !== duration) return NaN;
   return parts.reduce((total, [, amount, unit]) => total + Number(amount) * UNIT_MS[unit!]!, 0);
 }
