@@ -1,5 +1,6 @@
 import {
   formatAddress,
+  formatDeclaration,
   formatProvider,
   formatResource,
   shortProviderSource,
@@ -9,7 +10,15 @@ import {
 } from "@yuba/addresses";
 import { DiagnosticError, error, hasErrors, type Diagnostic } from "@yuba/diagnostics";
 import { CheckLog, Evaluator, Relations } from "@yuba/evaluator";
-import type { Blueprint, Instance, ProviderConfig, Resolution, ResourceDeclaration, Settings } from "@yuba/evaluator";
+import type {
+  Blueprint,
+  Declaration,
+  Instance,
+  ProviderConfig,
+  Resolution,
+  ResourceDeclaration,
+  Settings,
+} from "@yuba/evaluator";
 import type { Site } from "@yuba/execgraph";
 import { Activity, Slots, fromStored } from "@yuba/lifecycle";
 import type { Conversation, ProgressListener, ProviderPool, SlotOptions, Task } from "@yuba/lifecycle";
@@ -48,6 +57,7 @@ export class Run {
   readonly reached = new Map<string, EmptyResource>();
   readonly attempted = new Set<string>();
   readonly #changes = new Map<string, ResourceChange>();
+  #heirs: ReadonlySet<Declaration> | undefined;
   readonly #forFunctions = new Map<string, Promise<Provider | undefined>>();
 
   constructor(
@@ -87,6 +97,13 @@ export class Run {
     const address = { module, mode, type, name };
     if (mode !== "ephemeral" && provider)
       this.reached.set(formatResource(address), { address, provider: provider.declaration.provider });
+  }
+
+  /** What the state is to record. As in OpenTofu, only the blocks that this apply works on pass it on. */
+  createsBeforeDestroying(declaration: ResourceDeclaration, { action }: ResourceChange): boolean {
+    if (declaration.resource.createBeforeDestroy || action === "create-then-delete") return true;
+    this.#heirs ??= this.relations.heirsOf(carefulBlocksAtWork(this.inputs));
+    return this.#heirs.has(declaration);
   }
 
   changeAt({ subject, deposed }: Site): ResourceChange {
@@ -163,6 +180,17 @@ export class Run {
     const name = configured ? formatProvider(address) : address.source;
     return this.#forFunctions.get(name) ?? this.#forFunctions.set(name, open()).get(name)!;
   }
+}
+
+function carefulBlocksAtWork({ plan, blueprint }: ApplyInputs): ResourceDeclaration[] {
+  const blocks = plan.changes.flatMap(({ address, action, deposed }) => {
+    const block = !deposed && action !== "delete" && blueprint.resources.get(formatDeclaration(address));
+    if (!block) return [];
+    const { createBeforeDestroy, preconditions, postconditions } = block.resource;
+    const atWork = action !== "no-op" || preconditions.length + postconditions.length > 0;
+    return action === "create-then-delete" || (createBeforeDestroy && atWork) ? block : [];
+  });
+  return [...new Set(blocks)];
 }
 
 const keyOf = (name: string, deposed: string | undefined): string => (deposed ? `${name} ${deposed}` : name);

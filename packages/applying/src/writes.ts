@@ -108,7 +108,7 @@ export async function writeObject(
       tainted: !prior && (!succeeded || provisions),
       // After a failed update the object may still use whatever it did before.
       dependencies: (!succeeded && prior?.stored?.dependencies) || run.relations.dependencies(declaration),
-      createBeforeDestroy: run.relations.createsBeforeDestroying(declaration),
+      createBeforeDestroy: run.createsBeforeDestroying(declaration, change),
       skipDestroy: !declaration.resource.destroy,
     });
   const objects: Entry["objects"] = !stored

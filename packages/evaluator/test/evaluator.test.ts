@@ -158,11 +158,8 @@ test("relations between blocks", async () => {
   const relations = new Relations(blueprint);
   const at = (address) => blueprint.resources.get(address);
   expect(relations.dependencies(at("t.d"))).toEqual(["t.a", "t.b", "t.c"]);
-  expect(["t.a", "t.c", "t.d"].map((address) => relations.createsBeforeDestroying(at(address)))).toEqual([
-    true,
-    true,
-    false,
-  ]);
+  const heirs = relations.heirsOf([at("t.c")]);
+  expect(["t.a", "t.c", "t.d"].map((address) => heirs.has(at(address)))).toEqual([true, false, false]);
   expect(
     ["data.t.direct", "data.t.indirect"].map((address) =>
       relations.heldBackBy(at(address)).map((other) => other.address),

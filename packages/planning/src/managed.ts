@@ -1,7 +1,7 @@
 import { formatAddress, formatDeclaration, formatResource } from "@yuba/addresses";
 import { reachable, reversed, type Edges } from "@yuba/dag";
 import { error } from "@yuba/diagnostics";
-import type { Desired, ImportTarget, Instance, Resolution, ResourceDeclaration } from "@yuba/evaluator";
+import type { Declaration, Desired, ImportTarget, Instance, Resolution, ResourceDeclaration } from "@yuba/evaluator";
 import {
   Activity,
   planObject,
@@ -52,7 +52,7 @@ async function priorOf(
   conversation: Conversation,
   target: ImportTarget | undefined,
 ): Promise<Outcome<Prior>> {
-  const { relations, options } = pass.planning;
+  const { options } = pass.planning;
   const { declaration, name } = desired.instance;
   const stored = pass.instances.get(name)?.current;
   const loaded = target
@@ -68,7 +68,7 @@ async function priorOf(
     !target && pass.options.refreshes(name)
       ? union(pass.once(unreversedDependencies, declaration), old.dependencies)
       : old.dependencies;
-  const createBeforeDestroy = relations.createsBeforeDestroying(declaration);
+  const createBeforeDestroy = createsBeforeDestroying(pass, declaration);
   if (dependencies.length !== old.dependencies.length || createBeforeDestroy !== old.createBeforeDestroy)
     pass.refreshChangedState = true;
   const skipDestroy = !declaration.resource.destroy || undefined;
@@ -170,9 +170,21 @@ function requestedReplacements({ planning }: Pass): ReadonlySet<string> {
   return new Set(planning.options.replace?.map(formatAddress));
 }
 
-function replacement({ planning }: Pass, { declaration }: Instance): Action {
+/** A block that the plan leaves out passes nothing on. */
+function heirsOfCarefulBlocks({ planning, options: { selection } }: Pass): ReadonlySet<Declaration> {
+  const blocks = [...planning.inputs.blueprint.resources.values()];
+  return planning.relations.heirsOf(
+    blocks.filter((block) => block.resource.createBeforeDestroy && selection.wants(block)),
+  );
+}
+
+function createsBeforeDestroying(pass: Pass, declaration: ResourceDeclaration): boolean {
+  return declaration.resource.createBeforeDestroy || pass.once(heirsOfCarefulBlocks, pass).has(declaration);
+}
+
+function replacement(pass: Pass, { declaration }: Instance): Action {
   if (!declaration.resource.destroy) return "forget-then-create";
-  return planning.relations.createsBeforeDestroying(declaration) ? "create-then-delete" : "delete-then-create";
+  return createsBeforeDestroying(pass, declaration) ? "create-then-delete" : "delete-then-create";
 }
 
 function reasonFor(

@@ -7,7 +7,7 @@ import { planGenerated } from "./generate.js";
 import { checkImportTargetsExist, importsWithoutBlocks } from "./imports.js";
 import { planManaged } from "./managed.js";
 import { applyMoves, type Moves } from "./moves/apply.js";
-import { checkMovedAreGone, checkMovesAreSelected, strandedMove } from "./moves/checks.js";
+import { checkMovedAreGone, strandedMove } from "./moves/checks.js";
 import { orderedStatements, type Statement } from "./moves/statements.js";
 import { planOrphans } from "./orphans.js";
 import { Pass, type PassOptions, type Planning } from "./pass.js";
@@ -34,7 +34,7 @@ export function startFrom(
       ? applyMoves(blueprint, ordered.value, instances)
       : unmoved;
   const selection = new Selection(blueprint, relations, options, moved.value.instances.values());
-  const diagnostics = [...ordered.diagnostics, ...moved.diagnostics, ...checkMovesAreSelected(moved.value, selection)];
+  const diagnostics = [...ordered.diagnostics, ...moved.diagnostics];
   return { statements: ordered.value, moves: moved.value, selection, diagnostics };
 }
 

@@ -8,11 +8,11 @@ import type { State } from "@yuba/state";
 import { compareStrings, unmarkDeep } from "@yuba/values";
 import { graphOf } from "./graph/adjust.js";
 import { checkImportsHaveBlocks } from "./imports.js";
-import { checkRemovedAreGone } from "./moves/checks.js";
+import { checkMovesAreSelected, checkRemovedAreGone } from "./moves/checks.js";
 import type { PlanInputs, PlanOptions } from "./options.js";
 import { planOutputs } from "./outputs.js";
 import type { Pass, Planning } from "./pass.js";
-import { runPass, runUntilRefreshed, startFrom } from "./passes.js";
+import { runPass, runUntilRefreshed, startFrom, type Start } from "./passes.js";
 import { relevantAttributes } from "./relevant.js";
 
 /**
@@ -31,10 +31,13 @@ export async function createPlan(inputs: PlanInputs, options: PlanOptions = {}):
     upgraded: new WeakMap(),
     answers: options.refresh === "changed" ? { refreshed: new WeakMap(), planned: new Map() } : undefined,
   };
+  const start = startFrom(planning, inputs.state.instances, !options.adopt);
+  const halfMoves = checkMovesAreSelected(start.moves, start.selection);
+  if (halfMoves.length > 0) return { value: undefined, diagnostics: [...start.diagnostics, ...halfMoves] };
   const stop = (): void => void inputs.providers.stop();
   options.signal?.addEventListener("abort", stop);
   try {
-    const { pass, outputs } = await lastPass(planning);
+    const { pass, outputs } = await lastPass(planning, start);
     if (options.signal?.aborted) return { value: undefined, diagnostics: [interrupted] };
     return outputs ? assemble(pass, outputs) : { value: undefined, diagnostics: distinct(pass.diagnostics) };
   } finally {
@@ -67,10 +70,9 @@ function checkRequest({ blueprint }: PlanInputs, options: PlanOptions): Diagnost
 }
 
 /** The pass that decides the plan, and the outputs that it starts from; none if an earlier pass failed. */
-async function lastPass(planning: Planning): Promise<{ pass: Pass; outputs?: State["outputs"] }> {
+async function lastPass(planning: Planning, start: Start): Promise<{ pass: Pass; outputs?: State["outputs"] }> {
   const { mode = "normal", refresh = true, adopt } = planning.options;
   const { instances, outputs } = planning.inputs.state;
-  const start = startFrom(planning, instances, !adopt);
   if (refresh === "changed") return { pass: await runUntilRefreshed(planning, start), outputs };
   if (mode !== "destroy")
     return {

@@ -46,14 +46,14 @@ export class Selection {
     const strays = [...stored].filter(
       (instance) => !blueprint.resources.has(formatDeclaration(instance.address)) || instance.deposed.size > 0,
     );
-    const providers = strays
+    const strayNeeds = strays
       .filter((instance) => this.takesStray(instance))
-      .flatMap(({ provider }) => blueprint.provider(provider) ?? []);
+      .flatMap((instance) => this.#needsOfStray(instance));
     const imports = blueprint.declarations.filter(
       (declaration) => declaration.kind === "import" && !declaration.target && this.takesImport(declaration),
     );
     const roots = this.excluding ? resources.filter((declaration) => !this.#excluded.has(declaration)) : touched;
-    const wanted = reachable<Declaration>([...roots, ...providers, ...imports], needs);
+    const wanted = reachable<Declaration>([...roots, ...strayNeeds, ...imports], needs);
     // What is stored or judged at the end is brought up to date only if every resource behind it is.
     const followers = blueprint.declarations.filter((declaration) => {
       if (declaration.kind !== "validation" && !(declaration.kind === "output" && !declaration.module.parent))
@@ -76,13 +76,20 @@ export class Selection {
   }
 
   /** For an object that no block stands behind: one whose block is gone, or a deposed one. */
-  takesStray({ address, provider }: StoredInstance): boolean {
-    return !this.partial || (this.names(address) && !this.#excluded.has(this.#blueprint.provider(provider)!));
+  takesStray(instance: StoredInstance): boolean {
+    if (!this.partial) return true;
+    return this.names(instance.address) && !this.#needsOfStray(instance).some((need) => this.#excluded.has(need));
   }
 
   takesImport(declaration: Extract<Declaration, { kind: "import" }>): boolean {
     return (
       !this.#excluded.has(declaration) && this.names({ ...declaration.block.to.resource, module: [], key: undefined })
     );
+  }
+
+  /** With no block of its own, an object still depends on its provider and on the call of its module. */
+  #needsOfStray({ address, provider }: StoredInstance): Declaration[] {
+    const call = this.#blueprint.module(address.module.map(({ name }) => name))?.expansion;
+    return [this.#blueprint.provider(provider), call].filter((need) => need !== undefined);
   }
 }

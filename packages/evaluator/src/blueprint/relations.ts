@@ -10,7 +10,6 @@ const NONE: Resources = new Set();
 export class Relations {
   readonly #upstream = new Map<Declaration, Resources>();
   readonly #names = new Map<Resources, readonly string[]>();
-  readonly #createBeforeDestroy: ReadonlySet<Declaration>;
 
   /** What an import's id refers to counts only while planning. */
   constructor({ declarations }: Blueprint, phase: "plan" | "apply" = "plan") {
@@ -18,10 +17,6 @@ export class Relations {
       if (phase === "plan" || declaration.kind !== "import")
         this.#upstream.set(declaration, this.#collect(declaration));
     }
-    const marked = declarations.filter(
-      (declaration) => declaration.kind === "resource" && declaration.resource.createBeforeDestroy,
-    );
-    this.#createBeforeDestroy = reachable(marked, ({ needs }) => needs);
   }
 
   /** Every resource that a declaration depends on, however indirectly. */
@@ -38,9 +33,12 @@ export class Relations {
     return names;
   }
 
-  /** It asks for `create_before_destroy`, or something that depends on it does. */
-  createsBeforeDestroying(declaration: ResourceDeclaration): boolean {
-    return this.#createBeforeDestroy.has(declaration);
+  /** All that inherits `create_before_destroy` from these blocks, because they depend on it. */
+  heirsOf(careful: readonly ResourceDeclaration[]): ReadonlySet<Declaration> {
+    return reachable(
+      careful.flatMap(({ needs }) => needs),
+      ({ needs }) => needs,
+    );
   }
 
   /** The resources whose pending changes make a data source or an ephemeral resource wait for apply. */
