@@ -68,6 +68,8 @@ export class Pass {
   /** Whether refreshing changed anything in it. */
   refreshChangedState = false;
   skippedRefreshes = 0;
+  /** The moves were wrong, so what was planned from them would only mislead. */
+  misled = false;
   /** By address, followed for a deposed object by its key. */
   readonly changes = new Map<string, ResourceChange>();
   readonly drift: ResourceChange[] = [];
@@ -124,6 +126,10 @@ export class Pass {
   report(diagnostics: readonly Diagnostic[]): boolean {
     for (const diagnostic of diagnostics) this.diagnostics.push(diagnostic);
     return !hasErrors(diagnostics);
+  }
+
+  reportMoves(diagnostics: readonly Diagnostic[]): void {
+    if (!this.report(diagnostics)) this.misled = true;
   }
 
   /** Computes something once in this pass for each subject. */

@@ -68,7 +68,7 @@ export async function runPass(
     conditions: purpose === "change" ? "error" : lenient ? "skip" : "warning",
     unknownKeys: lenient ? "unknown" : options.allowDeferral ? "defer" : "error",
   });
-  pass.report(start.diagnostics);
+  pass.reportMoves(start.diagnostics);
   try {
     if (purpose === "destroy") await planDestroy(pass);
     else {
@@ -79,7 +79,7 @@ export async function runPass(
         ...generated.map((declaration) => planGenerated(pass, declaration)),
       ]);
       if (purpose === "change") await checkImportTargetsExist(pass);
-      pass.report(await checkMovedAreGone(start.statements, inputs.blueprint, pass.evaluator, selection));
+      pass.reportMoves(await checkMovedAreGone(start.statements, inputs.blueprint, pass.evaluator, selection));
     }
   } finally {
     await pass.closeEphemerals();

@@ -39,7 +39,9 @@ export async function createPlan(inputs: PlanInputs, options: PlanOptions = {}):
   try {
     const { pass, outputs } = await lastPass(planning, start);
     if (options.signal?.aborted) return { value: undefined, diagnostics: [interrupted] };
-    return outputs ? assemble(pass, outputs) : { value: undefined, diagnostics: distinct(pass.diagnostics) };
+    return outputs && !pass.misled
+      ? assemble(pass, outputs)
+      : { value: undefined, diagnostics: distinct(pass.diagnostics) };
   } finally {
     options.signal?.removeEventListener("abort", stop);
   }
