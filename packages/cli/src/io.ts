@@ -16,4 +16,6 @@ export interface Io {
   readonly interrupt?: AbortSignal;
   /** The second: `run` gives 1 at once, and the process is expected to exit. */
   readonly quit?: AbortSignal;
+  /** Called once, when a run turns out to work on many objects. */
+  readonly onLargeRun?: () => void;
 }

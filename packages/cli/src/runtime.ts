@@ -1,21 +1,25 @@
-// Settings of the whole process, which the command owns and the library must leave alone. They halve the memory of
-// a run with thousands of provider calls, and change no result.
+// Settings of the whole process, which the command owns and the library must leave alone. None changes a result.
+// Once a V8 flag has changed, Node.js compiles its own modules afresh, so each is set only after they have loaded.
 import { AsyncResource } from "node:async_hooks";
 
 /** Newer releases have not been tried, and V8 complains on stderr of a flag that it has dropped. */
 const NEWEST_TUNED = 24;
+const MAJOR = Number.parseInt(process.versions.node, 10);
 
 const LARGE_HEAP = 100 * 2 ** 20;
 const WATCH_MS = 250;
 
+function setFlag(flag: string): void {
+  (require("node:v8") as typeof import("node:v8")).setFlagsFromString(flag);
+}
+
 /** Provider calls leave little alive, so collecting often costs nothing until the heap is large anyway. */
 function keepHeapSmall(): void {
-  const { setFlagsFromString } = require("node:v8") as typeof import("node:v8");
-  setFlagsFromString("--heap-growing-percent=50");
-  setFlagsFromString("--semi-space-growth-factor=1");
+  setFlag("--heap-growing-percent=50");
+  setFlag("--semi-space-growth-factor=1");
   const watch = setInterval(() => {
     if (process.memoryUsage().heapUsed < LARGE_HEAP) return;
-    setFlagsFromString("--semi-space-growth-factor=2");
+    setFlag("--semi-space-growth-factor=2");
     clearInterval(watch);
   }, WATCH_MS).unref();
 }
@@ -37,6 +41,11 @@ export function bindPlainly(onFirstRequest: () => void): void {
 }
 
 export function tuneRuntime(): void {
-  // Once a flag has changed, Node.js compiles its own modules afresh. By the first request it has loaded them.
-  if (Number.parseInt(process.versions.node, 10) <= NEWEST_TUNED) bindPlainly(keepHeapSmall);
+  if (MAJOR <= NEWEST_TUNED) bindPlainly(keepHeapSmall);
+}
+
+/** On two cores, Node.js 20's optimising compiler takes more time from a run of a few seconds than it gives back. */
+export function optimiseLater(): void {
+  const { availableParallelism } = require("node:os") as typeof import("node:os");
+  if (MAJOR === 20 && availableParallelism() <= 2) setFlag("--interrupt-budget=150000");
 }
