@@ -60,7 +60,7 @@ export async function measure(tool: string, workload: Workload, size: number, ti
   Object.assign(box.env, workload.env);
   try {
     await box.run(tool, ["init", "-input=false"]);
-    const steps = stepsFor(size);
+    const steps = stepsFor(workload.instances ?? size);
     const pass = new Map<Phase | "first validate", Figure>([
       ["first validate", await timed(box, tool, steps.validate, timeout)],
     ]);

@@ -7,6 +7,8 @@ export interface Workload {
   readonly size: number;
   /** `--scale` does not change it. */
   readonly fixed?: boolean;
+  /** How many instances it has at any scale, where `--scale` grows something else. */
+  readonly instances?: number;
   readonly peers?: PeerSet;
   /** The speed-up wanted over the faster peer, for each phase that is reported. */
   readonly goal: Readonly<Partial<Record<Phase, number>>>;
@@ -107,6 +109,7 @@ export const WORKLOADS: Readonly<Record<string, Workload>> = {
   // Expression evaluation over a large JSON inventory.
   compute: {
     size: 1,
+    instances: 1,
     goal: { plan: 5 },
     files: (size) => ({
       "hosts.json": JSON.stringify(
