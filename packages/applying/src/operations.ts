@@ -67,9 +67,10 @@ export function operationsOf(run: Run): Operations<Results> {
 
     check: async ({ subject }) => (await evaluator.evaluateNamed(subject)) !== undefined,
     async output({ subject: name }) {
-      const evaluated = await evaluator.evaluateNamed(`output.${name}`);
-      if (!evaluated) return false;
       const planned = plannedOutputs.get(name);
+      const evaluated = await (planned ? evaluator : run.lenientEvaluator).evaluateNamed(`output.${name}`);
+      // One that the plan left out may need what is not there yet, and then it keeps its old value.
+      if (!evaluated) return !planned;
       const value = planned?.whollyKnown ? planned : unmarkDeep(evaluated);
       const { sensitive, deprecated } = blueprint.root.outputs.get(name)!.output;
       if (value.kind === "null") ledger.outputs.delete(name);

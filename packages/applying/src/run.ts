@@ -13,6 +13,7 @@ import { CheckLog, Evaluator, Relations } from "@yuba/evaluator";
 import type {
   Blueprint,
   Declaration,
+  Host,
   Instance,
   ProviderConfig,
   Resolution,
@@ -46,6 +47,8 @@ export interface ApplyInputs extends SlotOptions {
 /** What the operations of one apply share. */
 export class Run {
   readonly evaluator: Evaluator;
+  /** Reports nothing. */
+  readonly lenientEvaluator: Evaluator;
   readonly relations: Relations;
   readonly checks: CheckLog;
   readonly ledger: Ledger;
@@ -71,18 +74,22 @@ export class Run {
     this.ledger = new Ledger(plan.priorState, inputs.recorder);
     this.slots = new Slots({ ...inputs, signal: halt.signal });
     for (const change of plan.changes) this.#changes.set(keyOf(formatAddress(change.address), change.deposed), change);
+    const host: Host = {
+      report: () => undefined,
+      resolve: (instance) => this.#resolve(instance),
+      provider: (address, configured) => this.#providerForFunctions(address, configured),
+    };
+    const existing = untouched(plan, this.#changes);
+    const options = { blueprint, settings, host, existing, phase: "apply", unknownKeys: "unknown" } as const;
+    this.lenientEvaluator = new Evaluator(options);
     this.evaluator = new Evaluator({
-      blueprint,
-      settings,
-      phase: "apply",
-      unknownKeys: "unknown",
+      ...options,
       conditions: plan.mode === "normal" ? "error" : "skip",
       checks: this.checks,
       host: {
+        ...host,
         report: (diagnostics) => this.report(diagnostics),
-        resolve: (instance) => this.#resolve(instance),
         empty: (declaration, module) => this.reach(declaration, module),
-        provider: (address, configured) => this.#providerForFunctions(address, configured),
       },
     });
   }
@@ -180,6 +187,15 @@ export class Run {
     const name = configured ? formatProvider(address) : address.source;
     return this.#forFunctions.get(name) ?? this.#forFunctions.set(name, open()).get(name)!;
   }
+}
+
+/** The objects that a plan neither changes nor has left for a later one. Only a partial plan leaves orphans among them. */
+function untouched(plan: Plan, changes: ReadonlyMap<string, ResourceChange>): InstanceAddress[] | undefined {
+  if (plan.mode !== "refresh-only" && plan.targets.length + plan.excludes.length === 0) return undefined;
+  const deferred = new Set(plan.deferred.map(({ address }) => address));
+  return [...plan.priorState.instances].flatMap(([name, { address }]) =>
+    changes.has(name) || deferred.has(name) ? [] : address,
+  );
 }
 
 function carefulBlocksAtWork({ plan, blueprint }: ApplyInputs): ResourceDeclaration[] {

@@ -37,9 +37,10 @@ function at(name: string, diagnostic: ProviderDiagnostic): ProviderDiagnostic {
   return diagnostic.subject ? diagnostic : { path: [{ kind: "attribute", name }], ...diagnostic };
 }
 
+const SHAPE_SUMMARIES = { config: "Invalid backend configuration", defaults: "Invalid default values" };
+
 function checkShapes(config: Value): ProviderDiagnostic[] {
-  const summaries = { config: "Invalid backend configuration", defaults: "Invalid default values" };
-  return Object.entries(summaries).flatMap(([name, summary]) => {
+  return Object.entries(SHAPE_SUMMARIES).flatMap(([name, summary]) => {
     const { kind } = attribute(config, name).type;
     const fits = kind === "dynamic" || kind === "object" || kind === "map";
     return fits ? [] : [at(name, error(summary, `"${name}" must be an object.`))];
@@ -59,8 +60,11 @@ function backendOf(config: Value): BackendRequest | undefined {
 export async function validateRemoteState(config: Value, options: BuiltinOptions): Promise<Answer> {
   const diagnostics = checkShapes(config);
   const request = backendOf(config);
-  if (diagnostics.length > 0 || !request || !options.validateBackend) return { diagnostics };
-  return { diagnostics: (await options.validateBackend(request)).map((each) => at("config", each)) };
+  const badConfig = diagnostics.some(({ summary }) => summary === SHAPE_SUMMARIES.config);
+  if (badConfig || !request || !options.validateBackend) return { diagnostics };
+  return {
+    diagnostics: [...(await options.validateBackend(request)).map((each) => at("config", each)), ...diagnostics],
+  };
 }
 
 export async function readRemoteState(

@@ -27,6 +27,10 @@ test.each([
   [resource("depends_on = [a.c[var.i]]"), "2 Invalid expression"],
   [resource("provider = a[var.key]"), "2 Invalid provider configuration reference"],
   [resource('provisioner "x" {;when = destroy;command = var.a;}'), "4 Invalid reference from destroy provisioner"],
+  [
+    resource('provisioner "x" {;when = destroy;command = provider::a::f();}'),
+    "4 Provider function in destroy provisioner",
+  ],
   [resource('provisioner "x" {;when = later;}'), '3 Invalid "when" keyword'],
   [lifecycle('ignore_changes = ["*"]'), "3 Invalid ignore_changes wildcard"],
   [lifecycle("replace_triggered_by = [var.a]"), "3 Invalid replace_triggered_by expression"],

@@ -90,6 +90,7 @@ function inspectorOf({ blueprint, providers }: Workbench, settings: Settings, st
           phase: "plan",
           unknownKeys: "unknown",
           conditions: "skip",
+          existing: Array.from(state.instances.values(), ({ address }) => address),
         });
         return (await evaluator.evaluate(report.take(parseExpression(text, "<console-input>")))) ?? unknownValue();
       }),

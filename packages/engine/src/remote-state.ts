@@ -10,7 +10,8 @@ import type { Context } from "./context.js";
 
 function checked({ backend, config }: BackendRequest): Result<Value> {
   const type = backendType(backend);
-  if (!type.value) return { value: config, diagnostics: type.diagnostics };
+  const path = [{ kind: "attribute", name: "backend" } as const];
+  if (!type.value) return { value: config, diagnostics: type.diagnostics.map((found) => ({ ...found, path })) };
   const coerced = coerceValue(config, type.value.schema);
   return hasErrors(coerced.diagnostics)
     ? coerced

@@ -60,7 +60,7 @@ export async function checkCondition(
   const { group, object: address, summary, severity } = trial;
   const { condition } = rule;
   const result = await frame.attempt(condition);
-  const message = await failureMessage(frame, rule);
+  const message = await failureMessage(frame, rule, group);
   const converted = convert(result.value, boolType);
   const verdict = converted.ok ? converted.value : undefined;
   const failed = verdict?.kind === "bool" && !verdict.value;
@@ -107,18 +107,22 @@ interface Message {
   readonly objections: readonly Diagnostic[];
 }
 
-async function failureMessage(frame: Frame, { errorMessage }: Condition): Promise<Message> {
+/** A variable's message is held to more than any other: it must be known, and no secret. */
+async function failureMessage(frame: Frame, { errorMessage }: Condition, group: RuleGroup): Promise<Message> {
   const { value, diagnostics: mistakes } = await frame.attempt(errorMessage);
+  const strict = group === "validation";
   const converted = convert(value, stringType);
-  if (hasErrors(mistakes) || (converted.ok && converted.value.kind === "unknown")) return { mistakes, objections: [] };
+  const unknown = converted.ok && converted.value.kind === "unknown";
+  if (hasErrors(mistakes) || (unknown && !strict)) return { mistakes, objections: [] };
   if (!converted.ok || converted.value.kind !== "string") {
-    return {
-      mistakes,
-      objections: [error("Invalid error message", "An error message must be a string.", errorMessage.range)],
-    };
+    const detail = unknown
+      ? "This message is not known until apply. Build it only from values that are known while planning."
+      : "An error message must be a string.";
+    return { mistakes, objections: [error("Invalid error message", detail, errorMessage.range)] };
   }
   const secret = (["sensitive", "ephemeral"] as const).find((mark) => containsMark(value, mark));
   if (!secret) return { text: converted.value.value.trim(), mistakes, objections: [] };
   const detail = `This message is built from ${secret} values, so it is not shown. Leave them out of it.`;
-  return { mistakes, objections: [warning(`Error message refers to ${secret} values`, detail, errorMessage.range)] };
+  const objection = (strict ? error : warning)(`Error message refers to ${secret} values`, detail, errorMessage.range);
+  return { mistakes, objections: [objection] };
 }

@@ -138,7 +138,8 @@ export class Desired {
     for (const expression of this.instance.declaration.resource.replaceTriggeredBy) {
       const reference = references(expression).find(({ root }) => root !== "count" && root !== "each")!;
       const { subject, rest } = parseReference(reference).value!;
-      if (subject.kind !== "resource") continue;
+      // Only a managed resource is ever updated or replaced.
+      if (subject.kind !== "resource" || subject.resource.mode !== "managed") continue;
       const declaration = module.blueprint.resources.get(`${subject.resource.type}.${subject.resource.name}`)!;
       const kind = declaration.resource.repetition?.kind;
       const computed = subject.key === undefined && rest.length === 0 ? reference.computedIndex : undefined;

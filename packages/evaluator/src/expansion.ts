@@ -22,7 +22,7 @@ import type { Frame } from "./frame.js";
 import type { Expansion, Repeat } from "./module-instance.js";
 
 /** Of resources and modules together. Far more than this would exhaust memory long before it finished. */
-const MAX_INSTANCES = 1_000_000;
+export const MAX_INSTANCES = 1_000_000;
 
 type Repeats = ReadonlyMap<InstanceKey, Repeat>;
 

@@ -66,7 +66,10 @@ function narrowest(
   const kind = (binding.kind === "resource" ? binding.target.resource : binding.target.configuration.call!).repetition
     ?.kind;
   const picked = isRepeated(kind) ? repeats && binding.key && pick(kind, binding.key, frame) : undefined;
-  if (picked && !repeats!.has(picked.key)) return undefined;
+  if (picked && !repeats!.has(picked.key)) {
+    const mayBeLeftover = binding.kind === "resource" && !binding.sibling && module.run.options.existing;
+    return mayBeLeftover ? resourceCollection(module, binding.target) : undefined;
+  }
   if (binding.kind === "resource") {
     return picked ? instanceCell(module, binding.target, picked.key) : resourceCollection(module, binding.target);
   }

@@ -15,6 +15,8 @@ export interface Instance {
   /** The address as text. */
   readonly name: string;
   readonly declaration: ResourceDeclaration;
+  /** It is among `existing`, and its block no longer has its key. There is nothing to desire. */
+  readonly leftover?: boolean;
   /** Waits for all that its block refers to. Gives nothing if any of that failed. */
   desire(): Promise<Desired | undefined>;
 }
@@ -80,4 +82,6 @@ export interface EvaluatorOptions {
   /** What a failed precondition or postcondition of a resource or an output is. An error by default. */
   readonly conditions?: "error" | "warning" | "skip";
   readonly checks?: CheckLog;
+  /** Objects that references may see even if their blocks have lost their keys, because nothing has deleted them. */
+  readonly existing?: readonly InstanceAddress[];
 }

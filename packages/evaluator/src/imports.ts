@@ -5,7 +5,7 @@ import {
   type ModuleStep,
   type ProviderAddress,
 } from "@yuba/addresses";
-import { error, type SourceRange } from "@yuba/diagnostics";
+import { error, warning, type SourceRange } from "@yuba/diagnostics";
 import type { Expression } from "@yuba/hcl";
 import { convert, numberValue, stringType, toSafeInteger, unknownValue, type Value } from "@yuba/values";
 import type { ImportDeclaration } from "./blueprint/declarations.js";
@@ -39,7 +39,7 @@ export async function importTargets(
     frame.providerFunctions = outer.providerFunctions;
     const target = await targetOf(frame, declaration);
     if (!target && !root.run.validating) return undefined;
-    if (target) targets.push(target);
+    if (target && target !== "none") targets.push(target);
   }
   return repeats && targets;
 }
@@ -93,7 +93,7 @@ async function keyOf(
 async function targetOf(
   frame: Frame,
   { block, provider: binding }: ImportDeclaration,
-): Promise<ImportTarget | undefined> {
+): Promise<ImportTarget | "none" | undefined> {
   const { run } = frame.module;
   const summary = `Invalid import ${block.id ? "id" : "identity"} argument`;
   const expression = block.id ?? block.identity!;
@@ -101,9 +101,14 @@ async function targetOf(
   if (!given) return undefined;
   const converted = convert(given, stringType);
   const id = converted.ok && converted.value.kind === "string" ? converted.value.value : undefined;
-  if (block.id && !id)
-    return void run.report([error(summary, "An import's id must be a string that is not empty.", expression.range)]);
+  if (block.id && id === undefined)
+    return void run.report([error(summary, "An import's id must be a string.", expression.range)]);
   if (run.validating) return undefined;
+  if (block.id && id === "") {
+    const detail = "The id is empty, so nothing is imported. An object that is not in the state is created instead.";
+    run.report([warning("Import with an empty id", detail, expression.range)]);
+    return "none";
+  }
 
   const module: ModuleStep[] = [];
   for (const step of block.to.module) {

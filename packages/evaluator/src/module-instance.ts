@@ -1,4 +1,4 @@
-import { formatKey, inModule, type InstanceKey, type ModuleAddress } from "@yuba/addresses";
+import { formatKey, formatResource, inModule, type InstanceKey, type ModuleAddress } from "@yuba/addresses";
 import { diagnosticsOf, hasErrors, type Diagnostic } from "@yuba/diagnostics";
 import type { FunctionAnswer } from "@yuba/providers";
 import type { Mark, Value } from "@yuba/values";
@@ -18,10 +18,16 @@ export class Run {
   readonly providerConfigs = new Map<string, Cell<ProviderConfig>>();
   /** The marks of deprecated outputs in modules that are not the user's own. */
   readonly remoteDeprecations = new Set<Mark>();
+  /** The keys of `existing`, by resource. */
+  readonly existingKeys = new Map<string, InstanceKey[]>();
 
   constructor(options: EvaluatorOptions) {
     this.options = options;
     this.validating = options.phase === "validate";
+    for (const address of options.existing ?? []) {
+      const resource = formatResource(address);
+      (this.existingKeys.get(resource) ?? this.existingKeys.set(resource, []).get(resource)!).push(address.key);
+    }
   }
 
   /** Answers whether all is well. */

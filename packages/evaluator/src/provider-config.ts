@@ -90,10 +90,10 @@ async function computeConfig(
     const detail = `${shortProviderSource(address.source)} needs ${missing.join(", ")}. Add a provider block for it to the root module.`;
     return void run.report([error("Invalid provider configuration", detail)]);
   }
-  // A module that has provider blocks cannot be repeated.
+  // Only a module whose provider blocks are empty can be repeated, and an empty block needs no instance of it.
   const module = await findModule(
     anyModule,
-    address.module.map((name) => ({ name, key: undefined })),
+    block.proxy ? [] : address.module.map((name) => ({ name, key: undefined })),
   );
   if (typeof module === "string") return undefined;
   const key = address.key as string | undefined;

@@ -1,11 +1,11 @@
 import { formatKey, type InstanceKey } from "@yuba/addresses";
 import { blockType } from "@yuba/providers";
-import { dynamicType, nullValue, unknownValue, type Value } from "@yuba/values";
+import { dynamicType, nullValue, tupleValue, unknownValue, type Value } from "@yuba/values";
 import type { ResourceDeclaration } from "./blueprint/declarations.js";
 import { allOf, type Cell, type Evaluated } from "./cell.js";
 import { join } from "./dependency.js";
 import { desire } from "./desired.js";
-import { expand } from "./expansion.js";
+import { expand, MAX_INSTANCES } from "./expansion.js";
 import { Frame } from "./frame.js";
 import { gather } from "./gather.js";
 import type { Instance } from "./host.js";
@@ -84,13 +84,25 @@ export function resourceCollection(module: ModuleInstance, declaration: Resource
     const standIn =
       keys.length === 0 && !module.run.validating ? await upstreamOfEmpty(module, declaration) : expansion;
     if (!standIn) return undefined;
-    const value = collectInstances(
-      declaration,
-      keys,
-      instances.map((instance) => instance.value),
-    );
+    const values = new Map(keys.map((key, at) => [key, instances[at]!.value]));
+    if (module.run.options.existing) await addLeftovers(module, declaration, values);
+    const value = collectInstances(declaration, values);
     return { value, after: join([expansion.after, standIn.after, ...instances.map(({ after }) => after)]) };
   }));
+}
+
+async function addLeftovers(
+  module: ModuleInstance,
+  declaration: ResourceDeclaration,
+  values: Map<InstanceKey, Value | undefined>,
+): Promise<void> {
+  const { existingKeys, options } = module.run;
+  const keys = existingKeys.get(module.addressOf(declaration))?.filter((key) => !values.has(key)) ?? [];
+  const lookups = keys.map(async (key) => {
+    const instance = { ...instanceOf(module, declaration, key), leftover: true, desire: async () => undefined };
+    values.set(key, (await options.host.resolve(instance))?.value);
+  });
+  await Promise.all(lookups);
 }
 
 async function upstreamOfEmpty(
@@ -107,16 +119,19 @@ async function upstreamOfEmpty(
 /** An instance with no object, as after `-target`, is left out, or is unknown where leaving it out would shift the rest. */
 function collectInstances(
   { resource, schema }: ResourceDeclaration,
-  keys: readonly InstanceKey[],
-  values: readonly (Value | undefined)[],
+  values: ReadonlyMap<InstanceKey, Value | undefined>,
 ): Value {
   const kind = resource.repetition?.kind;
   const type = schema ? blockType(schema.block) : dynamicType;
-  if (!kind) return values[0] ?? unknownValue();
-  if (kind === "enabled") return values[0] ?? nullValue(type);
-  const end = values.findLastIndex(Boolean) + 1;
-  const present = keys
-    .slice(0, end)
-    .flatMap((key, at) => (values[at] || kind === "count" ? [[key, values[at] ?? unknownValue(type)] as const] : []));
-  return collect(kind, present);
+  if (!kind) return values.get(undefined) ?? unknownValue();
+  if (kind === "enabled") return values.get(undefined) ?? nullValue(type);
+  const fitting = kind === "count" ? "number" : "string";
+  const present = [...values].filter(
+    (entry): entry is [InstanceKey, Value] => !!entry[1] && typeof entry[0] === fitting,
+  );
+  if (kind === "for_each") return collect(kind, present);
+  const length = present.reduce((most, [index]) => Math.max(most, (index as number) + 1), 0);
+  return tupleValue(
+    Array.from({ length: Math.min(length, MAX_INSTANCES) }, (_, index) => values.get(index) ?? unknownValue(type)),
+  );
 }

@@ -11,7 +11,9 @@ export function propose(shape: Shape, prior: Value, config: Value): Value {
     const attribute = shape.attributes.get(name);
     if (attribute?.computed && configured.kind === "null") {
       const earlier = attributeOf(before, name);
-      return earlier.kind === "null" || wasConfigured(attribute, earlier) ? configured : earlier;
+      // In an attribute of any type, even a null has a type to keep.
+      const bare = earlier.kind === "null" && attribute.type.kind !== "dynamic";
+      return bare || wasConfigured(attribute, earlier) ? configured : earlier;
     }
     const schema = attribute ?? shape.blocks?.get(name);
     const nest = schema && nestOf(schema);

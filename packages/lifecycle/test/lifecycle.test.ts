@@ -1,6 +1,7 @@
 import { blockType, defineProviderSchema, markSensitive } from "@yuba/providers";
 import {
   convert,
+  dynamicType,
   fromPlain,
   mapType,
   mark,
@@ -77,6 +78,20 @@ const answering =
   (value, more = {}) =>
   async () => ({ ...fine, value, ...more });
 const details = ({ diagnostics }) => diagnostics.map(({ detail }) => detail).join("\n");
+
+test("a computed null of some type, in an attribute of any type, is no change", async () => {
+  const loose = defineProviderSchema({
+    resources: { thing: { attributes: { result: { type: dynamicType, computed: true } } } },
+  }).resource("managed", "thing");
+  const { value } = await planObject(
+    { ...talkingTo({}), schema: loose },
+    {
+      prior: { value: objectValue([["result", nullValue(stringType)]]) },
+      config: objectValue([["result", nullValue()]]),
+    },
+  );
+  expect(value.action).toBe("no-op");
+});
 
 describe("planning", () => {
   const prior = {

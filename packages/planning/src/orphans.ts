@@ -1,6 +1,6 @@
-import { formatDeclaration, type InstanceKey } from "@yuba/addresses";
+import { formatAddress, formatDeclaration, type InstanceKey } from "@yuba/addresses";
 import type { Repetition } from "@yuba/config";
-import type { ResourceDeclaration } from "@yuba/evaluator";
+import type { Instance, Resolution, ResourceDeclaration } from "@yuba/evaluator";
 import type { ActionReason } from "@yuba/plans";
 import type { StoredInstance } from "@yuba/state";
 import { planRemoval } from "./deletes.js";
@@ -52,10 +52,25 @@ export async function settleResource(pass: Pass, declaration: ResourceDeclaratio
     if (!selection.takes(declaration, address) || pass.changes.has(name)) continue;
     const found = await pass.evaluator.find(address);
     if (found === "no-module") removals.push(planOrphan(pass, name, instance, "delete_because_no_module"));
-    if (found === "no-key")
-      removals.push(planOrphan(pass, name, instance, keyReason(declaration.resource.repetition, address.key)));
+    if (found === "no-key") removals.push(pass.once(planWithoutKey, instance));
   }
   await Promise.all(removals);
+}
+
+function planWithoutKey(pass: Pass, instance: StoredInstance): Promise<void> {
+  const { address } = instance;
+  const { repetition } = pass.planning.inputs.blueprint.resources.get(formatDeclaration(address))!.resource;
+  return planOrphan(pass, formatAddress(address), instance, keyReason(repetition, address.key));
+}
+
+/** References see an object whose key is gone from its block, unless this plan is going to delete it. */
+export async function resolveLeftover(pass: Pass, instance: Instance): Promise<Resolution> {
+  const { purpose, selection, moves } = pass.options;
+  if (selection.takes(instance.declaration, instance.address) && !pass.planning.options.adopt) {
+    if (purpose !== "refresh") return {};
+    await pass.once(planWithoutKey, moves.instances.get(instance.name)!);
+  }
+  return pass.asStored(instance);
 }
 
 /** A deposed object may be all that is left while its successor waits for a later plan. */

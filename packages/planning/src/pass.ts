@@ -48,7 +48,7 @@ export interface Planning {
   };
 }
 
-export interface PassOptions extends Pick<EvaluatorOptions, "conditions" | "unknownKeys"> {
+export interface PassOptions extends Pick<EvaluatorOptions, "conditions" | "unknownKeys" | "existing"> {
   /** "refresh" plans no changes; "before-destroy" plans them only to learn values. */
   readonly purpose: "change" | "refresh" | "before-destroy" | "destroy";
   readonly refreshes: (name: string) => boolean;
@@ -70,6 +70,8 @@ export class Pass {
   skippedRefreshes = 0;
   /** The moves were wrong, so what was planned from them would only mislead. */
   misled = false;
+  /** An object that could not be planned. There must be an error to say why. */
+  failed: string | undefined;
   /** By address, followed for a deposed object by its key. */
   readonly changes = new Map<string, ResourceChange>();
   readonly drift: ResourceChange[] = [];
@@ -103,10 +105,11 @@ export class Pass {
       phase: "plan",
       conditions: options.conditions,
       unknownKeys: options.unknownKeys,
+      existing: options.existing,
       checks: this.checks,
       host: {
         report: (diagnostics) => this.report(diagnostics),
-        resolve: (instance) => options.resolve(this, instance),
+        resolve: async (instance) => (await options.resolve(this, instance)) ?? void (this.failed = instance.name),
         provider: async (address, configured) =>
           configured ? this.connections.open(address) : providers.unconfigured(address.source),
         evaluated: (named) => this.named.push(named),
@@ -148,7 +151,7 @@ export class Pass {
   ): Promise<Conversation | undefined> {
     const { override, log } = this.planning.inputs;
     const opened = meta && (await this.connections.open(providerAddress));
-    if (!opened) return undefined;
+    if (!opened) return void (this.failed = name);
     const provider = override?.(address, opened) ?? opened;
     return {
       provider,

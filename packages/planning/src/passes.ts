@@ -1,5 +1,5 @@
 import { reachable } from "@yuba/dag";
-import { hasErrors, type Diagnostic } from "@yuba/diagnostics";
+import { diagnosticsOf, hasErrors, type Diagnostic } from "@yuba/diagnostics";
 import type { Dependency, Instance, Resolution } from "@yuba/evaluator";
 import type { StoredInstance } from "@yuba/state";
 import { planDestroy } from "./destroy.js";
@@ -9,7 +9,7 @@ import { planManaged } from "./managed.js";
 import { applyMoves, type Moves } from "./moves/apply.js";
 import { checkMovedAreGone, strandedMove } from "./moves/checks.js";
 import { orderedStatements, type Statement } from "./moves/statements.js";
-import { planOrphans } from "./orphans.js";
+import { planOrphans, resolveLeftover } from "./orphans.js";
 import { Pass, type PassOptions, type Planning } from "./pass.js";
 import { planRead } from "./reads.js";
 import { Selection } from "./selection.js";
@@ -39,6 +39,7 @@ export function startFrom(
 }
 
 function resolveDesired(pass: Pass, instance: Instance): Promise<Resolution | undefined> | Resolution {
+  if (instance.leftover) return resolveLeftover(pass, instance);
   const { mode } = instance.address;
   const { selection, purpose } = pass.options;
   const taken = purpose === "destroy" ? mode === "ephemeral" : selection.takes(instance.declaration, instance.address);
@@ -59,12 +60,14 @@ export async function runPass(
   const { inputs, options } = planning;
   const { moves, selection } = start;
   const lenient = purpose === "destroy" || options.adopt !== undefined;
+  const deletesAllOrphans = purpose !== "refresh" && !selection.partial;
   const pass = new Pass(planning, {
     purpose,
     refreshes,
     moves,
     selection,
     resolve: resolveDesired,
+    existing: deletesAllOrphans ? undefined : Array.from(moves.instances.values(), ({ address }) => address),
     conditions: purpose === "change" ? "error" : lenient ? "skip" : "warning",
     unknownKeys: lenient ? "unknown" : options.allowDeferral ? "defer" : "error",
   });
@@ -84,6 +87,9 @@ export async function runPass(
   } finally {
     await pass.closeEphemerals();
   }
+  // A plan that quietly lacked an object would look complete.
+  if (pass.failed && !hasErrors(pass.diagnostics) && !options.signal?.aborted)
+    pass.report(diagnosticsOf(new Error(`${pass.failed} could not be planned, and nothing said why`)));
   for (const [name, origin] of hasErrors(pass.diagnostics) ? [] : moves.origins) {
     const { address } = moves.instances.get(name)!;
     if (address.mode === "managed" && address.type !== origin.address.type && !pass.converted.has(name))

@@ -46,7 +46,9 @@ function decodeBlock(source: Source, layout: Layout, diagnostics: Diagnostic[]):
     const nested = layout.nested(type);
     const values = blocks.map((child) => decodeBlock(child, nested.layout, diagnostics));
     checkCount(type, nested.schema, blocks, source.body, diagnostics);
-    entries.set(type, combine(nested.schema, blocks, values, diagnostics));
+    // As in OpenTofu, in the older SDK's kind of schema a secret `for_each` marks only the arguments.
+    const sources = layout.olderSdk ? blocks.map((child) => ({ ...child, marks: [] })) : blocks;
+    entries.set(type, combine(nested.schema, sources, values, diagnostics));
   }
   for (const [type, nested] of block.blocks) {
     if (nested.minItems && !source.unknown && !byType.has(type)) checkCount(type, nested, [], source.body, diagnostics);

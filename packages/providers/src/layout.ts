@@ -6,6 +6,8 @@ import type { BlockSchema, NestedBlockSchema } from "./schema.js";
 /** How the bodies of one block schema are read. */
 export interface Layout {
   readonly block: BlockSchema;
+  /** It could have come from the older SDK. */
+  readonly olderSdk: boolean;
   /** Which names are arguments and which are blocks, in this body. */
   schemaFor(body: Body): BodySchema;
   /** The blocks of a type, which may be an attribute that is written as blocks. */
@@ -47,6 +49,7 @@ function createLayout(block: BlockSchema, olderSdk: boolean): Layout {
   const children = new Map<string, ReturnType<Layout["nested"]>>();
   return {
     block,
+    olderSdk,
     schemaFor: eitherWay.size === 0 ? () => usual : probed,
     nested(type) {
       let child = children.get(type);

@@ -80,6 +80,11 @@ test("an unknown for_each makes a collection unknown, and a single block's argum
   expect(entries.get("one").entries.get("port")).toMatchObject({ kind: "unknown", type: numberType });
 });
 
+test("in the older SDK's kind of schema, a for_each marks only the arguments", () => {
+  const older = defineBlock({ blocks: { list: { nesting: "list", ...port } } });
+  expect(marksOf(decode(dynamic("list", "secrets", "port = 1"), older).value)).toEqual([".list[0].port"]);
+});
+
 test("marks stay on arguments, and pass from a for_each to its blocks", () => {
   const { value } = decode(`name = secret\n${dynamic("list", "secrets", "port = 1")}`);
   expect(marksOf(value)).toEqual([".list[0]", ".list[0].port", ".name"]);

@@ -43,6 +43,7 @@ export async function judgeAssertions(
     phase: applied ? "apply" : "plan",
     unknownKeys: "unknown",
     conditions: "skip",
+    existing: [...state.instances].flatMap(([name, { address }]) => (planned.has(name) ? [] : address)),
   });
   const supplied = new Map<string, Value | Namespace>([
     ["var", subject.variables.asWritten],

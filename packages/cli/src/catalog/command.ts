@@ -52,7 +52,7 @@ export const GLOBAL_FLAGS: readonly Flag[] = [
   text(
     "deprecation",
     "module:all|local|none",
-    "Whose deprecated variables and outputs to warn of: every module's, local modules', or none.",
+    "Whose deprecated variables and outputs to warn of: every module's, local modules', or none. JSON has them all.",
   ),
 ];
 

@@ -11,7 +11,7 @@ export async function validate(cli: Invocation): Promise<number> {
     tests: !cli.flags.bool("no-tests"),
     testDirectory: cli.flags.text("test-directory"),
   });
-  const diagnostics = wanted(outcome.diagnostics, cli.flags);
+  const { diagnostics } = outcome;
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const counts = { error_count: errors, warning_count: diagnostics.length - errors };
   await printEither(
@@ -28,9 +28,10 @@ export async function validate(cli: Invocation): Promise<number> {
       ),
     () => {
       new HumanView(cli.terminal, cli.flags).diagnostics(diagnostics);
+      const warned = wanted(diagnostics, cli.flags).length > 0;
       if (outcome.ok)
         cli.terminal.print(
-          `${cli.terminal.paint("green", "Success!")} The configuration is valid${diagnostics.length > 0 ? ", with the warnings above" : ""}.`,
+          `${cli.terminal.paint("green", "Success!")} The configuration is valid${warned ? ", with the warnings above" : ""}.`,
         );
     },
   );

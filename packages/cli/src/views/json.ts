@@ -6,11 +6,10 @@ import { reportedDrift, type ResourceChange } from "@yuba/plans";
 import { diagnosticToJson } from "@yuba/render";
 import type { State } from "@yuba/state";
 import { stringifyJson } from "@yuba/values";
-import type { Flags } from "../args/flags.js";
 import { VERSION } from "../version.js";
 import { ACTIONS, changeJson, outputJson, resourceJson } from "./json-shapes.js";
 import { streamTestNews, type TestNews } from "./test.js";
-import { describeCounts, wanted, type Task, type TaskEvent, type View } from "./view.js";
+import { describeCounts, type Task, type TaskEvent, type View } from "./view.js";
 import { describeEvent, describeReminder } from "./wording.js";
 
 const APPLY = { start: "apply_start", complete: "apply_complete", failed: "apply_errored" } as const;
@@ -66,16 +65,10 @@ function hookMembers(event: TaskEvent): object {
 /** The `-json` stream, in the format of OpenTofu's machine-readable UI. */
 export class JsonView implements View {
   readonly #write: (line: string) => void;
-  readonly #flags: Flags;
   readonly #noteType: string;
   readonly close: () => void;
 
-  constructor(
-    { name, flags }: { readonly name: string; readonly flags: Flags },
-    write: (line: string) => void,
-    close = (): void => {},
-  ) {
-    this.#flags = flags;
+  constructor({ name }: { readonly name: string }, write: (line: string) => void, close = (): void => {}) {
     this.#noteType = name === "init" || name === "get" ? "output" : "log";
     this.#write = write;
     this.close = close;
@@ -107,7 +100,7 @@ export class JsonView implements View {
   }
 
   diagnostics(diagnostics: readonly Diagnostic[], about?: object): void {
-    for (const one of wanted(diagnostics, this.#flags)) {
+    for (const one of diagnostics) {
       const [label, level] = one.severity === "error" ? ["Error", "error"] : ["Warning", "warn"];
       this.#send(
         "diagnostic",

@@ -1,4 +1,12 @@
-import { justAttributes, partialContent, references, type Block, type Body, type Traversal } from "@yuba/hcl";
+import {
+  functionCalls,
+  justAttributes,
+  partialContent,
+  references,
+  type Block,
+  type Body,
+  type Traversal,
+} from "@yuba/hcl";
 import type { BodyBlock, ProvisionerBlock } from "../model.js";
 import { present } from "../present.js";
 import type { Report } from "../report.js";
@@ -39,6 +47,10 @@ export function readProvisioner(block: Block, report: Report): ProvisionerBlock 
 /** When an object is destroyed, the rest of the configuration may be gone already. */
 export function checkDestroyReferences(body: Body, report: Report): void {
   for (const { expression } of justAttributes(body).value.values()) {
+    for (const { name, range } of functionCalls(expression)) {
+      const detail = `A destroy-time provisioner cannot call ${name}. Store its result in the resource, and read it through "self".`;
+      if (name.startsWith("provider::")) report.error("Provider function in destroy provisioner", detail, range);
+    }
     if (references(expression).every(outlivesConfiguration)) continue;
     const detail =
       "A destroy-time provisioner and its connection can use only self, count.index, each.key, path and terraform. " +

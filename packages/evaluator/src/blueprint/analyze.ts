@@ -68,5 +68,7 @@ function cycleError(members: readonly Declaration[]): Diagnostic {
     );
   }
   const detail = "Each of these needs the others before it can be computed. Remove one of the references between them.";
-  return error(`Cycle: ${names.join(", ")}`, detail, members.find(({ address }) => address === names[0])?.range);
+  const importId = members.find((member) => member.kind === "import")?.block.id;
+  const place = importId ?? members.find(({ address }) => address === names[0]);
+  return error(`Cycle: ${names.join(", ")}`, detail, place?.range);
 }

@@ -205,7 +205,7 @@ export class UsesCollector {
     // Under for_each, `module.a.b` picks the instance "b".
     const [key, output] =
       repeated && subject.key === undefined ? [subject.output, nameOf(rest[0])] : [subject.key, subject.output];
-    if (!repeated) return { kind: "module", target, output: typeof key === "string" ? key : output };
+    if (!repeated) return { kind: "module", target, output: key === undefined ? output : undefined };
     return key === undefined
       ? { kind: "module", target, key: computedKey }
       : { kind: "module", target, key: literalKey(key, range), output };

@@ -5,6 +5,7 @@ import type { OutputChange, ResourceChange } from "@yuba/plans";
 import type { StoredObject } from "@yuba/state";
 import { compareStrings } from "@yuba/values";
 import type { Pass } from "../pass.js";
+import { unplannedOutputs } from "./unplanned-outputs.js";
 import type { GraphInput, InstanceWork, NamedWork } from "./work.js";
 
 /** Describes a change for the graph. `stored` is the object in the prior state. */
@@ -101,6 +102,7 @@ export function graphInput(pass: Pass, outputs: readonly OutputChange[]): GraphI
     return purpose === "change" ? [{ kind: "check", subject: address, after }] : [];
   });
   for (const { name, action } of outputs) if (action === "delete") named.push({ kind: "removeOutput", subject: name });
+  named.push(...unplannedOutputs(pass));
   const instances = pass.work.toSorted(
     (a, b) =>
       compareStrings(a.declaration, b.declaration) ||
