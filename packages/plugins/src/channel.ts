@@ -1,5 +1,6 @@
 import type * as Grpc from "@grpc/grpc-js";
 import { DirectCaller } from "./direct-call.js";
+import { pinnedCredentials } from "./pinned-tls.js";
 import type { Endpoint } from "./process/handshake.js";
 import type { Certificate } from "./wire/certificate.js";
 import { OUTPUT, OUTPUT_PATH } from "./wire/methods.js";
@@ -40,17 +41,12 @@ export class Channel {
   #output: Grpc.ClientReadableStream<Buffer> | undefined;
 
   constructor({ network, address, certificate }: Endpoint, own?: Certificate) {
-    const { Client, credentials, Metadata } = loadGrpc();
+    const grpc = loadGrpc();
     const target = network === "unix" ? `unix:${address}` : address;
-    if (certificate && own) {
-      const tls = credentials.createSsl(
-        Buffer.from(certificate),
-        Buffer.from(own.privateKey),
-        Buffer.from(own.certificate),
-      );
-      this.#client = new Client(target, tls, { ...OPTIONS, "grpc.ssl_target_name_override": HOST });
-    } else this.#client = new Client(target, credentials.createInsecure(), OPTIONS);
-    this.#direct = new DirectCaller(this.#client.getChannel(), new Metadata(), HOST);
+    const credentials =
+      certificate && own ? pinnedCredentials(grpc, own, certificate) : grpc.credentials.createInsecure();
+    this.#client = new grpc.Client(target, credentials, OPTIONS);
+    this.#direct = new DirectCaller(this.#client.getChannel(), new grpc.Metadata(), HOST);
   }
 
   /** Calls back when the first attempt to connect has ended, either way. */

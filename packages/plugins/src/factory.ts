@@ -38,13 +38,22 @@ function collectorVariables(executable: string): Environment {
   return size < SMALL_BINARY ? { GOGC: "400" } : {};
 }
 
+const CERTIFICATE_REUSE_MS = 3_600_000;
+let shared: { readonly certificate: Certificate; readonly madeAt: number } | undefined;
+
+/** Providers see only its public half, so those that start together can be shown the same one. */
+function ownCertificate(): Certificate {
+  if (!shared || Math.abs(Date.now() - shared.madeAt) > CERTIFICATE_REUSE_MS)
+    shared = { certificate: createCertificate(), madeAt: Date.now() };
+  return shared.certificate;
+}
+
 /** Each call of the factory starts a process of the binary. All of them share one schema. */
 export function pluginFactory(options: PluginOptions): ProviderFactory {
   const { name, log, onCall } = options;
   const schemas = new SchemaSource(options.schemaCache);
-  let certificate: Certificate | undefined;
   return () => {
-    certificate ??= createCertificate();
+    const certificate = ownCertificate();
     const env = {
       ...collectorVariables(options.executable),
       ...options.env,

@@ -72,10 +72,10 @@ test.each([
   let printed = "";
   owner.stdout.on("data", (chunk) => (printed += chunk));
   await eventually(() => printed.includes("ready"));
-  const pid = /process (\d+)/.exec(printed)[1];
-  expect(isRunning(pid)).toBe(true);
+  const pids = Array.from(printed.matchAll(/process (\d+)/g), ([, pid]) => pid);
+  expect([pids.length, pids.filter(isRunning).length]).toEqual([3, 2]);
   process.kill(sign * owner.pid, "SIGKILL");
-  await eventually(() => !isRunning(pid) && readdirSync(TMPDIR).length === 0);
+  await eventually(() => !pids.some(isRunning) && readdirSync(TMPDIR).length === 0);
 });
 
 /** The test provider, started by the test itself. */
