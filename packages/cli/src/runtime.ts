@@ -47,5 +47,7 @@ export function tuneRuntime(): void {
 /** On two cores, Node.js 20's optimising compiler takes more time from a run of a few seconds than it gives back. */
 export function optimiseLater(): void {
   const { availableParallelism } = require("node:os") as typeof import("node:os");
-  if (MAJOR === 20 && availableParallelism() <= 2) setFlag("--interrupt-budget=150000");
+  if (MAJOR !== 20 || availableParallelism() > 2) return;
+  setFlag("--interrupt-budget=300000");
+  setFlag("--no-turbo-inlining");
 }

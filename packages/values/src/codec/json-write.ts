@@ -5,7 +5,7 @@ const PLAIN = /^[ !#-%'-;=?-[\]-\u2027]*$/;
 const ESCAPED_BY_GO = /[<>&\u2028\u2029]/g;
 
 /** Go also escapes what could end a script element in a web page. */
-function quote(text: string): string {
+export function quote(text: string): string {
   if (PLAIN.test(text)) return `"${text}"`;
   return JSON.stringify(text.replace(/\p{Surrogate}/gu, "\ufffd")).replace(
     ESCAPED_BY_GO,

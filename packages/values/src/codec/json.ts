@@ -14,41 +14,39 @@ import {
   type Value,
 } from "../value.js";
 import { CodecError, conforming } from "./error.js";
-import { JsonNumber, JsonParser, parseJson, type Json, type JsonObject } from "./json-parse.js";
-import { stringifyJson } from "./json-write.js";
+import { JsonNumber, JsonParser, parseJson, type Json } from "./json-parse.js";
+import { quote } from "./json-write.js";
 import { assembleMapping, assembleSequence, inMember, memberType, required } from "./members.js";
-import { typeFromJson, typeToJson } from "./type-json.js";
+import { typeOfValueFromJson, typeToText } from "./type-json.js";
 
 /** Where the type says `dynamic`, a value is wrapped with its own type. Unknown and marked values are refused. */
-export function valueToJson(value: Value, type: Type): Json {
-  return toJson(conforming(value, type), type);
-}
-
 export function encodeJson(value: Value, type: Type): string {
-  return stringifyJson(valueToJson(value, type));
+  return toText(conforming(value, type), type);
 }
 
-function toJson(value: Value, type: Type): Json {
+export function valueToJson(value: Value, type: Type): Json {
+  return parseJson(encodeJson(value, type));
+}
+
+function toText(value: Value, type: Type): string {
   if (value.marks.length > 0) throw new CodecError("a marked value cannot be written");
   if (value.kind === "unknown") throw new CodecError("an unknown value cannot be written as JSON");
-  if (type.kind === "dynamic" && value.type.kind !== "dynamic") {
-    return new Map([
-      ["value", toJson(value, value.type)],
-      ["type", typeToJson(value.type)],
-    ]);
-  }
-  if (value.kind === "null") return null;
-  if (value.kind === "string" || value.kind === "bool") return value.value;
+  if (type.kind === "dynamic" && value.type.kind !== "dynamic")
+    return `{"value":${toText(value, value.type)},"type":${typeToText(value.type)}}`;
+  if (value.kind === "null") return "null";
+  if (value.kind === "string") return quote(value.value);
+  if (value.kind === "bool") return String(value.value);
   if (value.kind === "number") {
     if (isInfinite(value.value)) throw new CodecError("infinity cannot be written as JSON");
-    return new JsonNumber(formatNumber(value.value));
+    return formatNumber(value.value);
   }
   let slot: Slot = 0;
   try {
-    if (isSequence(value)) return value.items.map((item, i) => toJson(item, memberType(type, (slot = i))));
-    const members: JsonObject = new Map();
-    for (const [key, item] of value.entries) members.set(key, toJson(item, memberType(type, (slot = key))));
-    return members;
+    if (isSequence(value))
+      return `[${value.items.map((item, i) => toText(item, memberType(type, (slot = i)))).join(",")}]`;
+    const members: string[] = [];
+    value.entries.forEach((item, key) => members.push(`${quote(key)}:${toText(item, memberType(type, (slot = key)))}`));
+    return `{${members.join(",")}}`;
   } catch (error) {
     throw inMember(error, type, slot);
   }
@@ -84,7 +82,7 @@ function fromJson(json: Json, type: Type): Value {
     }
     case "dynamic":
       if (json instanceof Map && json.size === 2 && json.has("value") && json.has("type")) {
-        return valueFromJson(json.get("value")!, typeFromJson(json.get("type")));
+        return fromJson(json.get("value")!, typeOfValueFromJson(json.get("type")));
       }
       throw new CodecError('an object with just "value" and "type" is required');
     case "list":

@@ -8,7 +8,7 @@ import { CodecError, MAX_DEPTH } from "./error.js";
 import { parseJson } from "./json-parse.js";
 import { assembleMapping, assembleSequence, inMember, memberType, required } from "./members.js";
 import { REFINED_UNKNOWN, REFINEMENT_KEYS } from "./msgpack-write.js";
-import { typeFromJson } from "./type-json.js";
+import { typeOfValueFromJson } from "./type-json.js";
 
 const utf8 = new TextDecoder("utf-8", { ignoreBOM: true });
 
@@ -134,7 +134,7 @@ class Reader {
         return boolValue(this.#bool(code));
       case "dynamic":
         if (this.#count(code, 0x90, 0xdc) !== 2) throw new CodecError("a type and a value are required");
-        return this.value(withoutOptional(typeFromJson(parseJson(this.#string(this.#unsigned())))), depth + 1);
+        return this.value(typeOfValueFromJson(parseJson(this.#string(this.#unsigned()))), depth + 1);
       case "list":
       case "set":
       case "tuple": {

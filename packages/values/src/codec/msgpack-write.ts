@@ -5,9 +5,8 @@ import { safePrefix } from "../refinement.js";
 import type { Type } from "../type.js";
 import { isSequence, type Refinement, type Value } from "../value.js";
 import { CodecError, conforming } from "./error.js";
-import { stringifyJson } from "./json-write.js";
 import { inMember, memberType } from "./members.js";
-import { typeToJson } from "./type-json.js";
+import { typeToText } from "./type-json.js";
 
 export const REFINED_UNKNOWN = 12;
 export const REFINEMENT_KEYS = { isNull: 1, prefix: 2, min: 3, max: 4, minLength: 5, maxLength: 6 } as const;
@@ -127,7 +126,7 @@ class Writer {
   value(value: Value, type: Type): void {
     if (value.marks.length > 0) throw new CodecError("a marked value cannot be written");
     if (type.kind === "dynamic" && value.type.kind !== "dynamic") {
-      const description = utf8.encode(stringifyJson(typeToJson(value.type)));
+      const description = utf8.encode(typeToText(value.type));
       this.#head(0x92);
       this.#sized(0xc4, description.length);
       this.#raw(description);

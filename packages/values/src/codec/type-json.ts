@@ -12,6 +12,7 @@ import {
 import { COLLECTION_TYPES } from "../unify.js";
 import { CodecError } from "./error.js";
 import type { Json } from "./json-parse.js";
+import { quote } from "./json-write.js";
 
 /** A type as state files and providers spell it: `["list", "string"]`. Write it out with `stringifyJson`. */
 export function typeToJson(type: Type): Json {
@@ -22,16 +23,36 @@ export function typeToJson(type: Type): Json {
   return type.optional?.size ? ["object", attributes, [...type.optional].sort(compareStrings)] : ["object", attributes];
 }
 
+/** The same as text, for the type of a value, which has no optional attributes. */
+export function typeToText(type: Type): string {
+  if (isCollectionType(type)) return `["${type.kind}",${typeToText(type.element)}]`;
+  if (type.kind === "tuple") return `["tuple",[${type.elements.map(typeToText).join(",")}]]`;
+  if (type.kind !== "object") return `"${type.kind}"`;
+  const attributes: string[] = [];
+  type.attributes.forEach((each, name) => attributes.push(`${quote(name)}:${typeToText(each)}`));
+  return `["object",{${attributes.join(",")}}]`;
+}
+
 const NAMED = new Map<unknown, Type>([stringType, numberType, boolType, dynamicType].map((type) => [type.kind, type]));
 
 /** Takes what `parseJson` or `JSON.parse` gives. */
 export function typeFromJson(json: unknown): Type {
+  return readType(json, true);
+}
+
+/** The same with every attribute required, as in the type of a value. */
+export function typeOfValueFromJson(json: unknown): Type {
+  return readType(json, false);
+}
+
+function readType(json: unknown, keepOptional: boolean): Type {
+  const read = (inner: unknown): Type => readType(inner, keepOptional);
   const named = NAMED.get(json);
   if (named) return named;
   const [kind, inner, optional, ...extra] = Array.isArray(json) ? (json as unknown[]) : [];
   if (optional === undefined) {
-    if (kind === "list" || kind === "set" || kind === "map") return COLLECTION_TYPES[kind](typeFromJson(inner));
-    if (kind === "tuple" && (Array.isArray(inner) || inner === null)) return tupleType((inner ?? []).map(typeFromJson));
+    if (kind === "list" || kind === "set" || kind === "map") return COLLECTION_TYPES[kind](read(inner));
+    if (kind === "tuple" && (Array.isArray(inner) || inner === null)) return tupleType((inner ?? []).map(read));
   }
   const names: unknown = optional ?? [];
   if (
@@ -44,8 +65,8 @@ export function typeFromJson(json: unknown): Type {
     const members: [string, unknown][] =
       inner instanceof Map ? [...(inner as Map<string, unknown>)] : Object.entries(inner ?? {});
     const type = objectType(
-      members.map(([name, each]) => [name, typeFromJson(each)]),
-      names as string[],
+      members.map(([name, each]) => [name, read(each)]),
+      keepOptional ? (names as string[]) : undefined,
     );
     if (names.every((name) => type.attributes.has(name as string))) return type;
   }
