@@ -45,9 +45,14 @@ function fusedMultiplyAdd(a: number, b: number, c: number): number {
   return toDouble(addNumbers(multiplyNumbers(toNum(a), toNum(b))!, toNum(c, 512))!);
 }
 
+function roundHalfToEven(x: number): number {
+  const nearest = Math.round(x);
+  return nearest - x === 0.5 && nearest % 2 !== 0 ? nearest - 1 : nearest;
+}
+
 function exponential(x: number): number {
   if (x > 709.782712893384) return Infinity;
-  const k = Math.round(x * Math.LOG2E);
+  const k = roundHalfToEven(x * Math.LOG2E);
   let r = fusedMultiplyAdd(-k, 0.693147180559663, x);
   r = fusedMultiplyAdd(-k, 2.8235290563031577e-13, r) / 16;
   let y =

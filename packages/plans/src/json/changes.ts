@@ -11,10 +11,10 @@ import {
 import { plannedValue } from "../shown.js";
 import { hasMoved } from "../summary.js";
 import { list, object } from "./build.js";
-import { contentJson, pathJson, sensitiveJson, unknownJson } from "./values.js";
+import { changeSideJson, pathJson, sensitiveJson, unknownJson } from "./values.js";
 
 const actionsJson = (action: Action): Json => action.split("-then-");
-const afterJson = (after: Value): Json | undefined => (after.kind === "unknown" ? undefined : contentJson(after));
+const afterJson = (after: Value): Json | undefined => (after.kind === "unknown" ? undefined : changeSideJson(after));
 
 export function resourceChangeJson(change: ResourceChange, schemas: Schemas): Json {
   const { address, before, importing } = change;
@@ -31,7 +31,7 @@ export function resourceChangeJson(change: ResourceChange, schemas: Schemas): Js
     deposed: change.deposed,
     change: object({
       actions: actionsJson(change.action),
-      before: contentJson(before),
+      before: changeSideJson(before),
       after: afterJson(after),
       after_unknown: after.whollyKnown ? new Map() : unknownJson(after),
       before_sensitive: sensitiveJson(before),
@@ -39,7 +39,7 @@ export function resourceChangeJson(change: ResourceChange, schemas: Schemas): Js
       replace_paths: list(change.replacePaths, pathJson),
       importing:
         importing &&
-        object({ id: importing.id || undefined, identity: importing.identity && contentJson(importing.identity) }),
+        object({ id: importing.id || undefined, identity: importing.identity && changeSideJson(importing.identity) }),
       generated_config: change.generatedConfig || undefined,
     }),
     action_reason: change.reason,
@@ -49,7 +49,7 @@ export function resourceChangeJson(change: ResourceChange, schemas: Schemas): Js
 export function outputChangeJson({ action, before, after, sensitive }: OutputChange): Json {
   return object({
     actions: [action],
-    before: contentJson(before),
+    before: changeSideJson(before),
     after: afterJson(after),
     after_unknown: !after.whollyKnown && unknownJson(after),
     before_sensitive: sensitive,

@@ -1,19 +1,41 @@
 // The JSON forms show a value as three documents of one shape: its content, its unknown parts and its sensitive parts.
 import {
   JsonNumber,
+  decodeMsgpack,
+  encodeMsgpack,
   formatNumber,
   hasMark,
   isInfinite,
   isMapping,
   isSequence,
+  numberType,
+  numberValue,
+  toSafeInteger,
   type Json,
   type JsonObject,
+  type Num,
   type Path,
   type Value,
 } from "@yuba/values";
 
 /** Marks are ignored. An unknown is left out of an object, and is null anywhere else. */
 export function contentJson(value: Value): Json {
+  return toJson(value, formatNumber);
+}
+
+/** The same for one side of a change. OpenTofu shows its numbers as a provider gets them, which can alter their spelling. */
+export function changeSideJson(value: Value): Json {
+  return toJson(value, formatAsSent);
+}
+
+function formatAsSent(num: Num): string {
+  const small = toSafeInteger(num);
+  if (small !== undefined) return String(small);
+  const sent = decodeMsgpack(encodeMsgpack(numberValue(num), numberType), numberType);
+  return formatNumber(sent.kind === "number" ? sent.value : num);
+}
+
+function toJson(value: Value, format: (num: Num) => string): Json {
   switch (value.kind) {
     case "null":
     case "unknown":
@@ -22,15 +44,15 @@ export function contentJson(value: Value): Json {
     case "string":
       return value.value;
     case "number":
-      return isInfinite(value.value) ? formatNumber(value.value) : new JsonNumber(formatNumber(value.value));
+      return isInfinite(value.value) ? formatNumber(value.value) : new JsonNumber(format(value.value));
     case "list":
     case "set":
     case "tuple":
-      return value.items.map(contentJson);
+      return value.items.map((item) => toJson(item, format));
     case "map":
     case "object": {
       const members: JsonObject = new Map();
-      for (const [key, item] of value.entries) if (item.kind !== "unknown") members.set(key, contentJson(item));
+      for (const [key, item] of value.entries) if (item.kind !== "unknown") members.set(key, toJson(item, format));
       return members;
     }
   }
