@@ -10,7 +10,7 @@ import {
   type LiveObject,
   type Outcome,
 } from "@yuba/lifecycle";
-import type { ProviderDiagnostic } from "@yuba/providers";
+import { markSensitive, type ProviderDiagnostic } from "@yuba/providers";
 import type { StoredObject } from "@yuba/state";
 import { identical, nullValue, type Value } from "@yuba/values";
 import type { Pass } from "./pass.js";
@@ -90,7 +90,9 @@ export async function loadPrior(
   const after = refresh.value;
   const same = after !== undefined && identical(before.value, after.value);
   if (!same) pass.refreshChangedState = true;
-  if (!deposed && !movedFrom && (!same || origin)) noteDrift(pass, place, before.value, after?.value, same);
+  // An older state does not list what the schema says is sensitive.
+  if (!deposed && !movedFrom && (!same || origin))
+    noteDrift(pass, place, markSensitive(before.value, conversation.schema.block), after?.value, same);
   if (after) return { value: keep(pass, place, conversation, after, stored), diagnostics };
   if (!deposed) pass.vanished.set(name, before.value);
   pass.store(address, name, place.provider, undefined, deposed);
