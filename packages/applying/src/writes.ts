@@ -54,7 +54,8 @@ async function attempt<T>(
 ): Promise<{ activity: Activity; outcome: T } | undefined> {
   return run.slots.run(source, site.subject, site.index, async () => {
     await run.safely(run.ledger.intend(intent));
-    run.attempted.add(formatResource(intent.address));
+    const makesRoom = intent.action === "delete" && run.changeAt(site).action !== "delete";
+    if (!makesRoom) run.attempted.add(formatResource(intent.address));
     const activity = begin();
     return { activity, outcome: await work() };
   });

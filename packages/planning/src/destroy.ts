@@ -25,7 +25,7 @@ export async function planDestroy(pass: Pass): Promise<void> {
       replacePaths: [],
     } as const;
     pass.addChange(name, change);
-    pass.work.push(workFor(pass, name, { ...change, action: "forget" }, {}));
+    pass.work.push({ ...workFor(pass, name, { ...change, action: "forget" }, {}), outlivesUsers: true });
   });
   await Promise.all(removals);
 }

@@ -40,9 +40,10 @@ export function addInstance(assembly: Assembly, work: InstanceWork): InstanceSte
       return { work, change: addWrite(assembly, work, { updated: prior() }) };
     case "delete":
       return { work, deletion: addDelete(assembly, work, prior()) };
-    case "forget":
-      builder.add("forget", address, undefined, deposed);
-      return { work };
+    case "forget": {
+      const forget = builder.add("forget", address, undefined, deposed);
+      return work.outlivesUsers ? { work, deletion: both(forget) } : { work };
+    }
     case "forget-then-create": {
       const forget = builder.add("forget", address);
       const change = addWrite(assembly, work);

@@ -21,6 +21,8 @@ export interface InstanceWork {
   readonly createBeforeDestroy?: boolean;
   /** What uses the old object is left for a later plan, and so is deleting it once it is replaced. */
   readonly leavesDeposed?: boolean;
+  /** It is forgotten only once what depends on it has been deleted, as a data source is in a destroy. */
+  readonly outlivesUsers?: boolean;
   readonly preconditions?: boolean;
   readonly postconditions?: boolean;
   readonly createProvisioners?: boolean;
