@@ -81,7 +81,7 @@ describe("terraform_remote_state", () => {
     const validate = async (config) => places(await checking.validateResource({ mode: "data", type, config }));
     expect(await validate(source({}))).toEqual(["Bad.config"]);
     expect(await validate(objectValue(new Map(source({}).entries).set("config", unknownValue())))).toEqual([]);
-    expect(await validate(source({ defaults: "x" }))).toEqual(["Invalid default values.defaults"]);
+    expect(await validate(source({ defaults: "x" }))).toEqual(["Bad.config", "Invalid default values.defaults"]);
   });
 });
 
