@@ -7,6 +7,7 @@ const NEWEST_TUNED = 24;
 const MAJOR = Number.parseInt(process.versions.node, 10);
 
 const LARGE_HEAP = 100 * 2 ** 20;
+const HEAP_OF_LONG_RUN = 32 * 2 ** 20;
 const WATCH_MS = 250;
 
 function setFlag(flag: string): void {
@@ -49,5 +50,6 @@ export function optimiseLater(): void {
   const { availableParallelism } = require("node:os") as typeof import("node:os");
   if (MAJOR !== 20 || availableParallelism() > 2) return;
   setFlag("--interrupt-budget=300000");
-  setFlag("--no-turbo-inlining");
+  // Inlining is most of that time. It pays in a run of many thousands of instances, whose heap is already larger.
+  if (process.memoryUsage().heapUsed < HEAP_OF_LONG_RUN) setFlag("--no-turbo-inlining");
 }
