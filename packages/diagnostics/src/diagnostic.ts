@@ -1,3 +1,4 @@
+import type { DiagnosticCode } from "./codes.js";
 import { formatRange, type SourceRange } from "./source.js";
 
 /** What one reference held when an expression failed: `var.port` `is "http"`. It never quotes a secret. */
@@ -18,8 +19,8 @@ export interface Diagnostic {
   /** The resource instance or other object that was being worked on. */
   readonly address?: string;
   readonly values?: readonly ValueNote[];
-  /** A stable name, on the diagnostics that a program may want to recognise. */
-  readonly code?: string;
+  /** What kind of fault it is, for a program to act on. */
+  readonly code?: DiagnosticCode;
   /** The source lines hold a secret, so only their place may be shown. */
   readonly hideSource?: boolean;
 }
@@ -30,12 +31,24 @@ export interface Result<T> {
   readonly diagnostics: readonly Diagnostic[];
 }
 
-export function error(summary: string, detail: string, subject?: SourceRange): Diagnostic {
-  return { severity: "error", summary, detail, ...(subject && { subject }) };
+/** An error of the kind that `code` names. */
+export function errorOf(code: DiagnosticCode, summary: string, detail: string, subject?: SourceRange): Diagnostic {
+  return { severity: "error", code, summary, detail, ...(subject && { subject }) };
 }
 
+/** A warning of the kind that `code` names. */
+export function warningOf(code: DiagnosticCode, summary: string, detail: string, subject?: SourceRange): Diagnostic {
+  return { ...errorOf(code, summary, detail, subject), severity: "warning" };
+}
+
+/** A mistake in what the user wrote or gave. */
+export function error(summary: string, detail: string, subject?: SourceRange): Diagnostic {
+  return errorOf("invalid-input", summary, detail, subject);
+}
+
+/** A warning that only a person needs to read. */
 export function warning(summary: string, detail: string, subject?: SourceRange): Diagnostic {
-  return { severity: "warning", summary, detail, ...(subject && { subject }) };
+  return warningOf("notice", summary, detail, subject);
 }
 
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
@@ -58,8 +71,8 @@ export function distinct(diagnostics: Iterable<Diagnostic>): Diagnostic[] {
 export function diagnosticsOf(thrown: unknown): readonly Diagnostic[] {
   if (thrown instanceof DiagnosticError) return thrown.diagnostics;
   const { message = String(thrown), syscall } = Object(thrown) as { message?: string; syscall?: string };
-  if (syscall) return [error("The operating system refused a request", `${message}.`)];
-  return [{ ...error("Internal error", `This is a bug in Yuba; please report it: ${message}.`), code: "internal" }];
+  if (syscall) return [errorOf("system", "The operating system refused a request", `${message}.`)];
+  return [errorOf("internal", "Internal error", `This is a bug in Yuba; please report it: ${message}.`)];
 }
 
 /** Carries diagnostics out of work that has no partial result, such as reading a state or starting a provider. */

@@ -1,5 +1,15 @@
 export { SourceFile, formatRange, locate, rangeText, spanning } from "./source.js";
 export type { Location, Position, SourceRange } from "./source.js";
-export { DiagnosticError, diagnosticsOf, distinct, error, hasErrors, warning } from "./diagnostic.js";
+export {
+  DiagnosticError,
+  diagnosticsOf,
+  distinct,
+  error,
+  errorOf,
+  hasErrors,
+  warning,
+  warningOf,
+} from "./diagnostic.js";
 export type { Diagnostic, Result, ValueNote } from "./diagnostic.js";
+export type { DiagnosticCode } from "./codes.js";
 export { didYouMean, suggest } from "./suggest.js";

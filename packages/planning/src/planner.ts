@@ -1,5 +1,5 @@
 import { compareAddresses, formatAddress, formatResource } from "@yuba/addresses";
-import { distinct, error, hasErrors, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { distinct, error, errorOf, hasErrors, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
 import { Relations } from "@yuba/evaluator";
 import { Slots } from "@yuba/lifecycle";
 import { schemaKey, type Plan, type ResourceChange, type Schemas } from "@yuba/plans";
@@ -47,7 +47,7 @@ export async function createPlan(inputs: PlanInputs, options: PlanOptions = {}):
   }
 }
 
-const interrupted = { ...error("Planning was interrupted", "Nothing has been changed."), code: "interrupted" };
+const interrupted = errorOf("interrupted", "Planning was interrupted", "Nothing has been changed.");
 
 function checkRequest({ blueprint }: PlanInputs, options: PlanOptions): Diagnostic[] {
   const { mode = "normal", refresh = true, targets = [], excludes = [], replace = [], generateConfig, adopt } = options;

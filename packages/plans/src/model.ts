@@ -115,6 +115,8 @@ export interface Plan {
   readonly excludes: readonly string[];
   /** How many objects were taken from the state unread because only changed ones were refreshed. */
   readonly skippedRefreshes?: number;
+  /** Instances whose create got no answer, so that an object may exist which no state records. */
+  readonly inDoubt?: readonly InstanceAddress[];
   /** RFC 3339, in UTC. */
   readonly timestamp: string;
   /** Planning failed part of the way: the plan can be shown but not applied. */

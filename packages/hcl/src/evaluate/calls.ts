@@ -110,7 +110,7 @@ class UnreadDiagnostic implements Diagnostic {
   readonly severity: Diagnostic["severity"];
   readonly summary: string;
   readonly subject: SourceRange | undefined;
-  readonly code: string | undefined;
+  readonly code: Diagnostic["code"];
   readonly #failure: Failure;
 
   constructor(failure: Failure) {

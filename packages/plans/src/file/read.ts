@@ -89,6 +89,7 @@ class PlanReader {
       targets: head.targets,
       excludes: head.excludes,
       ...(head.skippedRefreshes !== undefined && { skippedRefreshes: head.skippedRefreshes }),
+      ...(head.inDoubt && { inDoubt: head.inDoubt.map(addressOf) }),
       timestamp: head.timestamp,
       errored: head.errored,
     };

@@ -43,7 +43,11 @@ export type HeadRecord = {
   readonly modules: [path: string, { readonly directory: string; readonly version?: string }][];
   readonly providers: [source: string, { readonly version: string; readonly hashes: readonly string[] }][];
   readonly backend: [type: string, config: ValueRow, workspace: string];
-} & Omittable<{ skippedRefreshes: number; state: { readonly lineage: string; readonly serial: number } }>;
+} & Omittable<{
+  skippedRefreshes: number;
+  inDoubt: readonly AddressRow[];
+  state: { readonly lineage: string; readonly serial: number };
+}>;
 
 export type ChangeRecord = {
   readonly address: AddressRow;

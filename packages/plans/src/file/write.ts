@@ -56,6 +56,7 @@ class PlanWriter {
       targets: plan.targets,
       excludes: plan.excludes,
       skippedRefreshes: plan.skippedRefreshes,
+      inDoubt: plan.inDoubt?.map(addressRow),
       timestamp: plan.timestamp,
       errored: plan.errored,
       files: Array.from(files, ([path, bytes]) => [path, base64(bytes)]),

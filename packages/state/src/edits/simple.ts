@@ -1,5 +1,5 @@
 import { formatAddress, formatResource, type InstanceAddress, type ProviderSource, type Target } from "@yuba/addresses";
-import { error, type Result } from "@yuba/diagnostics";
+import { errorOf, type DiagnosticCode, type Result } from "@yuba/diagnostics";
 import type { State } from "../model.js";
 import { instancesOf } from "./select.js";
 
@@ -33,9 +33,9 @@ export function replaceProvider(
 /** An instance that the state lacks gives an error with the code `no-such-instance`. */
 export function setTainted(state: State, address: InstanceAddress, tainted: boolean): Result<State> {
   const name = formatAddress(address);
-  const refuse = (summary: string, detail: string, code?: string): Result<State> => ({
+  const refuse = (summary: string, detail: string, code: DiagnosticCode = "invalid-input"): Result<State> => ({
     value: state,
-    diagnostics: [{ ...error(summary, detail), ...(code && { code }) }],
+    diagnostics: [errorOf(code, summary, detail)],
   });
   if (tainted && address.mode !== "managed") {
     return refuse("Cannot taint this resource", `${name} is not a managed resource, so it is never replaced.`);
