@@ -1,8 +1,9 @@
-// Fails when a package imports against the layers, past another's entry point, or without declaring it.
+// Fails when a package imports against the layers, past another's entry point, without declaring it, or in a circle.
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { isBuiltin } from "node:module";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import typescript from "typescript";
+import { circleProblems } from "./circles.mjs";
 import { manifestOf, outsideLibraries } from "./libraries.mjs";
 import { root } from "./run.mjs";
 
@@ -55,6 +56,18 @@ function layering(name, declared, { specifier }) {
   return declared.includes(packageOf(specifier)) ? undefined : "is not among the package's dependencies";
 }
 
+/** What each source file imports from its own package, types included, by paths within `src`. */
+function importsWithin(name, source) {
+  const within = (path) =>
+    relative(join(packages, name, "src"), path)
+      .replaceAll(sep, "/")
+      .replace(/\.js$/, ".ts");
+  const imports = new Map(source.map(({ file }) => [within(file), []]));
+  for (const { file, specifier } of source)
+    if (specifier.startsWith(".")) imports.get(within(file)).push(within(resolve(dirname(file), specifier)));
+  return imports;
+}
+
 function problemsIn(name) {
   if (rowOf(name) < 0) return [`${name}: has no layer in tooling/scripts/layers.mjs`];
   const declared = Object.keys(
@@ -70,6 +83,7 @@ function problemsIn(name) {
     ...source.flatMap((found) => describe(found, trespass(name, found) ?? layering(name, declared, found))),
     ...tests.flatMap((found) => describe(found, trespass(name, found))),
     ...unused.map((other) => `${name}: depends on ${other} but never imports it`),
+    ...circleProblems(name, importsWithin(name, source)),
   ];
 }
 

@@ -3,7 +3,7 @@ import { mkdirSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 
-function check(name, source, dependencies) {
+function check(name, source, dependencies, other = "") {
   const packages = mkdtempSync(join(tmpdir(), "layers-"));
   mkdirSync(join(packages, name, "src"), { recursive: true });
   writeFileSync(
@@ -11,6 +11,7 @@ function check(name, source, dependencies) {
     JSON.stringify({ dependencies: Object.fromEntries(dependencies.map((other) => [other, "*"])) }),
   );
   writeFileSync(join(packages, name, "src/index.ts"), source);
+  writeFileSync(join(packages, name, "src/other.ts"), other);
   const { status, stdout } = spawnSync(process.execPath, [join(__dirname, "../layers.mjs"), packages], {
     encoding: "utf8",
   });
@@ -29,3 +30,10 @@ test.each([
   ["state", "", ["@yuba/values"], /^1 .*never imports it/],
   ["stray", "", [], /^1 .*has no layer/],
 ])("%s with %j", (name, source, dependencies, verdict) => expect(check(name, source, dependencies)).toMatch(verdict));
+
+test.each([
+  ["", /^0 /],
+  ['import type { A } from "./index.js";', /^1 dag: these files import one another: index.ts, other.ts\n/],
+])("a file that is imported and holds %j", (other, verdict) =>
+  expect(check("dag", 'import "./other.js";', [], other)).toMatch(verdict),
+);
