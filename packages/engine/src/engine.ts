@@ -3,28 +3,34 @@ import type { Configuration, Module, TestFile } from "@yuba/config";
 import { login, logout, readLockFile, type Locks, type PackageId, type TokenStore } from "@yuba/installer";
 import type { ProviderSchema } from "@yuba/providers";
 import { emptyState, type Snapshot, type State } from "@yuba/state";
-import { plainOutputs, planAndApply, type Applied, type ApplyOptions, type RunOptions } from "./apply.js";
-import { currentStorage } from "./backend.js";
-import { Context } from "./context.js";
-import { referenceGraph, type ReferenceGraph } from "./graph.js";
-import { importNow } from "./import.js";
-import { initialise, type InitOptions } from "./init.js";
-import { withInspector, type Inspector } from "./inspect.js";
-import { installModules, installOptions, placeOf, type LoginOptions, type ModuleOptions } from "./installing.js";
-import { checkConfiguration, loadAlone, loadWithTests, loadWorking, type TestDirectoryOptions } from "./load.js";
-import type { EngineOptions } from "./options.js";
-import { outcomeOf, type Outcome } from "./outcome.js";
-import { lockPackages, mirrorPackages, type LockProvidersOptions, type PlatformOptions } from "./packages.js";
-import { atDesk, planAt, type PlanOptions } from "./plan.js";
-import type { Proposal } from "./proposal.js";
-import { findProviders, usesBuiltin } from "./providers.js";
-import { applyProposal, loadPlan } from "./saved-plan.js";
-import { withSession, type LockingOptions } from "./session.js";
-import { describeState, editState, forceUnlock, loadState, pushState } from "./stored-state.js";
-import type { DescribedState, EditOptions, PushOptions, StateEdit } from "./stored-state.js";
-import { testBedOf, validateWithTests, type TestBed, type ValidateOptions } from "./tests.js";
-import { loadSchemas, withPool } from "./workbench.js";
-import { workspacesOf, type Workspaces } from "./workspaces.js";
+import { plainOutputs, planAndApply, type Applied, type ApplyOptions, type RunOptions } from "./runs/apply.js";
+import { currentStorage } from "./storage/backend.js";
+import { Context } from "./request/context.js";
+import { referenceGraph, type ReferenceGraph } from "./configuration/graph.js";
+import { importNow } from "./runs/import.js";
+import { initialise, type InitOptions } from "./init/init.js";
+import { withInspector, type Inspector } from "./configuration/inspect.js";
+import { installModules, installOptions, placeOf, type LoginOptions, type ModuleOptions } from "./init/installing.js";
+import {
+  checkConfiguration,
+  loadAlone,
+  loadWithTests,
+  loadWorking,
+  type TestDirectoryOptions,
+} from "./configuration/load.js";
+import type { EngineOptions } from "./request/options.js";
+import { outcomeOf, type Outcome } from "./request/outcome.js";
+import { lockPackages, mirrorPackages, type LockProvidersOptions, type PlatformOptions } from "./init/packages.js";
+import { withLockedRun, makePlan, type PlanOptions } from "./runs/plan.js";
+import type { Proposal } from "./runs/proposal.js";
+import { findProviders, usesBuiltin } from "./providers/find.js";
+import { applyProposal, loadPlan } from "./runs/saved-plan.js";
+import { withSession, type LockingOptions } from "./storage/session.js";
+import { describeState, editState, forceUnlock, loadState, pushState } from "./storage/stored-state.js";
+import type { DescribedState, EditOptions, PushOptions, StateEdit } from "./storage/stored-state.js";
+import { testBedOf, validateWithTests, type TestBed, type ValidateOptions } from "./configuration/tests.js";
+import { loadSchemas, withPool } from "./configuration/prepare.js";
+import { workspacesOf, type Workspaces } from "./storage/workspaces.js";
 
 /**
  * One working directory. It holds nothing open between requests, so there is nothing to close, and any number of
@@ -101,7 +107,7 @@ export class Engine {
     const request = { ...options, operation: "OperationTypePlan" };
     return outcomeOf(
       async (report) =>
-        (await atDesk(this.#context, report, request, (desk) => planAt(this.#context, report, desk, options)))!,
+        (await withLockedRun(this.#context, report, request, (run) => makePlan(this.#context, report, run, options)))!,
     );
   }
 

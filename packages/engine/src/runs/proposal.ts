@@ -33,7 +33,7 @@ export interface Proposal {
   save(): Promise<Uint8Array>;
 }
 
-export interface Background {
+export interface ProposalSource {
   readonly saved: SavedPlan;
   readonly cipher: Cipher | undefined;
   readonly diagnostics: readonly Diagnostic[];
@@ -41,10 +41,10 @@ export interface Background {
   providerSchemas(): Promise<ReadonlyMap<ProviderSource, ProviderSchema>>;
 }
 
-const backgrounds = new WeakMap<Proposal, Background>();
+const sources = new WeakMap<Proposal, ProposalSource>();
 
-export function propose(background: Background): Proposal {
-  const { saved, cipher, diagnostics, configuration } = background;
+export function propose(source: ProposalSource): Proposal {
+  const { saved, cipher, diagnostics, configuration } = source;
   const { plan } = saved;
   let tracing: Promise<(address: string) => Cause[]> | undefined;
   const proposal: Proposal = {
@@ -56,19 +56,18 @@ export function propose(background: Background): Proposal {
     configuration,
     json: async () =>
       stringifyJson(
-        planToJson(plan, { configuration: await configuration(), providerSchemas: await background.providerSchemas() }),
+        planToJson(plan, { configuration: await configuration(), providerSchemas: await source.providerSchemas() }),
       ),
-    why: async (address) =>
-      (await (tracing ??= import("./why.js").then(({ tracerOf }) => tracerOf(background))))(address),
-    schemas: background.providerSchemas,
+    why: async (address) => (await (tracing ??= import("./why.js").then(({ tracerOf }) => tracerOf(source))))(address),
+    schemas: source.providerSchemas,
     save: async () => (cipher ? cipher.encrypt(encodePlan(saved)) : encodePlan(saved)),
   };
-  backgrounds.set(proposal, background);
+  sources.set(proposal, source);
   return proposal;
 }
 
-export function backgroundOf(proposal: Proposal): Background {
-  const background = backgrounds.get(proposal);
-  if (!background) throw new TypeError("a proposal must come from Engine.plan or Engine.loadPlan");
-  return background;
+export function sourceOf(proposal: Proposal): ProposalSource {
+  const source = sources.get(proposal);
+  if (!source) throw new TypeError("a proposal must come from Engine.plan or Engine.loadPlan");
+  return source;
 }

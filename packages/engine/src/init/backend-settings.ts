@@ -3,8 +3,8 @@ import { didYouMean, error, type Diagnostic } from "@yuba/diagnostics";
 import { decodeText, overrideBody, parse, quoteString, type Body } from "@yuba/hcl";
 import type { BlockSchema } from "@yuba/providers";
 import { isPrimitiveType, type Value } from "@yuba/values";
-import { partialConfig } from "./backend.js";
-import type { Report } from "./outcome.js";
+import { partialConfig } from "../storage/backend.js";
+import type { Report } from "../request/outcome.js";
 
 /** One `-backend-config`. A list's or an object's text is an expression; any other is taken as it stands. */
 export type BackendSetting =

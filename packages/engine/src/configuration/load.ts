@@ -12,8 +12,8 @@ import type {
 import { error, hasErrors, type Result } from "@yuba/diagnostics";
 import { installedModules } from "@yuba/installer";
 import type { SavedPlan } from "@yuba/plans";
-import type { Context } from "./context.js";
-import { outcomeOf, type Report } from "./outcome.js";
+import type { Context } from "../request/context.js";
+import { outcomeOf, type Report } from "../request/outcome.js";
 import { askFor, variableSources } from "./variables.js";
 
 /** A configuration, and the files that it was read from, which a saved plan carries. */

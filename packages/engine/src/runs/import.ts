@@ -2,9 +2,9 @@ import { formatAddress, formatDeclaration, parseAddress } from "@yuba/addresses"
 import { error } from "@yuba/diagnostics";
 import type { State } from "@yuba/state";
 import type { RunOptions } from "./apply.js";
-import type { Context } from "./context.js";
-import type { Report } from "./outcome.js";
-import { atDesk, planAt } from "./plan.js";
+import type { Context } from "../request/context.js";
+import type { Report } from "../request/outcome.js";
+import { withLockedRun, makePlan } from "./plan.js";
 
 /** Adds an existing object to the state at once, with no plan to approve. */
 export async function importNow(
@@ -18,13 +18,13 @@ export async function importNow(
   const name = formatAddress(address);
   if (address.mode !== "managed")
     report.stop(error("Invalid import address", `Only a managed resource can be imported, and ${name} is not one.`));
-  return atDesk(context, report, { ...options, operation: "OperationTypeImport" }, async (desk) => {
+  return withLockedRun(context, report, { ...options, operation: "OperationTypeImport" }, async (run) => {
     const undeclared = error(
       "Configuration for import target does not exist",
       `Declare ${name} in the configuration before importing it.`,
     );
-    if (!desk.blueprint.resources.has(formatDeclaration(address))) report.stop(undeclared);
-    if (desk.session.snapshot?.state.instances.get(name)?.current) {
+    if (!run.blueprint.resources.has(formatDeclaration(address))) report.stop(undeclared);
+    if (run.session.snapshot?.state.instances.get(name)?.current) {
       report.stop(
         error(
           "Resource already managed",
@@ -32,9 +32,9 @@ export async function importNow(
         ),
       );
     }
-    const state = (await planAt(context, report, desk, options, { address, id }))?.plan.priorState;
+    const state = (await makePlan(context, report, run, options, { address, id }))?.plan.priorState;
     if (!state || report.failed) return undefined;
     if (!state.instances.get(name)?.current) report.stop(undeclared);
-    return (await desk.session.save(state)).state;
+    return (await run.session.save(state)).state;
   });
 }

@@ -6,13 +6,13 @@ import type { Blueprint, Settings } from "@yuba/evaluator";
 import type { ProviderPool } from "@yuba/lifecycle";
 import type { ProviderFactory } from "@yuba/providers";
 import type { State } from "@yuba/state";
-import type { Context } from "./context.js";
+import type { Context } from "../request/context.js";
 import { loadWithTests, loadWorking, type TestDirectoryOptions } from "./load.js";
-import type { Tracer } from "./options.js";
-import { outcomeOf, type Outcome, type Report } from "./outcome.js";
-import { findProviders, requirementsOf, type Available } from "./providers.js";
+import type { Tracer } from "../request/options.js";
+import { outcomeOf, type Outcome, type Report } from "../request/outcome.js";
+import { findProviders, requirementsOf, type Available } from "../providers/find.js";
 import { variableSources } from "./variables.js";
-import { prepare, settingsFor, withPool } from "./workbench.js";
+import { prepare, settingsFor, withPool } from "./prepare.js";
 
 /** What a test runner needs of a working directory. It gives no way to the real state. */
 export interface TestBed {

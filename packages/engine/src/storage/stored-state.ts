@@ -2,13 +2,13 @@ import type { Result } from "@yuba/diagnostics";
 import { schemaKey, type Schemas } from "@yuba/plans";
 import { emptyState, localBackend, parseState, type Snapshot, type State, type StateSession } from "@yuba/state";
 import { currentStorage, withBackend } from "./backend.js";
-import type { Context } from "./context.js";
-import { withCurrentProviders } from "./former-registry.js";
-import { checkConfiguration, loadWorking, withRootSettings } from "./load.js";
-import { outcomeOf, type Report } from "./outcome.js";
-import { findProviders } from "./providers.js";
+import type { Context } from "../request/context.js";
+import { withCurrentProviders } from "../providers/former-registry.js";
+import { checkConfiguration, loadWorking, withRootSettings } from "../configuration/load.js";
+import { outcomeOf, type Report } from "../request/outcome.js";
+import { findProviders } from "../providers/find.js";
 import { encryptionOf, withSession, withStore, type LockingOptions } from "./session.js";
-import { loadSchemas, withPool } from "./workbench.js";
+import { loadSchemas, withPool } from "../configuration/prepare.js";
 
 /** Where nothing is stored yet, `state` is empty and there is no `snapshot`. */
 export type StateEdit = (

@@ -5,8 +5,8 @@ import type { Encryption } from "@yuba/encryption";
 import { coerceValue } from "@yuba/providers";
 import { openState } from "@yuba/state";
 import { mark, type Value } from "@yuba/values";
-import { backendContext } from "./backend.js";
-import type { Context } from "./context.js";
+import { backendContext } from "../storage/backend.js";
+import type { Context } from "../request/context.js";
 
 function checked({ backend, config }: BackendRequest): Result<Value> {
   const type = backendType(backend);

@@ -3,7 +3,7 @@ import type { InstallEvent } from "@yuba/installer";
 import type { ProgressEvent } from "@yuba/lifecycle";
 import type { ProviderFactory } from "@yuba/providers";
 import type { Backend, LockInfo } from "@yuba/state";
-import type { Proposal } from "./proposal.js";
+import type { Proposal } from "../runs/proposal.js";
 
 export type EngineEvent =
   | ProgressEvent

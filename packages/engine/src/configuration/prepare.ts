@@ -6,12 +6,12 @@ import { ProviderPool } from "@yuba/lifecycle";
 import { validate } from "@yuba/planning";
 import type { ProviderSchema } from "@yuba/providers";
 import { createProvisioners } from "@yuba/provisioners";
-import type { Context } from "./context.js";
-import type { Report } from "./outcome.js";
-import type { Available } from "./providers.js";
+import type { Context } from "../request/context.js";
+import type { Report } from "../request/outcome.js";
+import type { Available } from "../providers/find.js";
 
 /** A configuration with its providers at hand. */
-export interface Workbench {
+export interface Prepared {
   readonly blueprint: Blueprint;
   readonly providers: ProviderPool;
   /** What validating has computed for the plan that follows it. */
@@ -60,9 +60,9 @@ export function prepare(
   available: Available,
   providers: ProviderPool,
   { validating = true } = {},
-): Promise<Workbench> {
+): Promise<Prepared> {
   const provisioners = createProvisioners({ env: context.env, cwd: context.directory });
-  const fixedLocals: Workbench["fixedLocals"] = new Map();
+  const fixedLocals: Prepared["fixedLocals"] = new Map();
   const attempt = async (live: boolean): Promise<{ blueprint: Blueprint; diagnostics: readonly Diagnostic[] }> => {
     const schemas = await loadSchemas(available, providers, live);
     const { value: blueprint, diagnostics } = analyze(configuration, { schemas, provisioners });

@@ -4,8 +4,8 @@ import type { Module } from "@yuba/config";
 import { loadEncryption, type Encryption } from "@yuba/encryption";
 import { openState, type Cipher, type StateSession, type StateStore } from "@yuba/state";
 import { withBackend, type BackendChoice } from "./backend.js";
-import type { Context } from "./context.js";
-import type { Report } from "./outcome.js";
+import type { Context } from "../request/context.js";
+import type { Report } from "../request/outcome.js";
 
 export interface LockingOptions {
   /** True by default. Without the lock, two runs can overwrite each other's work. */

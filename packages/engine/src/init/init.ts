@@ -2,15 +2,15 @@ import { readBackendRecord } from "@yuba/backends";
 import type { Module } from "@yuba/config";
 import { copyModule, installProviders, type Place } from "@yuba/installer";
 import type { State } from "@yuba/state";
-import { setUpBackend, type BackendOptions } from "./backend-init.js";
-import { implicitBackend, partialConfigProblems, recordedBackend, storageOf } from "./backend.js";
-import type { Context } from "./context.js";
-import { withCurrentProviders } from "./former-registry.js";
+import { setUpBackend, type BackendOptions } from "./backend.js";
+import { implicitBackend, partialConfigProblems, recordedBackend, storageOf } from "../storage/backend.js";
+import type { Context } from "../request/context.js";
+import { withCurrentProviders } from "../providers/former-registry.js";
 import { installModules, installOptions, type ModuleOptions } from "./installing.js";
-import { loadWithTests, loadWorking, withRootSettings } from "./load.js";
-import { outcomeOf, type Report } from "./outcome.js";
-import { requirementsOf, suppliedProviders } from "./providers.js";
-import { encryptionOf, withSession, type Storage } from "./session.js";
+import { loadWithTests, loadWorking, withRootSettings } from "../configuration/load.js";
+import { outcomeOf, type Report } from "../request/outcome.js";
+import { requirementsOf, suppliedProviders } from "../providers/find.js";
+import { encryptionOf, withSession, type Storage } from "../storage/session.js";
 
 export interface InitOptions extends BackendOptions, ModuleOptions {
   /** False leaves the backend as it is. */

@@ -1,7 +1,7 @@
 import { DEFAULT_REGISTRY } from "@yuba/addresses";
 import { providerRequirements, type Configuration } from "@yuba/config";
 import { emptyState, replaceProvider, type State } from "@yuba/state";
-import type { Context } from "./context.js";
+import type { Context } from "../request/context.js";
 
 const FORMER = "registry.terraform.io/";
 

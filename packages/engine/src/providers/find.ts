@@ -7,9 +7,9 @@ import { loadCliConfig, locateProviders, type Locks } from "@yuba/installer";
 import { parseReattachedProviders, pluginFactory, reattachedFactory } from "@yuba/plugins";
 import type { ProviderFactory } from "@yuba/providers";
 import type { State } from "@yuba/state";
-import type { Context } from "./context.js";
+import type { Context } from "../request/context.js";
 import { withCurrentProviders } from "./former-registry.js";
-import type { Report } from "./outcome.js";
+import type { Report } from "../request/outcome.js";
 import { remoteStates } from "./remote-state.js";
 
 export type Requirements = ReturnType<typeof providerRequirements>;

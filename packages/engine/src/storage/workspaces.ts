@@ -3,8 +3,8 @@ import { join } from "node:path";
 import { didYouMean, error } from "@yuba/diagnostics";
 import { DEFAULT_WORKSPACE, emptyState, type Backend, type State } from "@yuba/state";
 import { currentStorage, withBackend } from "./backend.js";
-import { checkedWorkspace, type Context } from "./context.js";
-import { outcomeOf, type Outcome, type Report } from "./outcome.js";
+import { checkedWorkspace, type Context } from "../request/context.js";
+import { outcomeOf, type Outcome, type Report } from "../request/outcome.js";
 import { withStore, type LockingOptions, type Storage } from "./session.js";
 
 /** The backend's separate states for one configuration. */

@@ -1,11 +1,11 @@
 import { topologicalOrder } from "@yuba/dag";
 import { analyze, type Declaration } from "@yuba/evaluator";
 import { createProvisioners } from "@yuba/provisioners";
-import type { Context } from "./context.js";
+import type { Context } from "../request/context.js";
 import { loadWorking } from "./load.js";
-import type { Report } from "./outcome.js";
-import { findProviders } from "./providers.js";
-import { loadSchemas, withPool } from "./workbench.js";
+import type { Report } from "../request/outcome.js";
+import { findProviders } from "../providers/find.js";
+import { loadSchemas, withPool } from "./prepare.js";
 
 /** One declaration. A module's call is two: "module-call" comes before all that is in it, and "module" after. */
 export interface GraphNode {

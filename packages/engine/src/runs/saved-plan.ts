@@ -5,15 +5,15 @@ import { decodePlan, isPlanFile, type SavedPlan } from "@yuba/plans";
 import type { Snapshot } from "@yuba/state";
 import { equals, unmarkDeep } from "@yuba/values";
 import { carryOut, type Applied, type RunOptions } from "./apply.js";
-import type { Context } from "./context.js";
-import { loadSaved, withRootSettings } from "./load.js";
-import { outcomeOf, type Report } from "./outcome.js";
+import type { Context } from "../request/context.js";
+import { loadSaved, withRootSettings } from "../configuration/load.js";
+import { outcomeOf, type Report } from "../request/outcome.js";
 import { slotOptions } from "./plan.js";
-import { backgroundOf, propose, type Proposal } from "./proposal.js";
-import { findProviders } from "./providers.js";
-import { encryptionOf, withSession } from "./session.js";
-import { givenVariables } from "./variables.js";
-import { loadSchemas, prepare, withPool } from "./workbench.js";
+import { sourceOf, propose, type Proposal } from "./proposal.js";
+import { findProviders } from "../providers/find.js";
+import { encryptionOf, withSession } from "../storage/session.js";
+import { givenVariables } from "../configuration/variables.js";
+import { loadSchemas, prepare, withPool } from "../configuration/prepare.js";
 
 /** For a proposal's own methods, which have no outcome to give diagnostics in. */
 async function orThrow<T>(work: (report: Report) => Promise<T>): Promise<T> {
@@ -47,7 +47,7 @@ export async function applyProposal(
   proposal: Proposal,
   options: RunOptions,
 ): Promise<Applied> {
-  const { saved } = backgroundOf(proposal);
+  const { saved } = sourceOf(proposal);
   const { plan, backend } = saved;
   if (plan.errored)
     report.stop(
@@ -69,12 +69,12 @@ export async function applyProposal(
     const available = await findProviders(context, report, configuration, plan.priorState, storage.encryption);
     report.check(changedProviders(saved, available.locks));
     return withPool(available, async (pool) => {
-      const workbench = await prepare(context, report, configuration, available, pool, { validating: false });
+      const prepared = await prepare(context, report, configuration, available, pool, { validating: false });
       return carryOut(
         context,
         report,
         proposal,
-        { ...workbench, session, variables },
+        { ...prepared, session, variables },
         slotOptions(context, report, configuration, available, options),
       );
     });

@@ -8,8 +8,8 @@ import {
 } from "@yuba/config";
 import { error, hasErrors } from "@yuba/diagnostics";
 import { fromPlain } from "@yuba/values";
-import type { Context } from "./context.js";
-import type { Report } from "./outcome.js";
+import type { Context } from "../request/context.js";
+import type { Report } from "../request/outcome.js";
 
 const PREFIX = "TF_VAR_";
 

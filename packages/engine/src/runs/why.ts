@@ -4,7 +4,7 @@ import { analyze } from "@yuba/evaluator";
 import { Explainer, type Cause } from "@yuba/planning";
 import type { ResourceChange } from "@yuba/plans";
 import { createProvisioners } from "@yuba/provisioners";
-import type { Background } from "./proposal.js";
+import type { ProposalSource } from "./proposal.js";
 
 const changes = ({ action, importing, previousAddress }: ResourceChange): boolean =>
   (action !== "no-op" && action !== "open") || importing !== undefined || previousAddress !== undefined;
@@ -12,10 +12,10 @@ const changes = ({ action, importing, previousAddress }: ResourceChange): boolea
 const withoutKeys = (address: string): string => address.replace(/\[("(?:[^"\\]|\\.)*"|[^\]]*)\]/g, "");
 
 /** Analyses a proposal's configuration once, for any number of questions. */
-export async function tracerOf(background: Background): Promise<(address: string) => Cause[]> {
-  const { plan } = background.saved;
-  const { value: blueprint } = analyze(await background.configuration(), {
-    schemas: await background.providerSchemas(),
+export async function tracerOf(source: ProposalSource): Promise<(address: string) => Cause[]> {
+  const { plan } = source.saved;
+  const { value: blueprint } = analyze(await source.configuration(), {
+    schemas: await source.providerSchemas(),
     // Only their schemas are read.
     provisioners: createProvisioners({ env: {}, cwd: "." }),
   });

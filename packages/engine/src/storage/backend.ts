@@ -13,9 +13,9 @@ import type { SavedPlan } from "@yuba/plans";
 import { blockType, decodeBody, emptyValue, type BlockSchema } from "@yuba/providers";
 import type { Backend } from "@yuba/state";
 import { containsMark, identical, nullValue, unmarkDeep, valueFromJson, type Value } from "@yuba/values";
-import type { Context } from "./context.js";
-import { withRootSettings } from "./load.js";
-import { outcomeOf, type Report } from "./outcome.js";
+import type { Context } from "../request/context.js";
+import { withRootSettings } from "../configuration/load.js";
+import { outcomeOf, type Report } from "../request/outcome.js";
 import { encryptionOf, type Storage } from "./session.js";
 
 export type BackendChoice = SavedPlan["backend"];

@@ -7,16 +7,16 @@ import type { SlotOptions } from "@yuba/lifecycle";
 import { createPlan, type PlanOptions as PlannerOptions } from "@yuba/planning";
 import type { Plan, SavedPlan } from "@yuba/plans";
 import { type StateSession } from "@yuba/state";
-import { storageOf } from "./backend.js";
-import type { Context } from "./context.js";
-import { withCurrentProviders } from "./former-registry.js";
-import { loadWorking, type Loaded } from "./load.js";
-import type { Report } from "./outcome.js";
+import { storageOf } from "../storage/backend.js";
+import type { Context } from "../request/context.js";
+import { withCurrentProviders } from "../providers/former-registry.js";
+import { loadWorking, type Loaded } from "../configuration/load.js";
+import type { Report } from "../request/outcome.js";
 import { propose, type Proposal } from "./proposal.js";
-import { findProviders, type Available } from "./providers.js";
-import { withSession, type LockingOptions, type Storage } from "./session.js";
-import { givenVariables } from "./variables.js";
-import { prepare, settingsFor, withPool, type Workbench } from "./workbench.js";
+import { findProviders, type Available } from "../providers/find.js";
+import { withSession, type LockingOptions, type Storage } from "../storage/session.js";
+import { givenVariables } from "../configuration/variables.js";
+import { prepare, settingsFor, withPool, type Prepared } from "../configuration/prepare.js";
 
 export interface ParallelismOptions {
   /** How many objects are worked on at once. 10 by default. */
@@ -39,7 +39,7 @@ export interface PlanOptions
 }
 
 /** Everything that planning in the working directory holds while it has the lock. */
-export interface Desk extends Loaded, Workbench {
+export interface LockedRun extends Loaded, Prepared {
   readonly storage: Storage;
   readonly session: StateSession;
   readonly available: Available;
@@ -47,11 +47,11 @@ export interface Desk extends Loaded, Workbench {
 }
 
 /** Loads, locks and validates, does the work, and lets go of it all again. */
-export async function atDesk<T>(
+export async function withLockedRun<T>(
   context: Context,
   report: Report,
   options: PlanOptions & { readonly operation: string },
-  work: (desk: Desk) => Promise<T>,
+  work: (run: LockedRun) => Promise<T>,
 ): Promise<T> {
   const loaded = await loadWorking(context, report);
   const { configuration } = loaded;
@@ -68,8 +68,8 @@ export async function atDesk<T>(
   return withSession(context, report, storage, options, async (session) => {
     const available = await findProviders(context, report, configuration, session.snapshot?.state, storage.encryption);
     return withPool(available, async (pool) => {
-      const workbench = await prepare(context, report, configuration, available, pool);
-      return work({ ...loaded, ...workbench, storage, session, available, variables });
+      const prepared = await prepare(context, report, configuration, available, pool);
+      return work({ ...loaded, ...prepared, storage, session, available, variables });
     });
   });
 }
@@ -110,14 +110,14 @@ export function slotOptions(
 }
 
 /** Makes a plan of the session's state. One that failed half way is given too, beside its errors. */
-export async function planAt(
+export async function makePlan(
   context: Context,
   report: Report,
-  desk: Desk,
+  run: LockedRun,
   options: PlanOptions,
   adopt?: PlannerOptions["adopt"],
 ): Promise<Proposal | undefined> {
-  const { blueprint, providers, fixedLocals, configuration, session, available } = desk;
+  const { blueprint, providers, fixedLocals, configuration, session, available } = run;
   const { mode, refresh, allowDeferral, order, generateConfigOut } = options;
   const generated = generateConfigOut && resolve(context.directory, generateConfigOut);
   if (generated && existsSync(generated)) {
@@ -141,7 +141,7 @@ export async function planAt(
     replace: options.replace?.map((text) => report.take(parseAddress(text))!),
   };
   const timestamp = new Date().toISOString().replace(/\.\d+Z$/, "Z");
-  const settings = { ...settingsFor(context, "plan", desk.variables, timestamp), fixedLocals };
+  const settings = { ...settingsFor(context, "plan", run.variables, timestamp), fixedLocals };
   const inputs = {
     blueprint,
     providers,
@@ -160,15 +160,18 @@ export async function planAt(
   if (!plan) return undefined;
   if (generated) writeGenerated(generated, plan);
   return propose({
-    saved: savedOf(desk, plan),
-    cipher: desk.storage.encryption.plan,
+    saved: savedOf(run, plan),
+    cipher: run.storage.encryption.plan,
     diagnostics: hasErrors(diagnostics) ? [] : [...report.diagnostics],
     configuration: async () => configuration,
     providerSchemas: async () => blueprint.schemas,
   });
 }
 
-function savedOf({ configuration, files, available, storage, session: { snapshot } }: Desk, plan: Plan): SavedPlan {
+function savedOf(
+  { configuration, files, available, storage, session: { snapshot } }: LockedRun,
+  plan: Plan,
+): SavedPlan {
   const modules = allModules(configuration).map(
     ({ path, module, version }) => [path.join("."), { directory: module.directory, version }] as const,
   );

@@ -1,10 +1,10 @@
 import { error } from "@yuba/diagnostics";
 import { DEFAULT_WORKSPACE, sameState, type Backend, type Snapshot } from "@yuba/state";
-import { withBackend, type BackendChoice } from "./backend.js";
-import type { Context } from "./context.js";
-import type { Report } from "./outcome.js";
-import { withStore, type LockingOptions, type Storage } from "./session.js";
-import { ensureWorkspace, storeSelection } from "./workspaces.js";
+import { withBackend, type BackendChoice } from "../storage/backend.js";
+import type { Context } from "../request/context.js";
+import type { Report } from "../request/outcome.js";
+import { withStore, type LockingOptions, type Storage } from "../storage/session.js";
+import { ensureWorkspace, storeSelection } from "../storage/workspaces.js";
 
 export interface MigrationQuestion {
   /** Declining to "copy" or "overwrite" one state sets up the new backend without it. Declining the others cancels. */

@@ -6,12 +6,12 @@ import type { SlotOptions } from "@yuba/lifecycle";
 import type { Plan } from "@yuba/plans";
 import type { State, StateSession } from "@yuba/state";
 import { toPlain } from "@yuba/values";
-import type { Context } from "./context.js";
-import type { Report } from "./outcome.js";
-import { atDesk, planAt, slotOptions, type ParallelismOptions, type PlanOptions } from "./plan.js";
+import type { Context } from "../request/context.js";
+import type { Report } from "../request/outcome.js";
+import { withLockedRun, makePlan, slotOptions, type ParallelismOptions, type PlanOptions } from "./plan.js";
 import type { Proposal } from "./proposal.js";
-import type { LockingOptions } from "./session.js";
-import { settingsFor, type Workbench } from "./workbench.js";
+import type { LockingOptions } from "../storage/session.js";
+import { settingsFor, type Prepared } from "../configuration/prepare.js";
 
 export type RunOptions = LockingOptions & ParallelismOptions;
 
@@ -65,7 +65,7 @@ export async function carryOut(
     providers,
     session,
     variables,
-  }: Workbench & { readonly session: StateSession; readonly variables: ReadonlyMap<string, GivenVariable> },
+  }: Prepared & { readonly session: StateSession; readonly variables: ReadonlyMap<string, GivenVariable> },
   slots: SlotOptions,
   earlier: Counts = NO_COUNTS,
 ): Promise<Applied> {
@@ -102,13 +102,13 @@ export async function carryOut(
 /** Plans and applies under one lock, in rounds if it is to converge. */
 export function planAndApply(context: Context, report: Report, options: ApplyOptions): Promise<Applied | undefined> {
   const { approve, converge } = options;
-  return atDesk(context, report, { ...options, operation: "OperationTypeApply" }, async (desk) => {
-    const slots = slotOptions(context, report, desk.configuration, desk.available, options);
+  return withLockedRun(context, report, { ...options, operation: "OperationTypeApply" }, async (run) => {
+    const slots = slotOptions(context, report, run.configuration, run.available, options);
     let applied: Applied | undefined;
     const seen = new Set<string>();
     let { replace } = options;
     for (let round = 1; ; round++) {
-      const proposal = await planAt(context, report, desk, {
+      const proposal = await makePlan(context, report, run, {
         ...options,
         replace,
         allowDeferral: converge || options.allowDeferral,
@@ -130,7 +130,7 @@ export function planAndApply(context: Context, report: Report, options: ApplyOpt
       }
       // The checks are judged again now, and what they said of the plan would only contradict that.
       report.forget(({ code }) => code === "assertion" || code === "assertion-unknown");
-      applied = await carryOut(context, report, proposal, desk, slots, applied?.counts);
+      applied = await carryOut(context, report, proposal, run, slots, applied?.counts);
       if (report.failed || !converge || deferred.length === 0) return applied;
       const planned = new Set(changes.map(({ address }) => formatAddress(address)));
       replace = replace?.filter((text) => !planned.has(formatAddress(parseAddress(text).value!)));

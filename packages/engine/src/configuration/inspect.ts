@@ -6,14 +6,14 @@ import { fromStored } from "@yuba/lifecycle";
 import { blockType, markSensitive } from "@yuba/providers";
 import { emptyState, type State } from "@yuba/state";
 import { unknownValue, type Value } from "@yuba/values";
-import { storageOf } from "./backend.js";
-import type { Context } from "./context.js";
+import { storageOf } from "../storage/backend.js";
+import type { Context } from "../request/context.js";
 import { loadWorking } from "./load.js";
-import { outcomeOf, type Outcome, type Report } from "./outcome.js";
-import { findProviders } from "./providers.js";
-import { withSession, type LockingOptions } from "./session.js";
+import { outcomeOf, type Outcome, type Report } from "../request/outcome.js";
+import { findProviders } from "../providers/find.js";
+import { withSession, type LockingOptions } from "../storage/session.js";
 import { givenVariables } from "./variables.js";
-import { prepare, settingsFor, withPool, type Workbench } from "./workbench.js";
+import { prepare, settingsFor, withPool, type Prepared } from "./prepare.js";
 
 /** Evaluates expressions in the root module, against the stored state. What the state lacks is unknown. */
 export interface Inspector {
@@ -37,11 +37,11 @@ export async function withInspector<T>(
   return withSession(context, report, storage, options, async ({ snapshot }) => {
     const available = await findProviders(context, report, configuration, snapshot?.state, storage.encryption);
     return withPool(available, async (pool) => {
-      const workbench = await prepare(context, report, configuration, available, pool, { validating: false });
+      const prepared = await prepare(context, report, configuration, available, pool, { validating: false });
       const settings = settingsFor(context, "apply", variables);
       return use(
         inspectorOf(
-          workbench,
+          prepared,
           { ...settings, functions: new Map(settings.functions).set("type", typeFunction) },
           snapshot?.state ?? emptyState,
         ),
@@ -50,7 +50,7 @@ export async function withInspector<T>(
   });
 }
 
-function inspectorOf({ blueprint, providers }: Workbench, settings: Settings, state: State): Inspector {
+function inspectorOf({ blueprint, providers }: Prepared, settings: Settings, state: State): Inspector {
   const resolve = ({ name, declaration: { schema } }: Instance): Resolution => {
     const stored = state.instances.get(name)?.current;
     if (!stored || !schema) return { value: unknownValue() };

@@ -1,8 +1,8 @@
 import { error } from "@yuba/diagnostics";
 import { loadCliConfig, moduleInstaller, type InstallOptions, type Place, type TokenStore } from "@yuba/installer";
-import type { Context } from "./context.js";
-import { loadWithTests, type LoadedWithTests, type TestDirectoryOptions } from "./load.js";
-import type { Report } from "./outcome.js";
+import type { Context } from "../request/context.js";
+import { loadWithTests, type LoadedWithTests, type TestDirectoryOptions } from "../configuration/load.js";
+import type { Report } from "../request/outcome.js";
 
 export interface ModuleOptions extends TestDirectoryOptions {
   /** Takes the newest versions that the constraints allow, instead of those selected before. */

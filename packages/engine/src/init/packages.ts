@@ -1,9 +1,9 @@
 import { lockProviders, mirrorProviders, type Locks, type PackageId } from "@yuba/installer";
-import type { Context } from "./context.js";
+import type { Context } from "../request/context.js";
 import { installOptions } from "./installing.js";
-import { loadWorking } from "./load.js";
-import type { Report } from "./outcome.js";
-import { requirementsOf } from "./providers.js";
+import { loadWorking } from "../configuration/load.js";
+import type { Report } from "../request/outcome.js";
+import { requirementsOf } from "../providers/find.js";
 
 export interface PlatformOptions {
   /** Such as `darwin_arm64`. This machine's by default. */

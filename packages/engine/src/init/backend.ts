@@ -5,12 +5,18 @@ import type { Place } from "@yuba/installer";
 import { blockType, locateDiagnostics, type BlockSchema } from "@yuba/providers";
 import { identical, isMapping, valueToJson, type Value } from "@yuba/values";
 import { completeConfig, type BackendSetting } from "./backend-settings.js";
-import { implicitBackend, partialConfig, recordedBackend, withBackend, type BackendChoice } from "./backend.js";
-import type { Context } from "./context.js";
+import {
+  implicitBackend,
+  partialConfig,
+  recordedBackend,
+  withBackend,
+  type BackendChoice,
+} from "../storage/backend.js";
+import type { Context } from "../request/context.js";
 import { migrate, type MigrationOptions } from "./migrate.js";
-import type { Report } from "./outcome.js";
-import type { Storage } from "./session.js";
-import { storeSelection } from "./workspaces.js";
+import type { Report } from "../request/outcome.js";
+import type { Storage } from "../storage/session.js";
+import { storeSelection } from "../storage/workspaces.js";
 
 export interface BackendOptions extends MigrationOptions {
   /** Completes the `backend` block. Without it, what an earlier `init` was given stays until the block changes. */
