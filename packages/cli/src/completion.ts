@@ -2,7 +2,8 @@ import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
 import { join, resolve } from "node:path";
 import { DiagnosticError, error } from "@yuba/diagnostics";
-import { GLOBAL_FLAGS, type Command } from "./catalog/command.js";
+import type { Command } from "./catalog/command.js";
+import { GLOBAL_FLAGS } from "./catalog/flags.js";
 import { findCommand, subcommands } from "./catalog/index.js";
 import type { Invocation } from "./invocation.js";
 

@@ -1,4 +1,5 @@
-import { GLOBAL_FLAGS, type Command, type Flag } from "./catalog/command.js";
+import type { Command } from "./catalog/command.js";
+import { GLOBAL_FLAGS, type Flag } from "./catalog/flags.js";
 import { subcommands } from "./catalog/index.js";
 import { WORKFLOW } from "./catalog/workflow.js";
 
@@ -10,7 +11,7 @@ type Row = readonly [term: string, meaning: string];
 const LEADING_FLAGS: readonly Row[] = [
   ["-chdir=DIRECTORY", "Work in another directory."],
   ["-help", "Show this, or after a command that command's flags."],
-  ["-version", "Show the version, in the form that wrappers expect."],
+  ["-version", "The same as the version command."],
   ["-install-autocomplete", "Set up completion in bash and zsh."],
   ["-uninstall-autocomplete", "Take it out again."],
 ];

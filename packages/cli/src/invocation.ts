@@ -3,7 +3,6 @@ import { resolve } from "node:path";
 import { DiagnosticError, error, type Diagnostic } from "@yuba/diagnostics";
 import type { Outcome } from "@yuba/engine";
 import { Flags, type Parsed } from "./args/flags.js";
-import type { Command } from "./catalog/command.js";
 import type { Io } from "./io.js";
 import type { Tracing } from "./telemetry/tracing.js";
 import type { Terminal } from "./terminal/terminal.js";
@@ -53,8 +52,8 @@ export class Invocation {
     });
   }
 
-  async begin(command: Command, { flags, operands }: Parsed, directory = "."): Promise<void> {
-    this.name = command.name;
+  begin(name: string, { flags, operands }: Parsed, directory = "."): void {
+    this.name = name;
     this.flags = flags;
     this.operands = operands;
     this.directory = resolve(this.io.cwd, directory);
@@ -63,9 +62,6 @@ export class Invocation {
     if (!statSync(this.directory, { throwIfNoEntry: false })?.isDirectory()) {
       throw new DiagnosticError(error("Invalid -chdir option", `There is no directory at ${directory}.`));
     }
-    if (command.narrates) this.view = await (await import("./views/choose.js")).chooseView(this);
-    if (this.io.env.OTEL_TRACES_EXPORTER === "otlp")
-      this.tracing = await (await import("./telemetry/tracing.js")).startTracing(this.io.env);
   }
 
   traced<T>(work: () => Promise<T>): Promise<T> {

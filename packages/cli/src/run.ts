@@ -3,6 +3,7 @@ import { parseFlags } from "./args/flags.js";
 import { route } from "./args/route.js";
 import { Failed, Invocation } from "./invocation.js";
 import type { Io } from "./io.js";
+import { checkOutputFiles } from "./output-files.js";
 import { Terminal } from "./terminal/terminal.js";
 
 /** Runs one command line, without the program's name, and gives its exit code. It never rejects. */
@@ -34,8 +35,14 @@ async function dispatch(argv: readonly string[], cli: Invocation): Promise<numbe
   }
   const { command, words, directory } = routed;
   const { value: parsed, diagnostics } = parseFlags(command, words);
-  await cli.begin(command, parsed, directory);
-  if (diagnostics.length > 0) throw new DiagnosticError(diagnostics);
+  cli.begin(command.name, parsed, directory);
+  const refusals = checkOutputFiles(cli, command);
+  // A view opens the file that -json-into names.
+  if (command.narrates && !(refusals.length > 0 && cli.flags.text("json-into")))
+    cli.view = await (await import("./views/choose.js")).chooseView(cli);
+  if (env.OTEL_TRACES_EXPORTER === "otlp")
+    cli.tracing = await (await import("./telemetry/tracing.js")).startTracing(env);
+  if (diagnostics.length + refusals.length > 0) throw new DiagnosticError([...diagnostics, ...refusals]);
   if (!command.load) throw new DiagnosticError(error("Missing subcommand", `See "yuba ${command.name} -help".`));
   const handler = await command.load();
   return (await cli.traced(() => handler(cli))) ?? 0;

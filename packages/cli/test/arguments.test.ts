@@ -85,7 +85,7 @@ test("flags from the environment come first, so typed ones win", async () => {
 
 test("-version leads with the name that wrappers look for", async () => {
   expect(await project().ok("-version")).toMatch(/^OpenTofu v1\.11\.5 \(Yuba \d+\.\d+\.\d+\)\non \w+_\w+\n$/);
-  expect(await project().ok("version")).toMatch(/^Yuba v/);
+  expect(await project().ok("version")).toBe(await project().ok("-version"));
 });
 
 test("the command reference names every command and flag that -help does, and no others", async () => {

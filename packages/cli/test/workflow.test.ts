@@ -174,3 +174,46 @@ describe("interrupts", () => {
     expect(await ok("state list")).toBe("terraform_data.a\nterraform_data.b\nterraform_data.slow\n");
   });
 });
+
+test.each([
+  ["destroy -auto-approve", 1],
+  ["apply -destroy -auto-approve", 1],
+  ["apply saved", 1],
+  ["destroy -auto-approve -suppress-forget-errors", 0],
+  ["apply -suppress-forget-errors saved", 0],
+])("when an object is only forgotten, %s exits with %d", async (line, code) => {
+  const { ok, yuba } = stack('\nresource "terraform_data" "kept" {\n  lifecycle { destroy = false }\n}');
+  await ok("apply -auto-approve");
+  await ok("plan -destroy -out=saved");
+  expect([(await yuba(line)).code, await ok("state list")]).toEqual([code, ""]);
+});
+
+test("output -raw fails when the state has no outputs", async () => {
+  expect(await stack().yuba("output -raw word")).toMatchObject({ code: 1, out: "" });
+});
+
+test("no command shows a terraform_data's secret through its output", async () => {
+  const { ok, read } = project({
+    "main.tf": `
+      variable "password" { sensitive = true }
+      resource "terraform_data" "a" { input = { host = "db", password = var.password } }
+      resource "terraform_data" "b" { for_each = toset([terraform_data.a.input.host]) }
+      output "host" { value = terraform_data.a.output.host }`,
+  });
+  const said = [await ok("apply -auto-approve -var password=hunter2")];
+  for (const line of [
+    "show",
+    "state show terraform_data.a",
+    "plan -out=saved",
+    "plan -destroy",
+    "plan -json",
+    "plan -format=markdown",
+    "show saved",
+    "why terraform_data.a",
+
+    "view -out=page.html",
+  ])
+    said.push(await ok(line, { env: { TF_VAR_password: "hunter3" } }));
+  said.push(read("page.html"));
+  expect(said.filter((text) => text.includes("hunter"))).toEqual([]);
+});

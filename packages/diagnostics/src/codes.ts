@@ -59,6 +59,8 @@ export type DiagnosticCode =
   /** The state or the providers have changed since the plan was made. */
   | "stale-plan"
   | "not-approved"
+  /** A destroy forgot objects, which still exist. */
+  | "objects-remain"
   /** Converging stopped, because another round would not help. */
   | "no-progress"
   | "interrupted"

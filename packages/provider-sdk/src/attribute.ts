@@ -65,7 +65,8 @@ export class Attribute<T, P extends Presence = "required"> {
 
   /** `check` gives what is wrong with a value, or nothing. It is called once the value is known, and never with null. */
   validate(check: (value: T) => string | undefined): Attribute<T, P> {
-    return this.#with({ check });
+    const earlier = this.traits.check;
+    return this.#with({ check: (value) => earlier?.(value) || check(value) });
   }
 }
 
@@ -89,8 +90,31 @@ export type Computed<A extends Attributes> = Picked<A, "computed"> & Partial<Pic
 
 const of = <T>(type: Type, fields?: Attributes): Attribute<T> => new Attribute({ type, presence: "required", fields });
 
+function anyField({ fields = {} }: Traits, test: (traits: Traits) => unknown): boolean {
+  return Object.values(fields).some(({ traits }) => test(traits) || anyField(traits, test));
+}
+
+/** The protocol has no traits for an element, so the collection takes them on. */
 function collection<T>(typeOf: (element: Type) => Type, { traits }: Attribute<unknown>): Attribute<T> {
-  return of(typeOf(traits.type), traits.type.kind === "object" ? traits.fields : undefined);
+  const { type, presence, check } = traits;
+  if (presence !== "required")
+    throw new TypeError("Only a whole collection can be optional or computed, or have a default.");
+  const checkEach = (elements: object): string | undefined =>
+    Object.values(elements)
+      .map((one) => (one === null ? undefined : check?.(one as never)))
+      .find(Boolean);
+  const whole = { ...traits, type: typeOf(type), check: check && checkEach };
+  if (type.kind === "object") return new Attribute(whole);
+  // Nor has it any for the fields of objects that lie in a collection of collections.
+  if (
+    anyField(
+      traits,
+      (field) => field.writeOnly || field.replaces || field.check || !["required", "optional"].includes(field.presence),
+    )
+  )
+    throw new TypeError("In a collection of collections, an object's fields can only be optional or sensitive.");
+  const sensitive = traits.sensitive || anyField(traits, (field) => field.sensitive);
+  return new Attribute({ ...whole, fields: undefined, sensitive });
 }
 
 /** The types that an attribute may have. */

@@ -1,6 +1,7 @@
 import { spawnSync } from "node:child_process";
 import { Engine } from "@yuba/engine";
 import { pluginFactory } from "@yuba/plugins";
+import { fromPlain } from "@yuba/values";
 import { defineProvider, t } from "../src/index.js";
 import { notes } from "./fixtures/notes.js";
 import { scratch, SOURCE, tellStory, writePlugin } from "./story.js";
@@ -53,5 +54,44 @@ describe("an author's mistakes", () => {
       "x_thing.rule.id cannot be computed",
     );
     expect(() => notes.resource("notes_note", { ...handlers, attributes: {} })).toThrow("already has");
+  });
+});
+
+describe("a collection keeps its element's traits", () => {
+  const start = (a) =>
+    defineProvider()
+      .resource("x_thing", { attributes: { a }, create() {}, read: () => ({}), update() {}, delete() {} })
+      .factory();
+
+  it.each([
+    [t.list(t.string().sensitive()), "sensitive"],
+    [t.map(t.set(t.string().sensitive())), "sensitive"],
+    [t.list(t.object({ a: t.string() }).sensitive()), "sensitive"],
+    [t.map(t.list(t.object({ a: t.object({ b: t.string().sensitive() }) }))), "sensitive"],
+    [t.set(t.string().writeOnly()), "writeOnly"],
+  ])("in its schema (%#)", async (a, flag) => {
+    expect((await start(a).schema()).resource("managed", "x_thing").block.attributes.get("a")[flag]).toBe(true);
+  });
+
+  it("when it plans and validates", async () => {
+    const element = t
+      .number()
+      .forcesReplacement()
+      .validate((n) => (n < 0 ? "negative" : undefined));
+    const provider = start(t.list(element).validate((all) => (all.length === 0 ? "empty" : undefined)));
+    const problems = async (a) =>
+      told(await provider.validateResource({ mode: "managed", type: "x_thing", config: fromPlain({ a }) })).said;
+    expect([await problems([1]), await problems([1, -1]), await problems([])]).toEqual([
+      "",
+      expect.stringContaining("negative"),
+      expect.stringContaining("empty"),
+    ]);
+    const [prior, next] = [fromPlain({ a: [1] }), fromPlain({ a: [2] })];
+    expect((await provider.plan({ type: "x_thing", prior, next, config: next })).requiresReplace).toHaveLength(1);
+  });
+
+  it("or refuses those that it cannot", () => {
+    expect(() => t.list(t.string().default("a"))).toThrow("whole collection");
+    expect(() => t.list(t.list(t.object({ a: t.string().writeOnly() })))).toThrow("collection of collections");
   });
 });

@@ -1,4 +1,5 @@
 import { compareAddresses, formatAddress, formatModule, type ModuleAddress } from "@yuba/addresses";
+import { markCopiedSecrets } from "@yuba/builtin";
 import { schemaKey, storedValue, type Schemas } from "@yuba/plans";
 import type { State, StoredInstance, StoredObject } from "@yuba/state";
 import { compareStrings } from "@yuba/values";
@@ -60,7 +61,7 @@ function byModule(instances: Iterable<StoredInstance>): Map<string, ModuleGroup>
 function objectTexts({ address, provider, current, deposed }: StoredInstance, schemas: Schemas, pen: Pen): string[] {
   const schema = schemas.get(schemaKey(provider.source, address));
   const print = (object: StoredObject, remark: string): string => {
-    const item = wholeItem(storedValue(object, schema));
+    const item = wholeItem(markCopiedSecrets(address.type, storedValue(object, schema)));
     const fitting = schema?.version === object.schemaVersion ? schema.block : undefined;
     const body = printDiff(diffResource(pairOf(item, item), fitting), WHOLE, pen);
     return `# ${formatAddress(address)}:${remark}\n${blockHeader(address)} ${body}\n`;

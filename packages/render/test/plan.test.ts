@@ -98,3 +98,40 @@ describe("a summary", () => {
     expect(text.match(/`{3,}/g)).toEqual(["`````", "````", "`````"]);
   });
 });
+
+test.each([
+  [true, "will be sensitive"],
+  [false, "will no longer be sensitive"],
+])("an output whose sensitivity becomes %p is a change, and its value is hidden", (sensitive, text) => {
+  const same = value("hunter2");
+  const outputs = [{ name: "o", action: "update", before: same, after: same, sensitive: true }] as const;
+  const priorState = { ...plan().priorState, outputs: new Map([["o", { value: same, sensitive }]]) };
+  expect(renderPlan(plan({ outputs, priorState }), options)).toContain(
+    `Changes to Outputs:\n  ~ o = (sensitive value) # the same value, which ${text}\n`,
+  );
+});
+
+describe("a terraform_data's output", () => {
+  const data = (input, output) => ({ id: "1", input, output });
+  test.each([
+    ["update", data("!old", "old"), data("!new", "?")],
+    ["update", data("old", "old"), data("!new", "?")],
+    ["delete", data({ a: "shown", b: ["!old"] }, { a: "shown", b: ["old"] }), null],
+    ["forget", data("!old", "old"), null],
+    ["delete-then-create", data("!old", "old"), data("other", "?")],
+  ] as const)("hides its input's secret: %s of %j", (action, before, after) => {
+    const changes = [change("terraform_data.a", action, before, after)];
+    expect(renderPlan(plan({ changes }), options)).not.toContain('"old"');
+    expect(renderPlan(plan({ changes }), { ...options, showSensitive: true })).toMatch(/output += [^]*"old"/);
+  });
+});
+
+test.each([
+  ["normal", "No changes. Your infrastructure matches the configuration.\n\n"],
+  ["refresh-only", ""],
+] as const)("the summary of a %s plan lists drift", (mode, verdict) => {
+  const drift = [change("thing.a", "update"), change("module.m.thing.b", "delete")];
+  expect(renderSummary(plan({ mode, drift }), { format: "text" })).toBe(
+    `${verdict}Drift: 2 changed outside of Yuba.\n├─ ~ thing.a: changed\n└─ - module.m.thing.b: deleted\n`,
+  );
+});

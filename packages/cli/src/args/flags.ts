@@ -1,5 +1,5 @@
 import { error, suggest, type Diagnostic, type Result } from "@yuba/diagnostics";
-import { GLOBAL_FLAGS, type Command, type Flag } from "../catalog/command.js";
+import { GLOBAL_FLAGS, type Flag, type Usage } from "../catalog/flags.js";
 
 const TRUE = /^(1|t|T|true|TRUE|True)$/;
 const FALSE = /^(0|f|F|false|FALSE|False)$/;
@@ -78,7 +78,7 @@ function expectation({ kind, choices = [] }: Flag, value: string): string | unde
 }
 
 /** Reads flags as Go programs do: one or two dashes, up to the first word that is not a flag. */
-export function parseFlags(command: Command, words: readonly string[]): Result<Parsed> {
+export function parseFlags(command: Usage, words: readonly string[]): Result<Parsed> {
   const known = new Map([...GLOBAL_FLAGS, ...command.flags].map((flag) => [flag.name, flag]));
   const given: [string, string][] = [];
   const operands: string[] = [];
@@ -117,7 +117,7 @@ export function parseFlags(command: Command, words: readonly string[]): Result<P
 }
 
 /** The usage line says how many there may be: `[NAME]` is optional, and `NAME...` repeats. */
-function operandProblem({ name, operands: usage = "" }: Command, operands: readonly string[]): string | undefined {
+function operandProblem({ name, operands: usage = "" }: Usage, operands: readonly string[]): string | undefined {
   const wanted = usage.split(" ").filter(Boolean);
   const least = wanted.filter((word) => !word.startsWith("[")).length;
   if (operands.length >= least && (operands.length <= wanted.length || usage.includes("..."))) return undefined;

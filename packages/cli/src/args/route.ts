@@ -36,7 +36,7 @@ export function route(argv: readonly string[], env: Environment): Route {
     return {
       kind: "command",
       command: findCommand("version")!,
-      words: ["-version", ...options.filter((word) => /^--?json$/.test(word))],
+      words: options.filter((word) => /^--?json$/.test(word)),
       directory,
     };
   }
@@ -70,7 +70,9 @@ function commandAt(words: readonly string[]): { command: Command; spelling: stri
   return { command: parent, spelling: first, words: words.slice(1) };
 }
 
-function unknownCommand(word: string, parent: Command | undefined): never {
+function unknownCommand(given: string, parent: Command | undefined): never {
+  // It may be the value of a misplaced -var.
+  const word = given.replace(/=[^]*/, "=...");
   const hint = didYouMean(
     word,
     subcommands(parent).map(({ name }) => name.split(" ").at(-1)!),

@@ -4,6 +4,7 @@ import {
   INPUT,
   LOCKING,
   on,
+  outputFile,
   PARALLELISM,
   SHOW_SENSITIVE,
   STATE,
@@ -12,8 +13,9 @@ import {
   unlisted,
   UNUSED_TARGETS,
   VARIABLES,
-} from "./command.js";
-import type { Command, Flag } from "./command.js";
+  type Flag,
+} from "./flags.js";
+import type { Command } from "./command.js";
 
 const EDITING: readonly Flag[] = [...LOCKING, ...VARIABLES, IGNORE_REMOTE_VERSION];
 const DRY_RUN = on("dry-run", "Only say what would be done.");
@@ -75,9 +77,9 @@ export const STATE_COMMANDS: readonly Command[] = [
       DRY_RUN,
       ...EDITING,
       STATE,
-      text("state-out", "PATH", "Move it into this other state file."),
+      outputFile("state-out", "Move it into this other state file.", "state"),
       BACKUP,
-      text("backup-out", "PATH", "Keep the previous contents of -state-out in this file."),
+      outputFile("backup-out", "Keep the previous contents of -state-out in this file.", "backup"),
     ],
     load: async () => (await editing()).move,
   },

@@ -6,6 +6,7 @@ import {
   LOCKING,
   off,
   on,
+  outputFile,
   SHOW_SENSITIVE,
   STATE,
   TEST_DIRECTORY,
@@ -13,7 +14,7 @@ import {
   unlisted,
   UNUSED_TARGETS,
   VARIABLES,
-} from "./command.js";
+} from "./flags.js";
 import type { Command } from "./command.js";
 import { PLAN_FORMAT } from "./workflow.js";
 
@@ -40,7 +41,7 @@ export const TOOLS: readonly Command[] = [
       on("config", "Show the configuration. Needs -json."),
       text("module", "DIRECTORY", "Show what one module declares, with nothing installed. Needs -json."),
       on("json", "Print one JSON document."),
-      text("json-into", "PATH", "Write that document to a file, and print for a person as usual."),
+      outputFile("json-into", "Write that document to a file, and print for a person as usual."),
       ...PLAN_FORMAT,
       ...VARIABLES,
     ],
@@ -54,7 +55,7 @@ export const TOOLS: readonly Command[] = [
     operands: "[NAME]",
     flags: [
       on("json", "Print JSON."),
-      text("json-into", "PATH", "Write that JSON to a file, and print for a person as usual."),
+      outputFile("json-into", "Write that JSON to a file, and print for a person as usual."),
       on("raw", "Print one string, number or bool as it is, with no newline."),
       SHOW_SENSITIVE,
       STATE,
@@ -125,7 +126,7 @@ export const TOOLS: readonly Command[] = [
     flags: [
       text("filter", "PATH", "Run only this test file. May be repeated."),
       on("verbose", "Show each run's plan or state."),
-      text("junit-xml", "PATH", "Write a JUnit report to this file."),
+      outputFile("junit-xml", "Write a JUnit report to this file."),
       TEST_DIRECTORY,
       ...VARIABLES,
       ...JSON_STREAM,
@@ -194,7 +195,7 @@ export const TOOLS: readonly Command[] = [
   {
     name: "version",
     summary: "Show the versions of Yuba and of the locked providers",
-    flags: [on("json", "Print JSON."), on("version")],
+    flags: [on("json", "Print JSON.")],
     load: async () => (await import("../commands/version.js")).version,
   },
 ];

@@ -8,6 +8,7 @@ import {
   LOCKING,
   off,
   on,
+  outputFile,
   PARALLELISM,
   SHOW_SENSITIVE,
   STATE,
@@ -17,8 +18,9 @@ import {
   unlisted,
   UNUSED_TARGETS,
   VARIABLES,
-} from "./command.js";
-import type { Command, Flag } from "./command.js";
+  type Flag,
+} from "./flags.js";
+import type { Command } from "./command.js";
 
 const MODES: readonly Flag[] = [
   on("destroy", "Plan to destroy every object."),
@@ -61,13 +63,17 @@ const PLANNING: readonly Flag[] = [
 ];
 
 export const PLAN_FORMAT: readonly Flag[] = [
-  on("summary", "Show the plan as a tree with one line a change."),
+  on("summary", "Show the plan as a tree with one line a change, and list the drift."),
   choice("format", ["text", "markdown"], "Show the plan as text, or as Markdown for a pull request."),
   SHOW_SENSITIVE,
 ];
 
 const RUNNING: readonly Flag[] = [...PARALLELISM, ...LOCKING, INPUT, ...JSON_STREAM, STATE];
 const AUTO_APPROVE = on("auto-approve", "Do not ask for approval.");
+const SUPPRESS_FORGET_ERRORS = on(
+  "suppress-forget-errors",
+  "Let a destroy succeed though it only forgets some objects.",
+);
 
 export const WORKFLOW: readonly Command[] = [
   {
@@ -110,7 +116,7 @@ export const WORKFLOW: readonly Command[] = [
     operands: "[DIRECTORY]",
     flags: [
       on("json", "Print the result as one JSON document."),
-      text("json-into", "PATH", "Write that document to a file, and print for a person as usual."),
+      outputFile("json-into", "Write that document to a file, and print for a person as usual."),
       TEST_DIRECTORY,
       on("no-tests", "Do not check test files."),
       ...VARIABLES,
@@ -124,16 +130,12 @@ export const WORKFLOW: readonly Command[] = [
       "Compares the configuration with the real objects and shows what an apply would do. It changes nothing.",
     narrates: true,
     flags: [
-      text("out", "PATH", 'Save the plan, for "yuba apply PATH".'),
+      outputFile("out", 'Save the plan, for "yuba apply PATH".'),
       on("detailed-exitcode", "Exit with 2 if there are changes, 0 if there are none, and 1 on an error."),
       ...MODES,
       REPLACE,
       ...PLANNING,
-      text(
-        "generate-config-out",
-        "PATH",
-        "Write a resource block to this new file for each import block that has none.",
-      ),
+      outputFile("generate-config-out", "Write a resource block to this new file for each import block that has none."),
       ...PLAN_FORMAT,
       ...RUNNING,
       ...unlisted(STATE_OUT, BACKUP),
@@ -149,6 +151,7 @@ export const WORKFLOW: readonly Command[] = [
     narrates: true,
     flags: [
       AUTO_APPROVE,
+      SUPPRESS_FORGET_ERRORS,
       on("converge", "Plan and apply in rounds until nothing is deferred."),
       ...MODES,
       REPLACE,
@@ -165,7 +168,16 @@ export const WORKFLOW: readonly Command[] = [
     summary: "Destroy every managed object",
     description: 'The same as "yuba apply -destroy".',
     narrates: true,
-    flags: [AUTO_APPROVE, ...PLANNING, ...PLAN_FORMAT, ...RUNNING, STATE_OUT, BACKUP, ...unlisted(...MODES, REPLACE)],
+    flags: [
+      AUTO_APPROVE,
+      SUPPRESS_FORGET_ERRORS,
+      ...PLANNING,
+      ...PLAN_FORMAT,
+      ...RUNNING,
+      STATE_OUT,
+      BACKUP,
+      ...unlisted(...MODES, REPLACE),
+    ],
     load: async () => (await import("../commands/apply.js")).destroy,
   },
   {
@@ -176,7 +188,7 @@ export const WORKFLOW: readonly Command[] = [
     operands: "ADDRESS [PLAN]",
     flags: [
       on("json", "Print the chains as one JSON document."),
-      text("json-into", "PATH", "Write that document to a file, and print for a person as usual."),
+      outputFile("json-into", "Write that document to a file, and print for a person as usual."),
       ...MODES,
       REPLACE,
       ...PLANNING,
@@ -194,7 +206,7 @@ export const WORKFLOW: readonly Command[] = [
       "Serves a page for reviewing the saved plan, or else a new one, on 127.0.0.1 until it is interrupted. The page holds no sensitive value.",
     operands: "[PLAN]",
     flags: [
-      text("out", "PATH", "Write the page as one self-contained HTML file instead."),
+      outputFile("out", "Write the page as one self-contained HTML file instead."),
       integer("port", "Serve on this port. Default: any that is free."),
       ...MODES,
       REPLACE,

@@ -1,4 +1,4 @@
-import { DiagnosticError, error, warning, type Diagnostic } from "@yuba/diagnostics";
+import { DiagnosticError, error, errorOf, warning, type Diagnostic } from "@yuba/diagnostics";
 import type { Applied, Outcome, PlanOptions, Proposal } from "@yuba/engine";
 import { engineFor, runOptions } from "../engine.js";
 import { readNamed } from "../files.js";
@@ -26,7 +26,7 @@ const PLANNING_FLAGS = [
   "order",
 ];
 
-async function planAndApply(cli: Invocation, options: PlanOptions): Promise<Outcome<Applied>> {
+async function planAndApply(cli: Invocation, options: PlanOptions): Promise<Applied> {
   const { flags, view } = cli;
   const [autoApprove, converge] = [flags.bool("auto-approve"), flags.bool("converge")];
   if (flags.bool("json") && !autoApprove)
@@ -60,10 +60,10 @@ async function planAndApply(cli: Invocation, options: PlanOptions): Promise<Outc
     return confirm(cli, `${question}${workspace === "default" ? "" : ` in workspace "${workspace}"`}?`, detail);
   };
   const outcome = await engine.apply({ ...options, converge, approve: autoApprove ? undefined : approve });
-  return { ...outcome, diagnostics: outcome.diagnostics.filter((one) => !shown.has(one)) };
+  return conclude(cli, options.mode, { ...outcome, diagnostics: outcome.diagnostics.filter((one) => !shown.has(one)) });
 }
 
-async function applySaved(cli: Invocation, name: string): Promise<Outcome<Applied>> {
+async function applySaved(cli: Invocation, name: string): Promise<Applied> {
   const { signal } = planOptions(cli);
   const unused = PLANNING_FLAGS.filter((flag) => cli.flags.text(flag)).map((flag) => `-${flag}`);
   if (unused.length > 0)
@@ -79,14 +79,23 @@ async function applySaved(cli: Invocation, name: string): Promise<Outcome<Applie
     onEvent: (event) => event.type === "applying" && cli.view.applying?.(event.proposal, true),
   });
   const proposal = cli.need(await engine.loadPlan(readNamed(cli, name, "plan"), name));
-  return engine.applyPlan(proposal, { ...runOptions(cli), signal });
+  return conclude(cli, proposal.plan.mode, await engine.applyPlan(proposal, { ...runOptions(cli), signal }));
+}
+
+/** A script that sees a destroy succeed takes the objects to be gone. */
+function conclude(cli: Invocation, mode: PlanOptions["mode"], outcome: Outcome<Applied>): Applied {
+  const applied = cli.need(outcome);
+  const { forgotten, destroyed } = applied.counts;
+  if (mode !== "destroy" || forgotten === 0 || cli.flags.bool("suppress-forget-errors")) return applied;
+  const detail = `The destroy is complete, with ${destroyed} destroyed and ${forgotten} only forgotten. What was forgotten still exists, and nothing manages it. If that is intended, give -suppress-forget-errors.`;
+  throw new DiagnosticError(errorOf("objects-remain", "Objects remain after the destroy", detail));
 }
 
 export async function apply(cli: Invocation): Promise<void> {
   const [saved] = cli.operands;
-  const { counts, state, deferred } = cli.need(
-    await (saved === undefined ? planAndApply(cli, planOptions(cli)) : applySaved(cli, saved)),
-  );
+  const { counts, state, deferred } = await (saved === undefined
+    ? planAndApply(cli, planOptions(cli))
+    : applySaved(cli, saved));
   cli.view.applied?.(counts, "apply");
   if (deferred.length > 0) cli.view.note(`Still deferred: ${deferred.length}. Apply again, or use -converge.`);
   cli.view.outputs?.(state.outputs);
@@ -96,7 +105,7 @@ export async function destroy(cli: Invocation): Promise<void> {
   const options = planOptions(cli);
   if (options.mode !== "normal")
     cli.misuse("Conflicting flags", `"yuba destroy" cannot be used with -${options.mode}.`);
-  const { counts } = cli.need(await planAndApply(cli, { ...options, mode: "destroy" }));
+  const { counts } = await planAndApply(cli, { ...options, mode: "destroy" });
   cli.view.applied?.(counts, "destroy");
 }
 

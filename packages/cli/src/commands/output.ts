@@ -43,12 +43,12 @@ export async function output(cli: Invocation): Promise<void> {
         ? encodeJson(named(name), named(name).type)
         : stringifyJson(new Map(Array.from(outputs, ([key, one]) => [key, outputJson(one, true)])), 2),
     () => {
-      if (outputs.size === 0)
+      if (name && flags.bool("raw")) terminal.write(rawText(name, named(name)));
+      else if (outputs.size === 0)
         cli.view.diagnostics([
           warning("No outputs found", 'The state holds no outputs. Declare one with an "output" block, and apply.'),
         ]);
       else if (!name) terminal.print(renderOutputs(outputs, renderOptions(terminal, flags)).trimEnd());
-      else if (flags.bool("raw")) terminal.write(rawText(name, named(name)));
       else terminal.print(renderValue(named(name)));
     },
   );

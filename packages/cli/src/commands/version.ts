@@ -25,12 +25,8 @@ export async function version(cli: Invocation): Promise<void> {
     };
     return terminal.print(JSON.stringify(document, null, 2));
   }
-  // Wrappers such as Terragrunt run -version, and go by its first word.
-  terminal.print(
-    flags.bool("version")
-      ? `OpenTofu v${LANGUAGE_VERSION} (Yuba ${VERSION})`
-      : `Yuba v${VERSION} (OpenTofu v${LANGUAGE_VERSION})`,
-  );
+  // Wrappers take the first word and the first number for the engine's.
+  terminal.print(`OpenTofu v${LANGUAGE_VERSION} (Yuba ${VERSION})`);
   terminal.print(`on ${platform}`);
   for (const [source, selected] of providers) terminal.print(`+ provider ${source} v${selected}`);
 }

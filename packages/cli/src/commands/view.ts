@@ -12,8 +12,6 @@ export async function view(cli: Invocation): Promise<void> {
   const [out, port] = [cli.flags.text("out"), cli.flags.integer("port")];
   if (out && port !== undefined)
     cli.misuse("Conflicting flags", "Use -out to write the page or -port to serve it, not both.");
-  if (out && file && cli.path(out) === cli.path(file))
-    cli.misuse("Invalid -out option", "It names the saved plan, which the page would overwrite.");
   const engine = engineFor(cli);
   const proposal = cli.need(
     file ? await engine.loadPlan(readNamed(cli, file, "plan"), file) : await engine.plan(planOptions(cli)),

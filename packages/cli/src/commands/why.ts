@@ -1,4 +1,5 @@
 import type { Cause } from "@yuba/engine";
+import { printable } from "@yuba/render";
 import { engineFor } from "../engine.js";
 import { printEither, readNamed } from "../files.js";
 import type { Invocation } from "../invocation.js";
@@ -24,6 +25,6 @@ export async function why(cli: Invocation): Promise<void> {
   await printEither(
     cli,
     () => JSON.stringify({ format_version: "1.0", changes: causes }),
-    () => cli.terminal.print(causes.map((cause) => lines(cause).join("\n")).join("\n\n")),
+    () => cli.terminal.print(printable(causes.map((cause) => lines(cause).join("\n")).join("\n\n"))),
   );
 }

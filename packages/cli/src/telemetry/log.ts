@@ -1,8 +1,10 @@
 import { openSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { DiagnosticError, error } from "@yuba/diagnostics";
 import type { EngineOptions } from "@yuba/engine";
 import { fileError } from "../files.js";
 import type { Invocation } from "../invocation.js";
+import { overwriteProblem } from "../output-files.js";
 
 const LEVELS = ["trace", "debug", "info", "warn", "error", "off"];
 
@@ -17,11 +19,17 @@ function levelOf(line: string): string {
 }
 
 /** The engine's log options, as `TF_LOG`, `TF_LOG_CORE`, `TF_LOG_PROVIDER` and `TF_LOG_PATH` ask. */
-export function logOptions({ io: { env, cwd }, terminal }: Invocation): Pick<EngineOptions, "log" | "providerLog"> {
+export function logOptions({
+  io: { env, cwd },
+  terminal,
+  directory,
+}: Invocation): Pick<EngineOptions, "log" | "providerLog"> {
   const [core, provider] = [threshold(env.TF_LOG_CORE || env.TF_LOG), threshold(env.TF_LOG_PROVIDER || env.TF_LOG)];
   const off = LEVELS.indexOf("off");
   if (core === off && provider === off) return {};
-  const print = env.TF_LOG_PATH ? appender(resolve(cwd, env.TF_LOG_PATH)) : (line: string) => terminal.printError(line);
+  const print = env.TF_LOG_PATH
+    ? appender(resolve(cwd, env.TF_LOG_PATH), directory)
+    : (line: string) => terminal.printError(line);
   const write = (level: string, module: string, message: string): void => {
     const timestamp = new Date().toISOString();
     if (env.TF_LOG?.toLowerCase() !== "json")
@@ -40,7 +48,12 @@ export function logOptions({ io: { env, cwd }, terminal }: Invocation): Pick<Eng
   };
 }
 
-function appender(path: string): (line: string) => void {
+function appender(path: string, directory: string): (line: string) => void {
+  const problem = overwriteProblem(path, directory);
+  if (problem)
+    throw new DiagnosticError(
+      error("Invalid TF_LOG_PATH", `The log would be added to ${path}, but ${problem}. Name another file.`),
+    );
   let file: number;
   try {
     file = openSync(path, "a", 0o600);

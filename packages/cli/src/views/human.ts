@@ -5,8 +5,8 @@ import type { Flags } from "../args/flags.js";
 import type { Terminal } from "../terminal/terminal.js";
 import type { LiveArea } from "./live.js";
 import { PlainView } from "./plain.js";
-import { printTestNews, type TestNews } from "./test.js";
-import { describeCounts, type Task, type TaskEvent } from "./view.js";
+import { printTestReport } from "./test.js";
+import { describeCounts, type Task, type TaskEvent, type TestReport } from "./view.js";
 import { describeEvent, describeReminder } from "./wording.js";
 
 export function renderOptions(
@@ -28,7 +28,7 @@ export function planText({ plan }: Proposal, terminal: Terminal, flags: Flags): 
 }
 
 /** Which events get a line. With a live area, what merely started is shown there. */
-function isNews({ type, task: { action } }: TaskEvent, live: boolean): boolean {
+function getsLine({ type, task: { action } }: TaskEvent, live: boolean): boolean {
   if (action === "plan") return false;
   if (type === "start") return !live;
   if (type === "complete") return action !== "refresh" && action !== "provision";
@@ -60,7 +60,7 @@ export class HumanView extends PlainView {
 
   progress(event: TaskEvent): void {
     this.#live?.take(event);
-    if (this.#concise || !isNews(event, this.#live !== undefined) || (event.type === "output" && !event.line.trim()))
+    if (this.#concise || !getsLine(event, this.#live !== undefined) || (event.type === "output" && !event.line.trim()))
       return;
     this.note(describeEvent(event), event.type === "output" ? undefined : "bold");
   }
@@ -90,8 +90,8 @@ export class HumanView extends PlainView {
     this.note(renderOutputs(outputs, renderOptions(this.terminal, this.flags)).trimEnd());
   }
 
-  test(news: TestNews): void {
-    printTestNews(news, this, this.terminal);
+  test(report: TestReport): void {
+    printTestReport(report, this, this.terminal);
   }
 
   override close(): void {

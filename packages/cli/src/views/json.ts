@@ -8,8 +8,8 @@ import type { State } from "@yuba/state";
 import { stringifyJson } from "@yuba/values";
 import { VERSION } from "../version.js";
 import { ACTIONS, changeJson, outputJson, resourceJson } from "./json-shapes.js";
-import { streamTestNews, type TestNews } from "./test.js";
-import { describeCounts, type Task, type TaskEvent, type View } from "./view.js";
+import { streamTestReport } from "./test.js";
+import { describeCounts, type Task, type TaskEvent, type TestReport, type View } from "./view.js";
 import { describeEvent, describeReminder } from "./wording.js";
 
 const APPLY = { start: "apply_start", complete: "apply_complete", failed: "apply_errored" } as const;
@@ -180,8 +180,8 @@ export class JsonView implements View {
     this.#outputs(Array.from(outputs, ([name, output]) => [name, outputJson(output, false)]));
   }
 
-  test(news: TestNews): void {
-    streamTestNews(news, {
+  test(report: TestReport): void {
+    streamTestReport(report, {
       send: (type, message, members, level) => this.#send(type, message, members, stringifyJson, level),
       diagnostics: (diagnostics, about) => this.diagnostics(diagnostics, about),
     });

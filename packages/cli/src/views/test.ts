@@ -1,11 +1,9 @@
 import type { Diagnostic } from "@yuba/diagnostics";
 import { planToJson, stateToJson } from "@yuba/plans";
 import { printable, renderPlan, renderState } from "@yuba/render";
-import type { Leftover, RunResult, SuiteResult, TestEvent, TestStatus } from "@yuba/testing";
+import type { Leftover, RunResult, SuiteResult, TestStatus } from "@yuba/testing";
 import type { Terminal } from "../terminal/terminal.js";
-import type { View } from "./view.js";
-
-export type TestNews = TestEvent | ({ readonly type: "concluded" } & SuiteResult);
+import type { TestReport, View } from "./view.js";
 
 const WORDS = { pass: "pass", fail: "fail", error: "fail", skip: "skip" } as const;
 const ABANDONED = 'The next "yuba test" writes their state to errored_test.tfstate.';
@@ -16,25 +14,25 @@ function tally({ counts }: SuiteResult): string {
 
 const verdict = ({ status }: SuiteResult): string => (status === "pass" ? "Success!" : "Failure!");
 
-const leftBehind = ({ path, run, savedAs }: Extract<TestNews, { type: "cleanup" }>): string =>
+const leftBehind = ({ path, run, savedAs }: Extract<TestReport, { type: "cleanup" }>): string =>
   `These objects from ${path}/${run} could not be destroyed. Destroy them yourself${savedAs ? `, using their state in ${savedAs}` : ""}:`;
 
 const listed = (leftovers: readonly Leftover[]): string =>
   leftovers.map(({ address, deposed }) => `\n  - ${printable(address)}${deposed ? ` (${deposed})` : ""}`).join("");
 
 /** Tells a person how the tests go. */
-export function printTestNews(news: TestNews, view: View, terminal: Terminal): void {
+export function printTestReport(report: TestReport, view: View, terminal: Terminal): void {
   const painted = (status: TestStatus, text: string = WORDS[status]): string =>
     status === "skip" ? text : terminal.paint(status === "pass" ? "green" : "red", text);
   const options = { color: terminal.color, width: terminal.width };
-  switch (news.type) {
+  switch (report.type) {
     case "found":
       return;
     case "warnings":
-      return view.diagnostics(news.diagnostics);
+      return view.diagnostics(report.diagnostics);
     case "file":
-      terminal.print(`${printable(news.path)}... ${painted(news.status)}`);
-      for (const { name, status, details, diagnostics } of news.runs) {
+      terminal.print(`${printable(report.path)}... ${painted(report.status)}`);
+      for (const { name, status, details, diagnostics } of report.runs) {
         terminal.print(`  run "${name}"... ${painted(status)}`);
         if (details?.state) terminal.print(renderState(details.state, details.plan.schemas, options).trimEnd());
         else if (details) terminal.print(renderPlan(details.plan, options).trimEnd());
@@ -42,21 +40,22 @@ export function printTestNews(news: TestNews, view: View, terminal: Terminal): v
       }
       return;
     case "cleanup":
-      view.diagnostics(news.diagnostics);
-      if (news.leftovers.length > 0) terminal.printError(`\n${printable(leftBehind(news))}${listed(news.leftovers)}`);
+      view.diagnostics(report.diagnostics);
+      if (report.leftovers.length > 0)
+        terminal.printError(`\n${printable(leftBehind(report))}${listed(report.leftovers)}`);
       return;
     case "abandoned": {
-      const existing = listed(news.states.flatMap(({ leftovers }) => leftovers));
-      const pending = listed(news.pending.map((address) => ({ address })));
+      const existing = listed(report.states.flatMap(({ leftovers }) => leftovers));
+      const pending = listed(report.pending.map((address) => ({ address })));
       if (existing)
         terminal.printError(
-          `\n${printable(news.path)} was not cleaned up. These objects exist:${existing}\n${ABANDONED}`,
+          `\n${printable(report.path)} was not cleaned up. These objects exist:${existing}\n${ABANDONED}`,
         );
       if (pending) terminal.printError(`\nThese were being created, and may exist:${pending}`);
       return;
     }
     case "concluded":
-      return terminal.print(`\n${painted(news.status, verdict(news))} ${tally(news)}`);
+      return terminal.print(`\n${painted(report.status, verdict(report))} ${tally(report)}`);
   }
 }
 
@@ -78,24 +77,24 @@ function detailsJson({ plan, state, configuration, schemas }: NonNullable<RunRes
 }
 
 /** The same as OpenTofu's `-json` messages. */
-export function streamTestNews(news: TestNews, stream: TestStream): void {
+export function streamTestReport(report: TestReport, stream: TestStream): void {
   const send = (type: string, message: string, body: unknown, about?: object, level?: string): void =>
     stream.send(type, message, { ...about, [type]: body }, level);
-  switch (news.type) {
+  switch (report.type) {
     case "warnings":
-      return stream.diagnostics(news.diagnostics);
+      return stream.diagnostics(report.diagnostics);
     case "found": {
-      const runs = counted([...news.files.values()].flat().length, "run block");
+      const runs = counted([...report.files.values()].flat().length, "run block");
       return send(
         "test_abstract",
-        `Found ${counted(news.files.size, "file")} and ${runs}`,
-        new Map(Array.from(news.files, ([path, names]) => [path, names.length > 0 ? names : null])),
+        `Found ${counted(report.files.size, "file")} and ${runs}`,
+        new Map(Array.from(report.files, ([path, names]) => [path, names.length > 0 ? names : null])),
       );
     }
     case "file": {
-      const { path } = news;
-      send("test_file", `${path}... ${WORDS[news.status]}`, { path, status: news.status }, { "@testfile": path });
-      for (const { name, status, details, diagnostics } of news.runs) {
+      const { path } = report;
+      send("test_file", `${path}... ${WORDS[report.status]}`, { path, status: report.status }, { "@testfile": path });
+      for (const { name, status, details, diagnostics } of report.runs) {
         const about = { "@testfile": path, "@testrun": name };
         send("test_run", `  "${name}"... ${WORDS[status]}`, { path, run: name, status }, about);
         const shown = details?.state ? "state" : "plan";
@@ -105,15 +104,16 @@ export function streamTestNews(news: TestNews, stream: TestStream): void {
       return;
     }
     case "cleanup": {
-      const about = { "@testfile": news.path, "@testrun": news.run };
-      if (news.leftovers.length > 0)
-        send("test_cleanup", leftBehind(news), { failed_resources: resourcesJson(news.leftovers) }, about, "error");
+      const about = { "@testfile": report.path, "@testrun": report.run };
+      if (report.leftovers.length > 0)
+        send("test_cleanup", leftBehind(report), { failed_resources: resourcesJson(report.leftovers) }, about, "error");
       // OpenTofu gives this message no type.
-      if (news.leftovers.length > 0 && news.savedAs) stream.send(undefined, `Wrote their state to ${news.savedAs}`, {});
-      return stream.diagnostics(news.diagnostics, about);
+      if (report.leftovers.length > 0 && report.savedAs)
+        stream.send(undefined, `Wrote their state to ${report.savedAs}`, {});
+      return stream.diagnostics(report.diagnostics, about);
     }
     case "abandoned": {
-      const { path, states, pending } = news;
+      const { path, states, pending } = report;
       if (states.length + pending.length === 0) return;
       const named = new Map(states.map(({ run, leftovers }) => [run, resourcesJson(leftovers)]));
       const state = named.get(undefined);
@@ -126,9 +126,9 @@ export function streamTestNews(news: TestNews, stream: TestStream): void {
       return send("test_interrupt", `${path} left objects behind. ${ABANDONED}`, body, { "@testfile": path }, "error");
     }
     case "concluded": {
-      const { pass: passed, fail: failed, error: errored, skip: skipped } = news.counts;
-      return send("test_summary", `${verdict(news)} ${tally(news)}`, {
-        status: news.status,
+      const { pass: passed, fail: failed, error: errored, skip: skipped } = report.counts;
+      return send("test_summary", `${verdict(report)} ${tally(report)}`, {
+        status: report.status,
         passed,
         failed,
         errored,

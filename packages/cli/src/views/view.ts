@@ -1,9 +1,10 @@
 import type { Diagnostic } from "@yuba/diagnostics";
 import type { Applied, EngineEvent, Proposal } from "@yuba/engine";
 import type { State } from "@yuba/state";
+import type { SuiteResult, TestEvent } from "@yuba/testing";
 import type { Flags } from "../args/flags.js";
-import type { TestNews } from "./test.js";
 
+export type TestReport = TestEvent | ({ readonly type: "concluded" } & SuiteResult);
 export type TaskEvent = Extract<EngineEvent, { task: unknown }>;
 export type Task = TaskEvent["task"];
 
@@ -21,7 +22,7 @@ export interface View {
   applying?(proposal: Proposal, saved: boolean): void;
   applied?(counts: Applied["counts"], operation: "apply" | "destroy"): void;
   outputs?(outputs: State["outputs"]): void;
-  test?(news: TestNews): void;
+  test?(report: TestReport): void;
 }
 
 /** Without the warnings that `-deprecation` turns off. */

@@ -1,5 +1,6 @@
 import type { ResourceName } from "@yuba/addresses";
-import { hasMoved, plannedValue, type OutputChange, type ResourceChange } from "@yuba/plans";
+import { markCopiedSecrets } from "@yuba/builtin";
+import { hasMoved, plannedValue, type OutputChange, type Plan, type ResourceChange } from "@yuba/plans";
 import type { ResourceSchema } from "@yuba/providers";
 import { compareStrings, quoteString, type Value } from "@yuba/values";
 import { diffResource } from "../diff/blocks.js";
@@ -35,10 +36,13 @@ export function isShown(change: ResourceChange): boolean {
 }
 
 export function diffChange(change: ResourceChange, schema: ResourceSchema | undefined, relevant?: PathTree): Diff {
-  const before = wholeItem(change.before);
   // A forgotten object stays as it is.
-  const after = change.action === "forget" ? before : wholeItem(plannedValue(change, schema));
-  return diffResource(pairOf(before, after, pathTree(change.replacePaths), relevant), schema?.block);
+  const versions = [change.before, change.action === "forget" ? change.before : plannedValue(change, schema)];
+  // What a new object's secrets are copied to is not known yet, so there is nothing to hide.
+  const [before, after] = versions.map((one) =>
+    wholeItem(change.before.kind === "null" ? one : markCopiedSecrets(change.address.type, one, versions)),
+  );
+  return diffResource(pairOf(before!, after!, pathTree(change.replacePaths), relevant), schema?.block);
 }
 
 export function printChange(change: ResourceChange, diff: Diff, isDrift: boolean, pen: Pen): string {
@@ -57,14 +61,24 @@ export function wholeItem(value: Value, sensitive = false): Item {
   return sensitive ? { ...item, sensitive } : item;
 }
 
-/** A line for each output whose value changes. */
-export function printOutputChanges(outputs: readonly OutputChange[], pen: Pen): string {
-  const pad = aligner(outputs.map(({ name }) => attributeName(name)));
-  const changed = outputs.filter(({ action }) => action !== "no-op").sort((a, b) => compareStrings(a.name, b.name));
-  const lines = changed.map(({ name, before, after, sensitive }) => {
-    const diff = diffUntyped(pairOf(wholeItem(before, sensitive), wholeItem(after, sensitive)));
-    if (diff.edit === "keep") return "";
-    return `${pen.margin(0, diff.edit)}${pad(attributeName(name))} = ${printDiff(diff, TOP, pen)}\n`;
-  });
+/** A line for each output whose value or sensitivity changes. */
+export function printOutputChanges(plan: Plan, pen: Pen): string {
+  const pad = aligner(plan.outputs.map(({ name }) => attributeName(name)));
+  const changed = plan.outputs.filter(({ action }) => action !== "no-op");
+  const lines = changed
+    .sort((a, b) => compareStrings(a.name, b.name))
+    .map((output) => {
+      const { name, before, after, sensitive } = output;
+      const diff = diffUntyped(pairOf(wholeItem(before, sensitive), wholeItem(after, sensitive)));
+      const line = `${pad(attributeName(name))} = ${printDiff(diff, TOP, pen)}`;
+      if (diff.edit !== "keep") return `${pen.margin(0, diff.edit)}${line}\n`;
+      if (!sensitive || output.action !== "update") return "";
+      return `${pen.margin(0, "update")}${line} # the same value, which ${sensitivityText(output, plan)}\n`;
+    });
   return lines.join("");
+}
+
+/** An output whose value is known already has its new record in the prior state. */
+function sensitivityText({ name }: OutputChange, { priorState }: Plan): string {
+  return priorState.outputs.get(name)?.sensitive === false ? "will no longer be sensitive" : "will be sensitive";
 }

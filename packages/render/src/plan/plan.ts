@@ -41,7 +41,7 @@ class PlanText {
   render(): string {
     const plan = this.#plan;
     const changes = plan.changes.filter(isShown);
-    const outputs = printOutputChanges(plan.outputs, this.#pen);
+    const outputs = printOutputChanges(plan, this.#pen);
     const acts = changes.some((change) => change.action !== "no-op" || hasMoved(change));
     const drifted = (plan.mode === "refresh-only" || acts || outputs !== "") && this.#drift();
     if (changes.length > 0 || outputs !== "") {

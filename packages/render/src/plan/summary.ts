@@ -1,7 +1,8 @@
-import { relevantDrift, type Plan } from "@yuba/plans";
+import { reportedDrift, type Plan } from "@yuba/plans";
 import type { RenderOptions } from "../options.js";
 import { actionSymbol } from "../print/pen.js";
-import { palette, plural, type Palette } from "../text.js";
+import { palette, type Palette } from "../text.js";
+import { displayAddress } from "./heading.js";
 import { DEFERRAL_REASONS, countsText, nothingToDo, skippedText } from "./notes.js";
 import { childrenOf, oneLine, outlinePlan, type Branch, type Entry } from "./outline.js";
 import { renderPlan } from "./plan.js";
@@ -62,9 +63,14 @@ export function renderSummary(plan: Plan, { format, color = false }: SummaryOpti
     notation.entry({ action, name: oneLine(name), verb: action }, ""),
   );
   section(strong("Changes to Outputs:"), flat(outputLines));
-  const drifted = plan.mode === "refresh-only" ? relevantDrift(plan).length : 0;
-  if (drifted > 0) paragraphs.push(`${strong("Note:")} ${plural(drifted, "object")} changed or moved outside of Yuba.`);
-  if (paragraphs.length === 0) paragraphs.push(`${strong(nothingToDo(plan)[0])} ${nothingToDo(plan)[1]}`);
+  const drifted = reportedDrift(plan).map((one) => {
+    const verb = one.action === "delete" ? "deleted" : one.action === "no-op" ? "moved" : "changed";
+    return notation.entry({ action: one.action, name: displayAddress(one), verb }, "");
+  });
+  // Recording the drift is what a refresh-only plan does.
+  if (paragraphs.length === 0 && (plan.mode !== "refresh-only" || drifted.length === 0))
+    paragraphs.push(`${strong(nothingToDo(plan)[0])} ${nothingToDo(plan)[1]}`);
+  section(`${strong("Drift:")} ${drifted.length} changed outside of Yuba.`, flat(drifted));
   const deferred = plan.deferred.map(({ address, reason }) => `${code(oneLine(address))}: ${DEFERRAL_REASONS[reason]}`);
   section(`${strong("Deferred:")} ${deferred.length} to plan later.`, flat(deferred));
   const skipped = skippedText(plan);
