@@ -21,8 +21,8 @@ import {
   type Value,
 } from "@yuba/values";
 import { aNumber, aValue, converted, define, fail, integerOf, numOf, textOf, type Definitions } from "./define.js";
-import { logarithm, power } from "./doubles.js";
 import { MAX_RANGE_SIZE } from "./limits.js";
+import { power } from "./power.js";
 
 function rounding(description: string, up: boolean): FunctionDefinition {
   return define({
@@ -118,7 +118,7 @@ export const numberFunctions: Definitions = {
   log: onDoubles(
     "Gives the logarithm of a number in a base.",
     ["num", "base"],
-    (x, base) => logarithm(x) / logarithm(base),
+    (x, base) => Math.log(x) / Math.log(base),
   ),
   pow: onDoubles("Raises a number to a power.", ["num", "power"], power),
   signum: define({

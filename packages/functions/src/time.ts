@@ -1,4 +1,4 @@
-import { numberType, numberValue, stringType, stringValue } from "@yuba/values";
+import { numberType, numberValue, parseDuration, stringType, stringValue } from "@yuba/values";
 import { aString, define, fail, failQuoting, textFunction, textOf, type Definitions } from "./define.js";
 import { formatMoment, formatOffset, formatZone, momentOf, padded, wallClock, type Moment } from "./moment.js";
 
@@ -10,37 +10,6 @@ function parseMoment(text: string, syntax: RegExp, argument: number): Moment {
   const fields =
     syntax.exec(text)?.slice(1) ?? fail('must be an RFC 3339 timestamp, such as "2024-01-31T23:59:00Z"', argument);
   return momentOf(fields) ?? fail("names a date or a time that does not exist", argument);
-}
-
-const UNITS = new Map([
-  ["ns", 1],
-  ["us", 1e3],
-  ["\u00b5s", 1e3],
-  ["\u03bcs", 1e3],
-  ["ms", 1e6],
-  ["s", 1e9],
-  ["m", 6e10],
-  ["h", 36e11],
-]);
-
-/** In nanoseconds. */
-function parseDuration(text: string): bigint {
-  const invalid = (): never => fail('must be a duration such as "1h30m" or "-10s", in h, m, s, ms, us or ns', 1);
-  const unsigned = text.replace(/^[+-]/, "");
-  if (unsigned === "0") return 0n;
-  const term = /(\d*)(?:\.(\d*))?([^\d.]+)/y;
-  let total = 0n;
-  do {
-    const [, whole = "", decimals = "", name = ""] = term.exec(unsigned) ?? invalid();
-    const unit = (whole + decimals !== "" && UNITS.get(name)) || invalid();
-    // Go works the fraction out in floating point, from as many digits as fit in 63 bits.
-    let fraction = decimals.slice(0, 30);
-    while (BigInt(fraction) > 2n ** 63n) fraction = fraction.slice(0, -1);
-    total +=
-      BigInt(whole) * BigInt(unit) + BigInt(Math.trunc(Number(fraction) * (unit / Number(`1e${fraction.length}`))));
-  } while (term.lastIndex < unsigned.length);
-  if (text.startsWith("-")) total = -total;
-  return BigInt.asIntN(64, total) === total ? total : fail("must be less than about 292 years", 1);
 }
 
 const MONTHS = "January February March April May June July August September October November December".split(" ");
@@ -105,7 +74,10 @@ export const timeFunctions: Definitions = {
     nullable: true,
     call([timestamp, duration]) {
       const { nanoseconds, offsetMinutes } = parseMoment(textOf(timestamp), STRICT, 0);
-      return stringValue(formatMoment({ nanoseconds: nanoseconds + parseDuration(textOf(duration)), offsetMinutes }));
+      const span =
+        parseDuration(textOf(duration)) ??
+        fail('must be a duration of under 292 years, such as "1h30m" or "-10s", in h, m, s, ms, us or ns', 1);
+      return stringValue(formatMoment({ nanoseconds: nanoseconds + span, offsetMinutes }));
     },
   }),
   timecmp: define({

@@ -85,6 +85,7 @@ export {
 } from "./number.js";
 export type { Num } from "./number.js";
 export { formatFloat, formatNumber, numbersEqual, parseNumber } from "./number-text.js";
+export { parseDuration } from "./duration.js";
 export { equals } from "./equals.js";
 export { arithmetic, compare, negate, not } from "./operators.js";
 export { admits, lengthOf, lengthRange, refine, safePrefix } from "./refinement.js";

@@ -18,7 +18,7 @@ const DECIMAL = /^([+-]?)(\d*)(?:\.(\d*))?(?:([eEpP])([+-]?\d+))?$/;
 /** No double or 512-bit number is told from its neighbour by digits this far down. */
 const MAX_PARSED_DIGITS = 100_000;
 
-/** Reads decimal text to 512 bits, rounding at the same steps as Go. Gives nothing if it is not a number. */
+/** Reads decimal text to 512 bits. Gives nothing if it is not a number. */
 export function parseNumber(text: string): Num | undefined {
   if (SHORT_INTEGER.test(text)) return smallNum(Number(text), TEXT_PRECISION);
   if (/^[+-]?[Ii]nf$/.test(text)) return smallNum(text.startsWith("-") ? -Infinity : Infinity, TEXT_PRECISION);
@@ -41,56 +41,49 @@ export function parseNumber(text: string): Num | undefined {
   return rounded(scaled / factor, twos - exponent - shift, TEXT_PRECISION, scaled % factor !== 0n);
 }
 
-/** Exact while it fits; past that, the rounding of each squaring shows in the last bit of what is parsed. */
+/** Exact as far as that can matter to 512 bits, so that a huge exponent costs no more than its length. */
 function powerOfFive(power: number): Num {
-  const precision = TEXT_PRECISION + 64;
-  if (power <= 240) return rounded(5n ** BigInt(power), 0, precision);
-  const times = (a: Num, b: Num, bits: number): Num => {
-    if (isInfinite(a) || isInfinite(b)) return smallNum(Infinity, bits);
-    const [[x, xExponent], [y, yExponent]] = [partsOf(a), partsOf(b)];
-    return rounded(x * y, xExponent + yExponent, bits);
-  };
-  let result = rounded(5n ** 27n, 0, precision);
-  let square = smallNum(5, precision + 64);
-  for (let left = power - 27; left > 0; left = Math.floor(left / 2)) {
-    if (left % 2 === 1) result = times(result, square, precision);
-    square = times(square, square, precision + 64);
-  }
-  return result;
+  const precision = 2 * TEXT_PRECISION;
+  if (power <= 400) return rounded(5n ** BigInt(power), 0, precision);
+  const root = powerOfFive(Math.floor(power / 2));
+  if (isInfinite(root)) return root;
+  const [mantissa, exponent] = partsOf(root);
+  return rounded(mantissa ** 2n * (power % 2 === 1 ? 5n : 1n), 2 * exponent, precision);
 }
 
 /** The magnitude `0.digits * 10 ** point`, with no trailing zero. Zero has no digits. */
-export interface Decimal {
+interface Decimal {
   readonly digits: string;
   readonly point: number;
 }
 
-function trimmed(digits: string, point: number): Decimal {
+/** `2 ** exponent` as a whole number of units, and the power of ten that one unit is. */
+function inDecimalUnits(exponent: number): [units: bigint, tens: number] {
+  return exponent >= 0 ? [1n << BigInt(exponent), 0] : [5n ** BigInt(-exponent), exponent];
+}
+
+function decimalOf(units: bigint, tens: number): Decimal {
+  const digits = units.toString();
   let end = digits.length;
-  while (end > 0 && digits[end - 1] === "0") end--;
-  return { digits: digits.slice(0, end), point: end === 0 ? 0 : point };
+  while (digits[end - 1] === "0") end--;
+  return { digits: digits.slice(0, end), point: end === 0 ? 0 : digits.length + tens };
 }
 
 function expand(mantissa: bigint, exponent: number): Decimal {
-  const digits = (exponent >= 0 ? mantissa << BigInt(exponent) : mantissa * 5n ** BigInt(-exponent)).toString();
-  return trimmed(digits, digits.length + Math.min(0, exponent));
+  const [units, tens] = inDecimalUnits(exponent);
+  return decimalOf(mantissa * units, tens);
 }
 
-function roundUp({ digits, point }: Decimal, keep: number): Decimal {
-  if (keep >= digits.length) return { digits, point };
-  let end = keep;
-  while (end > 0 && digits[end - 1] === "9") end--;
-  if (end === 0) return { digits: "1", point: point + 1 };
-  return { digits: digits.slice(0, end - 1) + String(Number(digits[end - 1]) + 1), point };
+/** Ties go to the even multiple. */
+function nearestMultiple(integer: bigint, step: bigint): bigint {
+  const [count, rest] = [integer / step, integer % step];
+  return (2n * rest + (count % 2n) > step ? count + 1n : count) * step;
 }
 
-/** Keeps that many digits, ties to even. */
-export function roundDecimal(decimal: Decimal, keep: number): Decimal {
+function roundDecimal(decimal: Decimal, keep: number): Decimal {
   const { digits, point } = decimal;
   if (keep < 0 || keep >= digits.length) return decimal;
-  const tie = digits[keep] === "5" && keep + 1 === digits.length;
-  const up = tie ? Number(digits[keep - 1] ?? 0) % 2 === 1 : digits[keep]! >= "5";
-  return up ? roundUp(decimal, keep) : trimmed(digits.slice(0, keep), point);
+  return decimalOf(nearestMultiple(BigInt(digits), 10n ** BigInt(digits.length - keep)), point - digits.length);
 }
 
 const isUnwieldy = (num: Num): boolean => Math.abs(num.exponent) > MAX_SPELLED_BITS;
@@ -108,30 +101,26 @@ function estimate(num: Num): Decimal {
 }
 
 /** Every digit of a finite number. */
-export function exactDecimal(num: Num): Decimal {
+function exactDecimal(num: Num): Decimal {
   if (isUnwieldy(num)) return estimate(num);
   const [mantissa, exponent] = partsOf(num);
   return expand(magnitudeOf(mantissa), exponent);
 }
 
 /** The fewest digits that lie within half a unit in the last place, at the number's own precision. */
-export function shortestDecimal(num: Num): Decimal {
+function shortestDecimal(num: Num): Decimal {
   if (!Number.isNaN(num.small) || isUnwieldy(num)) return exactDecimal(num);
-  const shift = num.precision + 1 - bitLength(num.mantissa);
-  const middle = magnitudeOf(num.mantissa) << BigInt(shift);
-  const exponent = num.exponent - shift;
-  const exact = exactDecimal(num);
-  const [lower, upper] = [expand(middle - 1n, exponent).digits, expand(middle + 1n, exponent).digits];
-  const inclusive = (middle & 2n) === 0n;
-  for (let i = 0; i < exact.digits.length; i++) {
-    const [low, digit, high] = [lower[i] ?? "0", exact.digits[i]!, upper[i] ?? "0"];
-    const down = low !== digit || (inclusive && i + 1 === lower.length);
-    const up = digit !== high && (inclusive || Number(digit) + 1 < Number(high) || i + 1 < upper.length);
-    if (down && up) return roundDecimal(exact, i + 1);
-    if (down) return trimmed(exact.digits.slice(0, i + 1), exact.point);
-    if (up) return roundUp(exact, i + 1);
-  }
-  return exact;
+  const spareBits = num.precision - bitLength(num.mantissa);
+  const [tolerance, tens] = inDecimalUnits(num.exponent - spareBits - 1);
+  const exact = (magnitudeOf(num.mantissa) << BigInt(spareBits + 1)) * tolerance;
+  // Of the powers of ten, this is the first that is wider than the span of good answers. So at most one of its
+  // multiples is good, and then nothing is shorter; failing that, some multiple of the next lower power always is.
+  const coarse = 10n ** BigInt((2n * tolerance).toString().length);
+  const candidate = nearestMultiple(exact, coarse);
+  const miss = magnitudeOf(candidate - exact);
+  // Text that lies halfway between two numbers reads back as the one whose last bit is clear.
+  const readsBack = miss < tolerance || (miss === tolerance && spareBits > 0);
+  return decimalOf(readsBack ? candidate : nearestMultiple(exact, coarse / 10n), tens);
 }
 
 function fixed({ digits, point }: Decimal, places: number): string {
@@ -163,7 +152,7 @@ export function formatFloat(num: Num, style: "e" | "f" | "g", precision?: number
   const significant = precision === undefined ? decimal.digits.length : Math.max(precision, 1);
   decimal = roundDecimal(decimal, significant);
   const { length } = decimal.digits;
-  const widest = precision === undefined ? 6 : significant > length && length >= decimal.point ? length : significant;
+  const widest = precision === undefined ? 6 : significant;
   if (length > 0 && (decimal.point < -3 || decimal.point > widest)) return sign + scientific(decimal, length - 1);
   return sign + fixed(decimal, length - decimal.point);
 }

@@ -56,7 +56,10 @@ const FEW = 12;
 
 /** Stable. The built-in sort takes longer to set up than a few keys take to insert. */
 function sortByKey(pairs: (readonly [string, unknown])[]): void {
-  if (pairs.length > FEW) return void pairs.sort((a, b) => compareStrings(a[0], b[0]));
+  if (pairs.length > FEW) {
+    pairs.sort((a, b) => compareStrings(a[0], b[0]));
+    return;
+  }
   for (let next = 1; next < pairs.length; next++) {
     const pair = pairs[next]!;
     let at = next;

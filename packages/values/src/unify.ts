@@ -179,20 +179,12 @@ function unifyThrough(kind: "list" | "map", types: readonly Type[]): Type | unde
   return unified?.kind === kind ? unified : undefined;
 }
 
-/** A breadth-first topological order of `generality`, which is only a partial order. */
+/** `generality` is only a partial order, so each type is ranked by how many of the others it gives way to. */
 function mostGeneralFirst(given: readonly Type[]): Type[] {
   const types: Type[] = [];
   for (const type of given) if (!types.some((other) => typeEquals(type, other))) types.push(type);
-  const waiting = new Map(types.map((type) => [type, types.filter((other) => generality(other, type) > 0).length]));
-  const order = types.filter((type) => waiting.get(type) === 0);
-  for (const type of order) {
-    for (const other of types) {
-      if (generality(type, other) <= 0) continue;
-      waiting.set(other, waiting.get(other)! - 1);
-      if (waiting.get(other) === 0) order.push(other);
-    }
-  }
-  return order;
+  const betters = new Map(types.map((type) => [type, types.filter((other) => generality(other, type) > 0).length]));
+  return types.sort((a, b) => betters.get(a)! - betters.get(b)!);
 }
 
 const PREFERENCES = new Set(["string number", "string bool", "list tuple", "list set", "tuple set", "map object"]);

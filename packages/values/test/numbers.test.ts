@@ -78,3 +78,17 @@ test.each([
   const num = V.parseNumber(text);
   expect(num && V.formatNumber(num)).toBe(printed);
 });
+
+test.each([
+  ["0", 0n],
+  ["-0", 0n],
+  ["1m30s", 90_000_000_000n],
+  ["-1.5h", -5_400_000_000_000n],
+  ["+.25ms", 250_000n],
+  ["5.\u00b5s1\u03bcs1us1ns", 7001n],
+  ["0.57h", 2_052_000_000_000n],
+  ["0.3333333333333333333h", 1_200_000_000_000n],
+  ["-9223372036854775808ns", -(2n ** 63n)],
+  ["9223372036854775808ns", undefined],
+  ...["", "-", "3", "s", ".s", "1d", "1h 30m", "1h-30m", "1.2.3s"].map((text) => [text, undefined]),
+])("the duration %j is %p ns", (text, expected) => expect(V.parseDuration(text)).toBe(expected));

@@ -1,8 +1,6 @@
-import { boolType, mapType, numberType, setType, stringType } from "@yuba/values";
+import { boolType, mapType, numberType, parseDuration, setType, stringType } from "@yuba/values";
 import type { Checks } from "../checks.js";
 import { optional, type Attributes } from "../define.js";
-
-const SECONDS: Readonly<Record<string, number>> = { h: 3600, m: 60, s: 1, ms: 0.001 };
 
 /** The arguments that say who signs in to AWS, and how it is reached. */
 export function awsAttributes(): Attributes {
@@ -56,10 +54,5 @@ export function checkAws(checks: Checks): void {
 
 /** A duration such as `1h30m`; NaN if it is not one. */
 export function secondsOf(duration: string): number {
-  let total = 0;
-  const rest = duration.replace(/([\d.]+)(ms|h|m|s)/g, (_, amount: string, unit: string) => {
-    total += Number(amount) * SECONDS[unit]!;
-    return "";
-  });
-  return rest ? NaN : Math.round(total);
+  return Math.round(Number(parseDuration(duration)) / 1e9);
 }

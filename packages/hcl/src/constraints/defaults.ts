@@ -13,57 +13,61 @@ import {
   withMarks,
   type MappingValue,
   type SequenceValue,
-  type Type,
   type Value,
 } from "@yuba/values";
 
-/** The defaults of a type constraint's `optional` attributes, at one level. */
-export interface Defaults {
-  readonly type: Type;
-  readonly values: ReadonlyMap<string, Value>;
-  /** By attribute name, by a tuple's index, or under `""` for the elements of a collection. */
-  readonly children: ReadonlyMap<string, Defaults>;
+/** Where a type constraint has `optional` attributes with defaults, and what those are. */
+export type Defaults =
+  | { readonly kind: "collection"; readonly element: Defaults }
+  /** By an attribute's name or a tuple's index. A member with no default on it or in it is left out. */
+  | { readonly kind: "structure"; readonly members: ReadonlyMap<string | number, MemberDefaults> };
+
+/** What is done for one member of an object or a tuple. */
+export interface MemberDefaults {
+  /** Stands in for a member that is absent or null. Its own defaults are already filled in. */
+  readonly fallback?: Value;
+  /** For a member that is given. */
+  readonly inner?: Defaults;
 }
+
+type Members = Map<string | number, Value>;
 
 /** Fills in absent and null attributes. It checks nothing: convert the result to the constraint's type. */
 export function applyDefaults(value: Value, defaults: Defaults | undefined): Value {
-  if (!defaults) return value;
-  if (isSequence(value)) return withMarks(fillSequence(value, defaults), value.marks);
-  return isMapping(value) ? withMarks(fillMapping(value, defaults), value.marks) : value;
-}
-
-function fillSequence(value: SequenceValue, { type, children }: Defaults): Value {
-  if (value.items.length === 0) return value;
-  const items = value.items.map((item, index) =>
-    applyDefaults(item, children.get(type.kind === "tuple" ? String(index) : "")),
-  );
-  const alike = value.kind === "tuple" ? undefined : ofOneType(items);
-  return !alike ? tupleValue(items) : value.kind === "set" ? setValue(alike) : listValue(alike);
-}
-
-function fillMapping(value: MappingValue, { type, values, children }: Defaults): Value {
-  const entries = new Map<string, Value>();
-  value.entries.forEach((item, key) =>
-    entries.set(key, applyDefaults(item, children.get(type.kind === "object" ? key : ""))),
-  );
-  for (const [key, fallback] of values) {
-    const given = entries.get(key);
-    if (!given || given.kind === "null") entries.set(key, applyDefaults(fallback, children.get(key)));
-    else if (fallback.kind !== "null") entries.set(key, refine(given, { notNull: true }));
+  if (!defaults || !(isSequence(value) || isMapping(value))) return value;
+  const members: Members = new Map<string | number, Value>(isSequence(value) ? value.items.entries() : value.entries);
+  if (defaults.kind === "collection") {
+    members.forEach((given, slot) => members.set(slot, applyDefaults(given, defaults.element)));
+  } else {
+    for (const [slot, member] of defaults.members) {
+      const filled = completed(members.get(slot), member);
+      if (filled && (isMapping(value) || members.has(slot))) members.set(slot, filled);
+    }
   }
-  if (entries.size === 0) return value;
-  const alike = value.kind === "map" ? ofOneType([...entries.values()]) : undefined;
-  return alike ? mapValue([...entries.keys()].map((key, index) => [key, alike[index]!])) : objectValue(entries);
+  return members.size === 0 ? value : withMarks(container(value.kind, members), value.marks);
 }
 
-function ofOneType(items: readonly Value[]): Value[] | undefined {
+function completed(given: Value | undefined, { fallback, inner }: MemberDefaults): Value | undefined {
+  if (!given || given.kind === "null") return fallback ?? given;
+  if (given.kind !== "unknown") return applyDefaults(given, inner);
+  return fallback && fallback.kind !== "null" ? refine(given, { notNull: true }) : given;
+}
+
+/** A collection whose members can no longer share a type becomes a tuple or an object. */
+function container(kind: (SequenceValue | MappingValue)["kind"], members: Members): Value {
+  const items = [...members.values()];
+  const alike = kind === "tuple" || kind === "object" ? undefined : asOneType(items);
+  if (kind === "map" || kind === "object") {
+    const entries = Array.from(members.keys(), (key, i) => [String(key), (alike ?? items)[i]!] as const);
+    return alike ? mapValue(entries) : objectValue(entries);
+  }
+  return !alike ? tupleValue(items) : kind === "set" ? setValue(alike) : listValue(alike);
+}
+
+function asOneType(items: readonly Value[]): Value[] | undefined {
   const type = unify(items.map((item) => item.type));
-  if (!type) return undefined;
-  const converted: Value[] = [];
-  for (const item of items) {
-    const result = convert(item, type);
-    if (!result.ok) return undefined;
-    converted.push(result.value);
-  }
+  const results = type && items.map((item) => convert(item, type));
+  if (!results?.every((result) => result.ok)) return undefined;
+  const converted = results.map(({ value }) => value);
   return commonType(converted) && converted;
 }

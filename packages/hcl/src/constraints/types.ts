@@ -20,7 +20,7 @@ import { evaluate } from "../evaluate/evaluate.js";
 import type { Expression, Pair } from "../expression.js";
 import { isIdentifier } from "../syntax/identifier.js";
 import { quoteString } from "../write/literals.js";
-import type { Defaults } from "./defaults.js";
+import { applyDefaults, type Defaults, type MemberDefaults } from "./defaults.js";
 
 export interface TypeConstraint {
   readonly type: Type;
@@ -68,14 +68,9 @@ function invalid(detail: string, subject: SourceRange, diagnostics: Diagnostic[]
   return { type: dynamicType, defaults: undefined };
 }
 
-function constraint(
-  type: Type,
-  children: Iterable<readonly [string, Defaults | undefined]>,
-  values = new Map<string, Value>(),
-): TypeConstraint {
-  const present = new Map<string, Defaults>();
-  for (const [key, child] of children) if (child) present.set(key, child);
-  return { type, defaults: present.size + values.size > 0 ? { type, values, children: present } : undefined };
+function structure(type: Type, all: Iterable<readonly [string | number, MemberDefaults]>): TypeConstraint {
+  const members = new Map([...all].filter(([, { fallback, inner }]) => fallback ?? inner));
+  return { type, defaults: members.size > 0 ? { kind: "structure", members } : undefined };
 }
 
 function readType(expression: Expression, diagnostics: Diagnostic[]): TypeConstraint {
@@ -87,16 +82,16 @@ function readType(expression: Expression, diagnostics: Diagnostic[]): TypeConstr
   if (argument) {
     const collection = COLLECTIONS.get(name!);
     if (collection) {
-      const element = readType(argument, diagnostics);
-      return constraint(collection(element.type), [["", element.defaults]]);
+      const { type, defaults } = readType(argument, diagnostics);
+      return { type: collection(type), defaults: defaults && { kind: "collection", element: defaults } };
     }
     const pairs = name === "object" && asPairs(argument);
     if (pairs) return readObject(pairs, diagnostics);
     const elements = name === "tuple" && asList(argument)?.map((item) => readType(item, diagnostics));
     if (elements)
-      return constraint(
+      return structure(
         tupleType(elements.map(({ type }) => type)),
-        elements.map(({ defaults }, i) => [String(i), defaults]),
+        elements.map(({ defaults }, i) => [i, { inner: defaults }]),
       );
   }
   return invalid(explain(name), expression.range, diagnostics);
@@ -112,9 +107,9 @@ function explain(name: string | undefined): string {
 }
 
 function readObject(pairs: readonly Pair[], diagnostics: Diagnostic[]): TypeConstraint {
-  const attributes = new Map<string, TypeConstraint>();
+  const attributes = new Map<string, Type>();
   const optional: string[] = [];
-  const values = new Map<string, Value>();
+  const members = new Map<string, MemberDefaults>();
   for (const { key, value } of pairs) {
     const name = asKeyword(key);
     if (name === undefined || attributes.has(name)) {
@@ -128,23 +123,15 @@ function readObject(pairs: readonly Pair[], diagnostics: Diagnostic[]): TypeCons
     const call = asCall(value);
     const [typeSource, defaultSource, extra] = call?.name === "optional" ? call.arguments : [value];
     if (call?.name === "optional") optional.push(name);
-    const attribute =
+    const { type, defaults } =
       typeSource && !extra
         ? readType(typeSource, diagnostics)
         : invalid("Write optional(TYPE) or optional(TYPE, DEFAULT).", value.range, diagnostics);
-    attributes.set(name, attribute);
-    const fallback = defaultSource && readDefault(defaultSource, attribute.type, diagnostics);
-    if (fallback) values.set(name, fallback);
+    attributes.set(name, type);
+    const fallback = defaultSource && readDefault(defaultSource, type, diagnostics);
+    members.set(name, { fallback: fallback && applyDefaults(fallback, defaults), inner: defaults });
   }
-  const type = objectType(
-    Array.from(attributes, ([name, each]) => [name, each.type]),
-    optional,
-  );
-  return constraint(
-    type,
-    Array.from(attributes, ([name, each]) => [name, each.defaults]),
-    values,
-  );
+  return structure(objectType(attributes, optional), members);
 }
 
 function readDefault(source: Expression, type: Type, diagnostics: Diagnostic[]): Value | undefined {

@@ -3,8 +3,9 @@ import type { Block, Body } from "../body/body.js";
 import { parse } from "../parse.js";
 import { scan } from "../syntax/scanner.js";
 import { nestingChange, type TokenKind } from "../syntax/token.js";
-import { endsLine, layOut, wordsOf, type Word } from "./layout.js";
+import { endsLine, layOut, wordsOf } from "./layout.js";
 import { quoteString } from "./literals.js";
+import type { Word } from "./spacing.js";
 
 /** Formats native syntax as `tofu fmt` does. Text with a syntax error comes back as it is. */
 export function format(text: string, filename = "<input>"): Result<string> {
@@ -26,7 +27,9 @@ export function format(text: string, filename = "<input>"): Result<string> {
     while (tokens[index]!.start < rewrite.end) index++;
     for (const word of rewrite.apply(words.slice(first, index))) output.push(word);
   }
-  return { value: layOut(output), diagnostics };
+  // `tofu fmt` keeps the blanks that end a file, as spaces.
+  const blanks = " ".repeat(source.length - (tokens.at(-2)?.end ?? 0));
+  return { value: layOut(output) + blanks, diagnostics };
 }
 
 /** Replaces the words of one range, which is found by its start. */
@@ -56,7 +59,7 @@ function collectRewrites(
   }
 }
 
-const word = (kind: TokenKind, text: string = kind): Word => ({ kind, text, spaces: 0 });
+const word = (kind: TokenKind, text: string = kind): Word => ({ kind, text });
 const quoted = (text: string): Word[] => [word("open-quote", '"'), word("text", text), word("close-quote", '"')];
 const call = (name: string, argument: string): Word[] => [
   word("name", name),

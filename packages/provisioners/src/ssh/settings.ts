@@ -1,4 +1,4 @@
-import { isMapping, toPlain, type Value } from "@yuba/values";
+import { isMapping, parseDuration, toPlain, type Value } from "@yuba/values";
 import type { ParsedKey } from "ssh2";
 import type { ProvisionerOptions } from "../common.js";
 import { parsePrivateKey, parsePublicKey } from "./keys.js";
@@ -31,15 +31,6 @@ export interface SshSettings {
   readonly timeoutMs: number;
 }
 
-const UNIT_MS: Readonly<Record<string, number>> = {
-  h: 3_600_000,
-  m: 60_000,
-  s: 1000,
-  ms: 1,
-  us: 1e-3,
-  µs: 1e-3,
-  ns: 1e-6,
-};
 const DEFAULT_TIMEOUT_MS = 300_000;
 
 export function readSettings(
@@ -88,10 +79,9 @@ export function readSettings(
   const proxyHost = text("proxy_host");
   const secure = proxyHost !== undefined && choice("proxy_scheme", "http", "https") === "https";
   const login = text("proxy_user_name") && `${text("proxy_user_name")}:${text("proxy_user_password") ?? ""}`;
-  const timeoutMs = milliseconds(text("timeout") ?? "5m");
+  const timeout = parseDuration(text("timeout") ?? "5m");
   // OpenTofu lets this pass, and many configurations have a bare number here.
-  if (Number.isNaN(timeoutMs))
-    tell('The connection\'s "timeout" is not a duration such as "90s", so it is taken as 5m.');
+  if (timeout === undefined) tell('The connection\'s "timeout" is not a duration such as "90s", so it is taken as 5m.');
   return {
     target,
     bastion: text("bastion_host") ? hop("bastion_", target) : undefined,
@@ -99,12 +89,6 @@ export function readSettings(
     agent: socket ? { socket, identity: text("agent_identity") } : undefined,
     windows,
     scriptPath: text("script_path") ?? (windows ? "C:/windows/temp/terraform_%RAND%.cmd" : "/tmp/terraform_%RAND%.sh"),
-    timeoutMs: Math.min(Number.isNaN(timeoutMs) ? DEFAULT_TIMEOUT_MS : Math.ceil(timeoutMs), 2 ** 31 - 1),
+    timeoutMs: Math.min(timeout === undefined ? DEFAULT_TIMEOUT_MS : Math.ceil(Number(timeout) / 1e6), 2 ** 31 - 1),
   };
-}
-
-function milliseconds(duration: string): number {
-  const parts = [...duration.matchAll(/([\d.]+)([nu\u00b5m]s|[hms])/gy)];
-  if (parts.map(([whole]) => whole).join("") !== duration) return NaN;
-  return parts.reduce((total, [, amount, unit]) => total + Number(amount) * UNIT_MS[unit!]!, 0);
 }
