@@ -54,11 +54,13 @@ export function targetFromTraversal(traversal: Traversal): Result<Target | undef
   return { value: { kind: "resource", module, mode, type, name, key }, diagnostics: [] };
 }
 
+/** Reads the address of a module, a resource or an instance of either. */
 export function parseTarget(text: string): Result<Target | undefined> {
   const { value, diagnostics } = parseTraversal(text, "<address>");
   return value && diagnostics.length === 0 ? targetFromTraversal(value) : { value: undefined, diagnostics };
 }
 
+/** Reads the address of a resource instance, such as `module.a["x"].aws_vpc.main[0]`. */
 export function parseAddress(text: string): Result<InstanceAddress | undefined> {
   const { value, diagnostics } = parseTarget(text);
   if (value?.kind === "resource") {
@@ -69,7 +71,7 @@ export function parseAddress(text: string): Result<InstanceAddress | undefined> 
   return { value: undefined, diagnostics: value ? [notResource] : diagnostics };
 }
 
-/** The empty string is the root module. */
+/** Reads back what `formatModule` wrote, in which the root is the empty string; nothing for any other text. */
 export function parseModuleAddress(text: string): ModuleAddress | undefined {
   if (text === "") return [];
   const target = parseTarget(text).value;

@@ -6,7 +6,9 @@ import { formatKey, formatModulePath, inModule, type InstanceKey, type ModulePat
 /** `hostname/namespace/type` in lower case, so that equal sources are equal strings. */
 export type ProviderSource = string;
 
+/** The host of a source that names none. */
 export const DEFAULT_REGISTRY = "registry.opentofu.org";
+/** The provider of `terraform_data` and `terraform_remote_state`, which is never installed. */
 export const BUILTIN_PROVIDER: ProviderSource = "terraform.io/builtin/terraform";
 
 /** One instance of one `provider` block, which may be an implied empty block in the root module. */
@@ -17,6 +19,7 @@ export interface ProviderAddress {
   readonly key?: InstanceKey;
 }
 
+/** The three parts of a source. */
 export function providerParts(source: ProviderSource): { hostname: string; namespace: string; type: string } {
   const [hostname = "", namespace = "", type = ""] = source.split("/");
   return { hostname, namespace, type };
@@ -61,6 +64,7 @@ export function formatProvider({ module, source, alias, key }: ProviderAddress):
   return inModule(formatModulePath(module), `provider["${source}"]${alias ? `.${alias}` : ""}${formatKey(key)}`);
 }
 
+/** Reads back what `formatProvider` wrote; nothing for any other text. */
 export function parseProviderAddress(text: string): ProviderAddress | undefined {
   const traversal = parseTraversal(text, "<provider address>").value;
   if (!traversal) return undefined;

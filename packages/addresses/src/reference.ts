@@ -10,6 +10,7 @@ export type Subject =
   | { readonly kind: "module"; readonly name: string; readonly key: InstanceKey; readonly output?: string }
   | { readonly kind: "resource"; readonly resource: ResourceName; readonly key: InstanceKey };
 
+/** What a reference names, and the steps that it then takes into that value. */
 export interface Referent {
   readonly subject: Subject;
   /** The steps into the subject's value. */
@@ -20,6 +21,7 @@ export interface Referent {
 
 const RESERVED = new Set(["template", "lazy", "arg"]);
 
+/** Tells what a traversal in an expression refers to. */
 export function parseReference({ root, rootRange, steps, range }: Traversal): Result<Referent | undefined> {
   const nameAt = (at: number): string | undefined => (steps[at]?.kind === "attribute" ? steps[at].name : undefined);
   const found = (subject: Subject, used: number): Result<Referent> => ({
@@ -77,6 +79,7 @@ export function parseReference({ root, rootRange, steps, range }: Traversal): Re
   }
 }
 
+/** A subject as it would be written in an expression. */
 export function formatSubject(subject: Subject): string {
   switch (subject.kind) {
     case "self":

@@ -1,3 +1,4 @@
+import { quoteString } from "@yuba/hcl";
 import { compareStrings } from "@yuba/values";
 
 /** A number from `count`, a string from `for_each`, or nothing for a block with neither. */
@@ -6,6 +7,7 @@ export type InstanceKey = string | number | undefined;
 /** The names of the calls that lead from the root to a module as it is declared. */
 export type ModulePath = readonly string[];
 
+/** One instance of one module call. */
 export interface ModuleStep {
   readonly name: string;
   readonly key: InstanceKey;
@@ -14,6 +16,7 @@ export interface ModuleStep {
 /** One instance of a module; the root is the empty list. */
 export type ModuleAddress = readonly ModuleStep[];
 
+/** Which kind of block declares a resource: `resource`, `data` or `ephemeral`. */
 export type ResourceMode = "managed" | "data" | "ephemeral";
 
 /** A resource as its own module names it. */
@@ -23,25 +26,16 @@ export interface ResourceName {
   readonly name: string;
 }
 
+/** One instance of a resource, in one instance of a module. */
 export interface InstanceAddress extends ResourceName {
   readonly module: ModuleAddress;
   readonly key: InstanceKey;
 }
 
-const ESCAPES: Readonly<Record<string, string>> = { "\n": "\\n", "\r": "\\r", "\t": "\\t", '"': '\\"', "\\": "\\\\" };
-const NEEDS_ESCAPE = /["\\]|[$%](?=\{)|[^\p{L}\p{M}\p{N}\p{P}\p{S} ]/gu;
-
-function escapeCharacter(character: string): string {
-  if (character === "$" || character === "%") return character + character;
-  const code = character.codePointAt(0)!;
-  const hex = code.toString(16);
-  return ESCAPES[character] ?? (code > 0xffff ? `\\U${hex.padStart(8, "0")}` : `\\u${hex.padStart(4, "0")}`);
-}
-
 /** `[0]`, `["a"]`, or nothing. */
 export function formatKey(key: InstanceKey): string {
   if (key === undefined) return "";
-  return typeof key === "number" ? `[${key}]` : `["${key.replace(NEEDS_ESCAPE, escapeCharacter)}"]`;
+  return `[${typeof key === "number" ? key : quoteString(key)}]`;
 }
 
 /** `module.a[0].module.b`; the root is the empty string. */
@@ -49,10 +43,12 @@ export function formatModule(module: ModuleAddress): string {
   return module.map(({ name, key }) => `module.${name}${formatKey(key)}`).join(".");
 }
 
+/** The declared module that an instance of a module belongs to. */
 export function modulePath(module: ModuleAddress): ModulePath {
   return module.map(({ name }) => name);
 }
 
+/** `module.a.module.b`; the root is the empty string. */
 export function formatModulePath(path: ModulePath): string {
   return path.map((name) => `module.${name}`).join(".");
 }
@@ -67,6 +63,7 @@ export function inModule(module: string, name: string): string {
   return module ? `${module}.${name}` : name;
 }
 
+/** An instance's address as OpenTofu writes it. Equal addresses give equal text. */
 export function formatAddress(address: InstanceAddress): string {
   return formatResource(address) + formatKey(address.key);
 }

@@ -18,6 +18,7 @@ export interface Selector {
 const ANY_TEXT = "_yuba_any_text_";
 const ANY_KEY = "_yuba_any_key_";
 
+/** Reads an address or a pattern, as `-target` and `-exclude` take them. */
 export function parseSelector(text: string): Result<Selector | undefined> {
   const spelled = text.replace(/"(?:[^"\\]|\\.)*"|\[\s*\*\s*\]|\*+/g, (token) =>
     token.startsWith('"') ? token : token.startsWith("[") ? `["${ANY_KEY}"]` : ANY_TEXT,

@@ -4,7 +4,7 @@ import type { Diagnostic, Result, SourceRange } from "@yuba/diagnostics";
 import { evaluate, functionCalls, references } from "@yuba/hcl";
 import type { Attribute, Expression, FunctionDefinition, Namespace, Scope, Traversal } from "@yuba/hcl";
 import { mark, stringValue, unknownValue, type Value } from "@yuba/values";
-import type { Configuration, EarlyScope, Module, Variable } from "./model.js";
+import type { EarlyScope, Module, Variable } from "./model.js";
 import { Report } from "./report.js";
 import { finalVariableValue } from "./variables/final.js";
 
@@ -16,11 +16,6 @@ export interface EarlyInputs {
   readonly cwd: string;
   /** The value that was given for a root variable, unconverted. Asked at most once, and only when it is needed. */
   variable(declaration: Variable): Result<Value | undefined>;
-}
-
-/** The scope in which a module's sources, provider `for_each`, backend and encryption are evaluated. */
-export function earlyScope(of: Configuration | Module): EarlyScope {
-  return "module" in of ? of.module.early : of.early;
 }
 
 type Names = Pick<Module, "directory" | "variables" | "locals">;
@@ -134,11 +129,11 @@ export class Early implements EarlyScope {
     if (subject.kind === "path") {
       const paths = new Map(Object.entries({ module: directory, root: this.#rootDirectory, cwd: this.#inputs.cwd }));
       const path = paths.get(subject.name);
-      return path === undefined ? missing('Invalid "path" attribute', subject.name, paths.keys()) : text(path);
+      return path === undefined ? missing("No such path", subject.name, paths.keys()) : text(path);
     }
     if ((subject.kind === "terraform" || subject.kind === "tofu") && subject.name !== "applying") {
       if (subject.name === "workspace") return text(this.#inputs.workspace);
-      return missing(`Invalid "${subject.kind}" attribute`, subject.name, ["workspace"]);
+      return missing(`No such attribute of "${subject.kind}"`, subject.name, ["workspace"]);
     }
     return refuse("Value not known early", `${formatSubject(subject)} cannot be used in ${purpose}. ${KNOWN_EARLY}`);
   }

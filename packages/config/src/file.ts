@@ -67,7 +67,11 @@ export function readFile(body: Body, reading: Reading): FileBlocks {
   for (const block of report.take(bodyContent(body, FILE)).blocks) {
     const { type, headerRange } = block;
     if (override && NOT_IN_OVERRIDES.includes(type)) {
-      report.error("Unsupported override", `A "${type}" block can appear only in a normal file.`, headerRange);
+      report.error(
+        "Not allowed in an override file",
+        `A "${type}" block can appear only in a normal file.`,
+        headerRange,
+      );
       if (type !== "check") readBlock(block, new FileBlocks(), reading);
     } else readBlock(block, file, reading);
   }

@@ -3,7 +3,6 @@ export { diskFiles, memoryFiles } from "./files.js";
 export type { ModuleFiles } from "./files.js";
 export { loadConfiguration, loadModule, localModules } from "./load.js";
 export type { ConfigurationOptions, ModuleOptions, ModuleRequest, ModuleResolver, ResolvedModule } from "./load.js";
-export { earlyScope } from "./early.js";
 export type { EarlyInputs } from "./early.js";
 export { formatModuleSource, parseModuleSource } from "./module-source.js";
 export type { ModuleSource } from "./module-source.js";

@@ -1,6 +1,6 @@
 import { posix } from "node:path";
 import { formatModulePath, type ModulePath } from "@yuba/addresses";
-import { error, type Diagnostic, type Result, type SourceRange } from "@yuba/diagnostics";
+import { error, errorOf, type Diagnostic, type Result, type SourceRange } from "@yuba/diagnostics";
 import { parse } from "@yuba/hcl";
 import { bindDeclarations } from "./bind.js";
 import { checkVersion } from "./blocks/settings.js";
@@ -13,12 +13,14 @@ import { parseModuleSource } from "./module-source.js";
 import { checkProviderUse } from "./provider-use.js";
 import { Report } from "./report.js";
 
+/** A module call whose folder is wanted. */
 export interface ModuleRequest {
   readonly path: ModulePath;
   readonly call: ModuleCall;
   readonly parentDirectory: string;
 }
 
+/** Where a called module's files are. */
 export interface ResolvedModule {
   readonly directory: string;
   readonly version?: string;
@@ -38,10 +40,11 @@ export const localModules: ModuleResolver = {
       return { value: { directory: cleanPath(posix.join(parentDirectory, source.path)) }, diagnostics: [] };
     }
     const detail = `Module "${call.name}" is not in a local folder. Run "yuba init" to install it.`;
-    return { value: undefined, diagnostics: [error("Module not installed", detail, call.range)] };
+    return { value: undefined, diagnostics: [errorOf("not-initialized", "Module not installed", detail, call.range)] };
   },
 };
 
+/** Where one module is read from, and what its early scope knows. */
 export interface ModuleOptions {
   readonly files: ModuleFiles;
   /** "." by default. */
@@ -49,6 +52,7 @@ export interface ModuleOptions {
   readonly early: EarlyInputs;
 }
 
+/** Where a module tree is read from, and how its calls are found. */
 export interface ConfigurationOptions extends ModuleOptions {
   readonly resolver: ModuleResolver;
 }
@@ -253,7 +257,7 @@ function inputsFrom(parent: Configuration, call: ModuleCall, root: EarlyInputs):
 function refuseRootOnlyBlocks({ backend, imports }: Module, report: Report): void {
   if (backend) {
     const detail = "Only the root module chooses where state is kept, so this block has no effect in a called module.";
-    report.warn("Backend configuration ignored", detail, backend.range);
+    report.warn("Backend has no effect here", detail, backend.range);
   }
   for (const { range } of imports) {
     report.error("Import in a called module", "Move this block to the root module, with its full address.", range);

@@ -66,6 +66,7 @@ export interface Condition {
   readonly range: SourceRange;
 }
 
+/** A `variable` block. */
 export interface Variable {
   readonly name: string;
   readonly description?: string;
@@ -86,6 +87,7 @@ export interface Variable {
   readonly range: SourceRange;
 }
 
+/** An `output` block. */
 export interface Output {
   readonly name: string;
   readonly description?: string;
@@ -98,6 +100,7 @@ export interface Output {
   readonly range: SourceRange;
 }
 
+/** The argument that says how many instances a block has. */
 export interface Repetition {
   readonly kind: "count" | "for_each" | "enabled";
   readonly expression: Expression;
@@ -113,6 +116,7 @@ export interface ProviderReference {
   readonly range: SourceRange;
 }
 
+/** A `resource`, `data` or `ephemeral` block. */
 export interface Resource extends ResourceName {
   /** What is left for the provider's schema, with any `_` block merged in. */
   readonly body: Body;
@@ -138,6 +142,7 @@ export interface Resource extends ResourceName {
   readonly typeRange: SourceRange;
 }
 
+/** A `provisioner` block, whose body is left for its type's schema. */
 export interface ProvisionerBlock extends BodyBlock {
   readonly type: string;
   readonly when: "create" | "destroy";
@@ -145,6 +150,7 @@ export interface ProvisionerBlock extends BodyBlock {
   readonly connection?: BodyBlock;
 }
 
+/** A `module` block. */
 export interface ModuleCall {
   readonly name: string;
   /** As evaluated in the early scope; empty if that failed. */
@@ -160,6 +166,7 @@ export interface ModuleCall {
   readonly range: SourceRange;
 }
 
+/** A `provider` block, whose body is left for the provider's schema. */
 export interface ProviderBlock extends BodyBlock {
   readonly name: string;
   readonly alias?: string;
@@ -176,6 +183,7 @@ export interface ProviderBlock extends BodyBlock {
   readonly supplied?: ReadonlyMap<string, Value>;
 }
 
+/** One entry of `required_providers`. */
 export interface RequiredProvider {
   readonly name: string;
   readonly source: ProviderSource;
@@ -184,6 +192,7 @@ export interface RequiredProvider {
   readonly range: SourceRange;
 }
 
+/** A `check` block. */
 export interface Check {
   readonly name: string;
   readonly data?: Resource;
@@ -198,6 +207,7 @@ export interface Moved {
   readonly range: SourceRange;
 }
 
+/** A `removed` block. */
 export interface Removed {
   /** Relative to the declaring module, with no keys. */
   readonly from: Target;
@@ -206,6 +216,7 @@ export interface Removed {
   readonly range: SourceRange;
 }
 
+/** An `import` block. */
 export interface Import {
   /** The keys are expressions, evaluated in the root module with this block's `each`. */
   readonly to: {

@@ -17,6 +17,7 @@ export type ModuleSource =
   /** `address` is a URL, perhaps after a method such as `git::`. Shorthands are written out. */
   | { readonly kind: "remote"; readonly address: string; readonly subdirectory: string };
 
+/** Reads a module call's `source` as a local path, a registry address or a remote package. */
 export function parseModuleSource(text: string, range?: SourceRange): Result<ModuleSource | undefined> {
   const source = parseLocal(text) ?? parseRegistry(text) ?? parseRemote(text);
   if (typeof source !== "string") return { value: source, diagnostics: [] };

@@ -36,7 +36,7 @@ export function checkPassedProviders(
     for (const key of aliases.map((alias) => providerKey({ name, alias }))) {
       if (received.has(key) || isConfigured(module.providers.get(key))) continue;
       const detail = `${address} needs a configuration for ${key}. Add it to this block's "providers" argument.`;
-      report.error("Missing required provider configuration", detail, call.range);
+      report.error("Provider is not passed to the module", detail, call.range);
     }
   }
   for (const passed of received.values()) checkReceived(configuration, passed, report);
@@ -44,7 +44,7 @@ export function checkPassedProviders(
     if (isConfigured(block)) continue;
     const remedy = block.alias === undefined ? `list ${key}` : `add ${key} to "configuration_aliases"`;
     const detail = `An empty block is an old way to ask for a provider. Remove it, and ${remedy} in "required_providers".`;
-    report.warn("Redundant empty provider block", detail, block.range);
+    report.warn("Empty provider block is not needed", detail, block.range);
   }
 }
 
@@ -55,7 +55,7 @@ function checkHandedOn({ module, call }: Configuration, received: ReadonlyMap<st
     if (!module.requiredProviders.has(name)) warnUndeclared(name, "This module", range, report);
     else if (call && !received.has(name)) {
       const detail = `This module hands on a configuration for ${name}. Pass it one in this block's "providers" argument.`;
-      report.warn("Missing required provider configuration", detail, call.range);
+      report.warn("Provider is not passed to the module", detail, call.range);
     }
   }
 }
@@ -63,7 +63,7 @@ function checkHandedOn({ module, call }: Configuration, received: ReadonlyMap<st
 function warnUndeclared(name: string, who: string, range: SourceRange, report: Report): void {
   const assumed = shortProviderSource(impliedProvider(name.split(".")[0]!));
   const detail = `${who} does not declare ${name}, so it is taken to be ${assumed}. Add it to its "required_providers".`;
-  report.warn("Reference to undefined provider", detail, range);
+  report.warn("Provider is not declared", detail, range);
 }
 
 function checkReceived({ module, parent, path }: Configuration, { inChild, inParent }: Passed, report: Report): void {
@@ -71,7 +71,7 @@ function checkReceived({ module, parent, path }: Configuration, { inChild, inPar
   const block = module.providers.get(key);
   if (isConfigured(block)) {
     const detail = `${address} has its own provider block for ${key}, so it cannot be given another configuration.`;
-    report.error("Cannot override provider configuration", detail, inChild.range);
+    report.error("Module configures this provider itself", detail, inChild.range);
   }
 
   const wanted = providerSourceOf(module, inChild.name);
@@ -81,7 +81,7 @@ function checkReceived({ module, parent, path }: Configuration, { inChild, inPar
     if (wanted === impliedProvider(providerParts(wanted).type)) warnUndeclared(key, address, inChild.range, report);
     else {
       const detail = `${address} does not ask for ${key}. Add it to that module's "configuration_aliases".`;
-      report.error("Reference to undefined provider", detail, inChild.range);
+      report.error("Provider is not declared", detail, inChild.range);
     }
   }
 
@@ -93,5 +93,5 @@ function checkReceived({ module, parent, path }: Configuration, { inChild, inPar
   const detail =
     `Here this is a configuration of ${shortProviderSource(given)}, but ${key} in ${address} is ` +
     `${shortProviderSource(wanted)}.${fitting ? ` Pass it as "${fitting.name}" instead.` : ""}`;
-  report.error("Provider type mismatch", detail, fitting ? inChild.range : inParent.range);
+  report.error("Passed provider has another source", detail, fitting ? inChild.range : inParent.range);
 }

@@ -31,7 +31,7 @@ function restrictionOf({ repetition, dependsOn }: ModuleCall): SourceRange | und
 }
 
 function checkNames({ requiredProviders, providers, resources }: Module, report: Report): void {
-  const summary = "Duplicate required provider";
+  const summary = "Provider has two local names";
   const names = new Map<string, string>();
   const blockNames = new Set(Array.from(providers.values(), ({ name }) => name));
   for (const { name, source, range } of requiredProviders.values()) {
@@ -53,7 +53,7 @@ function checkNames({ requiredProviders, providers, resources }: Module, report:
     const declared = names.get(providerSource);
     if (!isProviderName(provider.name)) {
       const detail = `The type "${type}" does not start with a provider's name. Add a "provider" argument.`;
-      report.error("Invalid provider local name", detail, range);
+      report.error("Unsuitable name for a provider", detail, range);
     } else if (declared !== undefined) {
       const detail = `This resource's provider is required as "${declared}". Add "provider = ${declared}" to it.`;
       report.warn(summary, detail, range);
@@ -77,7 +77,7 @@ function checkInstanceKeys(module: Module, report: Report): void {
   for (const { providers, repetition } of module.calls.values()) {
     for (const { inChild, inParent } of providers) {
       if (inChild.key) {
-        report.error("Invalid provider instance key", "A key belongs only on the right of the =.", inChild.key.range);
+        report.error("Wrong use of a provider's key", "A key belongs only on the right of the =.", inChild.key.range);
       }
       checkInstanceKey(inParent, repetition, module, report);
     }
@@ -94,7 +94,7 @@ function checkInstanceKey(
   const forEach = providers.get(name)?.forEach;
   if (reference.key && !forEach) {
     const detail = `A key needs a provider block for ${name} in this module that uses "for_each".`;
-    report.error("Invalid provider instance key", detail, reference.range);
+    report.error("Wrong use of a provider's key", detail, reference.range);
   } else if (!reference.key && forEach) {
     const detail = `${name} uses "for_each", so pick one of its instances: ${name}[KEY].`;
     report.error("Missing provider instance key", detail, reference.range);
@@ -119,6 +119,6 @@ function checkImports({ imports, resources }: Module, report: Report): void {
     if (!target || provider.implied) continue;
     if (!target.provider.implied && providerKey(target.provider) === providerKey(provider)) continue;
     const detail = `Give ${formatResourceName(target)} the same "provider" argument, or remove this one.`;
-    report.error("Invalid import provider argument", detail, provider.range);
+    report.error("Wrong provider for this import", detail, provider.range);
   }
 }

@@ -18,6 +18,7 @@ export function allModules(configuration: Configuration): Configuration[] {
   return found;
 }
 
+/** One version constraint on a provider, and where it was written. */
 export interface ProviderConstraint {
   readonly constraint: string;
   readonly range: SourceRange;

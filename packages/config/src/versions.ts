@@ -7,6 +7,7 @@ export const LANGUAGE_VERSION = "1.11.5";
  */
 export type VersionDialect = "provider" | "module";
 
+/** A version of a provider, a module or the language. */
 export interface Version {
   /** As written: a missing one counts as zero. */
   readonly numbers: readonly number[];
@@ -14,6 +15,7 @@ export interface Version {
   readonly metadata: string;
 }
 
+/** One comparison of a version constraint, such as `>= 1.2`. */
 export interface Constraint {
   readonly operator: "=" | "!=" | ">" | ">=" | "<" | "<=" | "~>";
   readonly version: Version;
@@ -24,6 +26,7 @@ const VERSION: Readonly<Record<VersionDialect, RegExp>> = {
   module: /^v?(\d+(?:\.\d+)*)(?:(?:-|(?=[a-zA-Z~]))([\da-zA-Z~-]+(?:\.[\da-zA-Z~-]+)*))?(?:\+([\da-zA-Z~.-]+))?$/,
 };
 
+/** Reads a version such as `1.2.0-beta`; nothing if the text is not one. */
 export function parseVersion(text: string, dialect: VersionDialect = "provider"): Version | undefined {
   const [, numbers, prerelease = "", metadata = ""] = VERSION[dialect].exec(text) ?? [];
   return numbers === undefined ? undefined : { numbers: numbers.split(".").map(Number), prerelease, metadata };
@@ -78,6 +81,7 @@ export function parseConstraints(text: string, dialect: VersionDialect = "provid
   return constraints;
 }
 
+/** Whether a version meets all of the constraints. */
 export function satisfies(
   version: Version,
   constraints: readonly Constraint[],

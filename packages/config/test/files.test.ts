@@ -72,9 +72,9 @@ describe("override files", () => {
   test.each([
     ['resource "a" "c" {}', "override.tf:1 Missing resource to override"],
     ['provider "a" {;alias = "b";}', "override.tf:1 Missing provider configuration to override"],
-    ['resource "a" "b" {;depends_on = [a.c];}', "override.tf:2 Unsupported override"],
-    ["moved {;from = a.c;to = a.b;}", "override.tf:1 Unsupported override"],
-    ['variable "v" {;type = number;}', "override.tf:1 Invalid default value for variable"],
+    ['resource "a" "b" {;depends_on = [a.c];}', "override.tf:2 Not allowed in an override file"],
+    ["moved {;from = a.c;to = a.b;}", "override.tf:1 Not allowed in an override file"],
+    ['variable "v" {;type = number;}', "override.tf:1 Default does not suit the variable"],
     ['resource "a" "b" {;lifecycle {;enabled = false;};}', "(override.tf:3 Override has no effect)"],
     ['resource "a" "b" {;for_each = {};}', "(override.tf:2 Override has no effect)"],
   ])("%s draws %s", async (override, expected) => {

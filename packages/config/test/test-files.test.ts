@@ -18,11 +18,11 @@ test("test files are found in two folders, and a .tofutest file hides its twin",
 test.each([
   ['run "a b" {}', "Invalid run name"],
   ['run "a" {\nmodule {}\n}', "Missing required argument"],
-  ['run "a" {\nplan_options {\nmode = refresh-only\nrefresh = false\n}\n}', "Incompatible plan options"],
+  ['run "a" {\nplan_options {\nmode = refresh-only\nrefresh = false\n}\n}', "Plan options conflict"],
   ['mock_provider "a" {}\nmock_provider "a" {}', "Duplicate mock_provider block"],
   ["override_resource { target = a.b[0] }", "Invalid target"],
   ["override_module { target = a.b }", "Invalid target"],
-  ['override_data {\ntarget = data.a.b\nvalues = "x"\n}', "Object expected"],
+  ['override_data {\ntarget = data.a.b\nvalues = "x"\n}', "Not an object"],
 ])("%s is refused", async (text, summary) => {
   expect((await loadTests(optionsFor({ "a.tftest.hcl": text }))).diagnostics).toMatchObject([{ summary }]);
 });

@@ -1,5 +1,5 @@
 import { evaluate, parseExpression } from "@yuba/hcl";
-import { allModules, checkArguments, earlyScope, localModules, providerRequirements } from "../src/index.js";
+import { allModules, checkArguments, localModules, providerRequirements } from "../src/index.js";
 import { early, filesOf, load, loadSound, places, plain, problems } from "./support.js";
 
 const call = (name, inside = "", source = `"./${name}"`) => `module "${name}" {;source = ${source};${inside};};`;
@@ -67,12 +67,11 @@ test.each([
 
 test("the early scope knows paths and the workspace, and nothing that needs a state", async () => {
   const tree = await loadSound({ "main.tf": `${call("m")}locals {;l = 1;}`, "m/main.tf": "" });
-  const inChild = earlyScope(tree.children.get("m")).evaluate(
-    expression("[path.module, path.root, path.cwd, tofu.workspace]"),
-    "x",
-  );
+  const inChild = tree.children
+    .get("m")
+    .module.early.evaluate(expression("[path.module, path.root, path.cwd, tofu.workspace]"), "x");
   expect(plain(inChild.value)).toEqual(["m", ".", "/home/project", "staging"]);
-  const { scope } = earlyScope(tree.module);
+  const { scope } = tree.module.early;
   expect(plain(evaluate(expression("local.l + 1"), scope).value)).toBe(2);
   expect(places(evaluate(expression("a.b.id"), scope).diagnostics)).toEqual(["setting:1 Value not known early"]);
 });
@@ -80,7 +79,7 @@ test("the early scope knows paths and the workspace, and nothing that needs a st
 test("a chain of 10,000 locals does not overflow the stack", async () => {
   const chain = Array.from({ length: 10_000 }, (_, i) => `l${i + 1} = local.l${i} + 1;`).join("");
   const tree = await loadSound(`locals {;l0 = 0;${chain}}`);
-  expect(plain(earlyScope(tree).evaluate(expression("local.l10000"), "x").value)).toBe(10_000);
+  expect(plain(tree.module.early.evaluate(expression("local.l10000"), "x").value)).toBe(10_000);
 });
 
 test("a provider's for_each is evaluated, and an empty block in a child is a proxy", async () => {
@@ -106,23 +105,23 @@ test.each([
   [
     call("m", "providers = { p = p }") + configured,
     required("p = {}") + configured,
-    ["3 Cannot override provider configuration"],
+    ["3 Module configures this provider itself"],
   ],
-  [call("m"), required("p = { configuration_aliases = [p.a] }"), ["1 Missing required provider configuration"]],
-  [call("m", "providers = { p = p }") + configured, "", ["(3 Reference to undefined provider)"]],
-  [call("m", "providers = { p = p }") + configured, required('p = { source = "x/p" }'), ["3 Provider type mismatch"]],
+  [call("m"), required("p = { configuration_aliases = [p.a] }"), ["1 Provider is not passed to the module"]],
+  [call("m", "providers = { p = p }") + configured, "", ["(3 Provider is not declared)"]],
+  [
+    call("m", "providers = { p = p }") + configured,
+    required('p = { source = "x/p" }'),
+    ["3 Passed provider has another source"],
+  ],
   [call("m", "providers = { p = p.z }") + repeated, required("p = {}"), ["3 Missing provider instance key"]],
-  [call("m", 'providers = { p = p.y["a"] }'), required("p = {}"), ["3 Invalid provider instance key"]],
+  [call("m", 'providers = { p = p.y["a"] }'), required("p = {}"), ["3 Wrong use of a provider's key"]],
   [
     call("m", "for_each = local.l;providers = { p = p.z[each.key] }") + repeated,
     required("p = {}"),
     ["(3 Provider has the same for_each as its user)"],
   ],
-  [
-    call("m") + call("n", "", '"./m"'),
-    'terraform {;backend "s3" {};}',
-    ["(m/main.tf:2 Backend configuration ignored)"],
-  ],
+  [call("m") + call("n", "", '"./m"'), 'terraform {;backend "s3" {};}', ["(m/main.tf:2 Backend has no effect here)"]],
   [call("m"), "import {;to = a.b;id = 1;}", ["m/main.tf:1 Import in a called module"]],
   [call("m"), 'terraform {;required_version = "< 1";}', ["m/main.tf:2 Unsupported language version"]],
 ])("%s calling %s draws %j", async (root, child, expected) => {
@@ -137,7 +136,7 @@ test("a call's arguments are checked apart from loading", async () => {
   });
   expect(diagnostics).toEqual([]);
   expect(places(checkArguments(value.children.get("m"))).sort()).toEqual([
-    "(4 Object attribute is ignored)",
+    "(4 Attribute is not in the variable's type)",
     "1 Missing required argument",
     "3 Unsupported argument",
   ]);

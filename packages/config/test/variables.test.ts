@@ -33,10 +33,10 @@ test.each([
 });
 
 test.each([
-  [flag("txet", "1"), ["Value for undeclared variable"]],
+  [flag("txet", "1"), ["Variable is not declared"]],
   [
     file("a.tfvars", "a = 1\nb = 1\nc = 1\nd = 1"),
-    ["(Value for undeclared variable)", "(Value for undeclared variable)", "(Values for undeclared variables)"],
+    ["(Variable is not declared)", "(Variable is not declared)", "(More variables are not declared)"],
   ],
   [file("a.tfvars", '\nvariable "text" {}'), ["a.tfvars:2 Variable declaration in a variables file"]],
 ])("case %# is reported", (source, expected) => {
@@ -59,7 +59,7 @@ test.each([
 
 test("a secret's keys and default stay out of errors", async () => {
   const { diagnostics } = finalVariableValue(declared.get("token"), value('{ hunter2 = "x" }'));
-  expect(places(diagnostics)).toEqual(["3 Invalid value for input variable"]);
+  expect(places(diagnostics)).toEqual(["3 Value does not suit the variable"]);
   expect(diagnostics[0].detail).not.toContain("hunter2");
   const loaded = await load('variable "a" {;type = number;sensitive = true;default = "hunter2";}');
   expect(loaded.diagnostics[0].hideSource).toBe(true);
@@ -88,7 +88,7 @@ test("a missing or null required value is an error", () => {
     "No value for required variable",
   );
   expect(finalVariableValue(declared.get("strict"), nullValue()).diagnostics[0].summary).toBe(
-    "Required variable not set",
+    "Variable cannot be null",
   );
 });
 

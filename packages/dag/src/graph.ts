@@ -1,6 +1,7 @@
 /** What a node depends on. A graph is any set of nodes with such a function; nothing here recurses. */
 export type Edges<T> = (node: T) => readonly T[];
 
+/** The nodes of a graph in an order that they can be worked in, and its cycles. */
 export interface Order<T> {
   /** Every node that was reached, after those it depends on. The members of a cycle stand together. */
   readonly order: readonly T[];

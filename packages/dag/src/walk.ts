@@ -1,6 +1,7 @@
 import type { Edges } from "./graph.js";
 import { Limiter } from "./limiter.js";
 
+/** How a walk is bounded. */
 export interface WalkOptions {
   /** How many visits may be under way at once. Unlimited by default. */
   readonly concurrency?: number;

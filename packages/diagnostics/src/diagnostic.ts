@@ -7,6 +7,7 @@ export interface ValueNote {
   readonly statement: string;
 }
 
+/** An error or a warning, as data. */
 export interface Diagnostic {
   readonly severity: "error" | "warning";
   readonly summary: string;
@@ -51,6 +52,7 @@ export function warning(summary: string, detail: string, subject?: SourceRange):
   return warningOf("notice", summary, detail, subject);
 }
 
+/** Whether any of these is an error, and not just a warning. */
 export function hasErrors(diagnostics: readonly Diagnostic[]): boolean {
   return diagnostics.some(({ severity }) => severity === "error");
 }

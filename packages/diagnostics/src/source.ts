@@ -58,12 +58,14 @@ export interface Position {
   readonly byte: number;
 }
 
+/** A range as people and editors count it. */
 export interface Location {
   readonly filename: string;
   readonly start: Position;
   readonly end: Position;
 }
 
+/** The lines, columns and bytes of a range. */
 export function locate({ file, start, end }: SourceRange): Location {
   return { filename: file.name, start: positionAt(file, start), end: positionAt(file, end) };
 }
@@ -74,6 +76,7 @@ export function formatRange(range: SourceRange): string {
   return `${filename}:${start.line},${start.column}-${start.line === end.line ? "" : `${end.line},`}${end.column}`;
 }
 
+/** The source that a range covers. */
 export function rangeText({ file, start, end }: SourceRange): string {
   return file.text.slice(start, end);
 }

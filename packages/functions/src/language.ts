@@ -99,9 +99,9 @@ export const languageFunctions: Definitions = {
     parameters: [],
     variadic: aValue("expressions"),
     returnType: dynamicType,
-    call: ([first]) => first ?? fail("at least one argument is required"),
+    call: ([first]) => first ?? fail("it needs an argument"),
     callUnevaluated(args) {
-      if (args.length === 0) fail("at least one argument is required");
+      if (args.length === 0) fail("it needs an argument");
       const failures: Diagnostic[] = [];
       for (const argument of args) {
         const { value, diagnostics } = argument.evaluate();

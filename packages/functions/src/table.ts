@@ -23,6 +23,7 @@ import { stringFunctions } from "./text/strings.js";
 import { timeFunctions } from "./time.js";
 import { yamlFunctions } from "./yaml/functions.js";
 
+/** What the built-in functions know of the world outside the configuration. */
 export interface FunctionOptions {
   /** The absolute path that relative ones start from: the working directory. */
   readonly baseDirectory: string;

@@ -39,6 +39,7 @@ test.each([
   ["issensitive({a = sensitive(1)} != null)", false],
   ["issensitive(null == tolist([sensitive(1)]))", false],
   ["issensitive(sensitive({}) != null)", true],
+  ["ceil(log(1e-320, 10))", -320],
   ['jsondecode("{\\"e\\\\u0301\\": 1}")', { é: 1 }],
 ])("%s does not share OpenTofu's fault", (source, result) => expect(plain(source)).toEqual(result));
 

@@ -1,6 +1,7 @@
 import type { SourceRange } from "@yuba/diagnostics";
 import type { Value } from "@yuba/values";
 
+/** An attribute or a literal index, after the root of a traversal. */
 export type Step =
   | { readonly kind: "attribute"; readonly name: string; readonly range: SourceRange }
   | { readonly kind: "index"; readonly key: Value; readonly range: SourceRange };
@@ -13,8 +14,10 @@ export interface Traversal {
   readonly range: SourceRange;
 }
 
+/** An operator that stands between two operands, as it is written. */
 export type BinaryOperator = "||" | "&&" | "==" | "!=" | "<" | "<=" | ">" | ">=" | "+" | "-" | "*" | "/" | "%";
 
+/** One key and its value in an object that is written out. */
 export interface Pair {
   readonly key: Expression;
   readonly value: Expression;
@@ -35,12 +38,14 @@ export type JsonNode = { readonly range: SourceRange } & (
   | { readonly kind: "invalid" }
 );
 
+/** One member of an object in JSON syntax. */
 export interface JsonProperty {
   readonly name: string;
   readonly nameRange: SourceRange;
   readonly value: JsonNode;
 }
 
+/** A parsed expression: a tree of plain objects tagged by `kind`. */
 export type Expression = { readonly range: SourceRange } & (
   | { readonly kind: "literal"; readonly value: Value }
   /** A quoted string or a heredoc: literal text, interpolations and directives, joined. */

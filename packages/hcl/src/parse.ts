@@ -8,6 +8,7 @@ import { readFile } from "./syntax/bodies.js";
 import { Cursor, type Source } from "./syntax/cursor.js";
 import { expressionFrom, templateFrom, traversalFrom } from "./syntax/fragments.js";
 
+/** How to read a text. */
 export interface ParseOptions {
   /** For a file, the default is JSON when its name ends in `.json`. Otherwise it is native. */
   readonly syntax?: "native" | "json";
@@ -28,6 +29,7 @@ export function parse(source: string | Uint8Array, filename: string, options: Pa
   return { value: readFile(cursor), diagnostics: cursor.diagnostics };
 }
 
+/** Reads text that is one expression and nothing else. */
 export function parseExpression(text: string, filename: string, options: ParseOptions = {}): Result<Expression> {
   const source = sourceOf(text, filename);
   if (options.syntax !== "json") return expressionFrom(source);

@@ -49,12 +49,12 @@ test.each([
   ["uper(1)", "1,1-5 Unknown function", 'Did you mean "upper"?'],
   ["user.nmae", "1,5-10 Unsupported attribute", 'Did you mean "name"?'],
   ["list[2]", "1,5-8 Invalid index", "It has 2 elements"],
-  ["upper()", "1,7-8 Not enough function arguments", '"text" is missing'],
+  ["upper()", "1,7-8 Too few arguments", '"text" is missing'],
   ["upper(null)", "1,7-11 Invalid function argument", "null"],
   ['provider::x::reject("q")', "1,21-24 Invalid function argument", "q is no good"],
-  ["true ? {a = [1]} : {a = 1}", "1,8-27 Inconsistent conditional result types", "at .a"],
+  ["true ? {a = [1]} : {a = 1}", "1,8-27 The two results have different types", "at .a"],
   ["{a.b = 1}", "1,2-5 Ambiguous object key", "parentheses"],
-  ["0 / 0", "1,1-6 Operation failed", "not a number"],
+  ["0 / 0", "1,1-6 Result is not a number", "not a number"],
 ])("%s gives %s", (text, place, hint) => {
   const result = run(text);
   expect([brief(result), result.value.kind]).toEqual([[place], "unknown"]);

@@ -57,7 +57,7 @@ test.each([
   ["a = [1,", "1,5-6 Unclosed bracket", '"["'],
   ["a = <<E \nx\nE", "1,5-6 Invalid heredoc", "not even a space"],
   ["a = <<E\nx\n", "1,5-8 Unclosed heredoc", '"E"'],
-  ['a = "%{ fro x in y }"', "1,9-12 Invalid template directive", 'Did you mean "for"'],
+  ['a = "%{ fro x in y }"', "1,9-12 Misplaced or unknown directive", 'Did you mean "for"'],
   ['a = "%{ if x }"', "1,6-15 Unclosed template directive", "endif"],
   ['a = "${x:-1}"', "1,9-10 Unclosed template sequence", "$${"],
   ["a = 1\na = 2", "2,1-2 Duplicate argument", "a.tf:1,1-2"],

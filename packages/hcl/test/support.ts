@@ -24,7 +24,7 @@ export const scope = createScope({
       parameters: [{ name: "text", type: stringType }],
       returnType: stringType,
       call([text]) {
-        throw new FunctionError(`${text.value} is no good`, 0);
+        throw new FunctionError(`${text.value} is no good`, { argument: 0 });
       },
     },
     first: {

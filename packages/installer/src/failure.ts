@@ -1,7 +1,19 @@
-import { DiagnosticError, diagnosticsOf, error, type Diagnostic, type SourceRange } from "@yuba/diagnostics";
+import {
+  DiagnosticError,
+  diagnosticsOf,
+  errorOf,
+  type Diagnostic,
+  type DiagnosticCode,
+  type SourceRange,
+} from "@yuba/diagnostics";
 
+export function failAs(code: DiagnosticCode, summary: string, detail: string, subject?: SourceRange): never {
+  throw new DiagnosticError(errorOf(code, summary, detail, subject));
+}
+
+/** Something could not be found, fetched or verified. */
 export function fail(summary: string, detail: string, subject?: SourceRange): never {
-  throw new DiagnosticError(error(summary, detail, subject));
+  return failAs("install-failed", summary, detail, subject);
 }
 
 export function codeOf(thrown: unknown): string | undefined {
@@ -15,7 +27,7 @@ export function messageOf(thrown: unknown): string {
 
 /** The diagnostics for a failed piece of work, led by what it was about. */
 export function explain(thrown: unknown, about: string, subject?: SourceRange, signal?: AbortSignal): Diagnostic[] {
-  if (signal?.aborted) return [error("Installation interrupted", "Nothing was left half installed.")];
+  if (signal?.aborted) return [errorOf("interrupted", "Installation interrupted", "Nothing was left half installed.")];
   return diagnosticsOf(thrown).map((diagnostic) => ({
     ...(subject && { subject }),
     ...diagnostic,

@@ -1,4 +1,4 @@
-import { fail } from "./failure.js";
+import { failAs } from "./failure.js";
 
 /** The form in which host names are compared and sent: lower case, ASCII, without `:443`. */
 export function normalHostname(text: string): string | undefined {
@@ -7,5 +7,7 @@ export function normalHostname(text: string): string | undefined {
 }
 
 export function hostNamed(text: string): string {
-  return normalHostname(text) ?? fail("Invalid host name", "Give a host name, with no scheme or path.");
+  return (
+    normalHostname(text) ?? failAs("invalid-input", "Invalid host name", "Give a host name, with no scheme or path.")
+  );
 }

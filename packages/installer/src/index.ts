@@ -23,5 +23,5 @@ export { copyModule } from "./modules/copy.js";
 export type { CopyOptions } from "./modules/copy.js";
 
 export { login, logout } from "./credentials/login.js";
-export type { HostOptions, LoginOptions } from "./credentials/login.js";
+export type { HostOptions, LoginOptions } from "./credentials/options.js";
 export type { TokenStore } from "./credentials/store.js";

@@ -21,6 +21,7 @@ export interface OutsideRequest {
   readonly url: string;
 }
 
+/** What every call that may use the network takes. */
 export interface InstallOptions extends Place {
   readonly cliConfig: CliConfig;
   readonly signal?: AbortSignal;
@@ -29,10 +30,12 @@ export interface InstallOptions extends Place {
   readonly onRequest?: <T>(request: OutsideRequest, run: () => Promise<T>) => Promise<T>;
 }
 
+/** How a provider's package was shown to be genuine, if it was. */
 export type Authentication =
   | { readonly kind: "unauthenticated" | "verified-checksum" | "signing-skipped" }
   | { readonly kind: "signed"; readonly keyId: string };
 
+/** One version of a provider, built for one platform. */
 export interface PackageId {
   readonly provider: ProviderSource;
   readonly version: string;

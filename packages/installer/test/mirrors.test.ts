@@ -57,7 +57,7 @@ test("a locked version stays until an upgrade, and an unused entry goes", async 
 
 test("a read-only lock file is never written", async () => {
   const place = { ...(await using(mirror(folder(releases(["1.0.0"]))))), ...widget, lockfile: "readonly" as const };
-  expect(errors(await installProviders(place))).toEqual(["Provider dependency changes detected"]);
+  expect(errors(await installProviders(place))).toEqual(["Lock file lists other providers"]);
   expect(errors(await installProviders({ ...place, upgrade: true }))).toEqual(["Conflicting options"]);
   expect(readdirSync(place.directory)).toEqual([".terraform"]);
 });

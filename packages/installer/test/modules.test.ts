@@ -47,7 +47,7 @@ test("local calls are recorded, and a changed or new one needs installing again"
   ]);
   expect(await check()).toEqual([]);
   write(place.directory, calling("./b"));
-  expect(await check()).toEqual(["Module source has changed"]);
+  expect(await check()).toEqual(["Module was installed from another source"]);
   await getModules(place);
   expect(manifest(place).slice(1)).toEqual([{ Key: "m", Source: "./b", Dir: "b" }]);
   write(place.dataDirectory, { "modules/modules.json": "{" });
@@ -78,7 +78,7 @@ test("a registry module keeps its version until the constraint or an upgrade mov
   expect(manifest(place)[1].Version).toBe("1.3.0");
   write(place.directory, calling(source, 'version = "~> 2.0"'));
   expect(errors(await load(place.directory, await installedModules(place)))).toEqual([
-    "Module version requirements have changed",
+    "Installed module version is not allowed",
   ]);
   site.routes.set("/v1/modules/acme/net/any/2.0.0/download", { location: "/modules/net-2.0.0.zip//wrap-1" });
   expect(errors(await getModules(place))).toEqual([]);
@@ -98,7 +98,7 @@ describe("over HTTP", () => {
     const expected = {
       "/a.zip": "# zip",
       "/a.zip//sub": "# sub",
-      "/a.zip//none": "Module subdirectory not found",
+      "/a.zip//none": "Folder not found in the package",
       "/a.tar.gz": "# tar",
       "/header": "# sub",
       "/meta": "# tar",

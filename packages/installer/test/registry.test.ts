@@ -70,7 +70,7 @@ test.each<[string, (setting: Setting) => unknown]>([
   ],
   ["Provider is not signed", ({ amend }) => amend({ signing_keys: {} })],
   ["Checksums disagree", ({ amend }) => amend({ shasum: "0".repeat(64) })],
-  ["Incompatible provider version", ({ amend }) => amend({ protocols: ["4.0"] })],
+  ["Provider speaks another protocol", ({ amend }) => amend({ protocols: ["4.0"] })],
   ["Invalid address", ({ amend }) => amend({ download_url: "file:///widget.zip" })],
   ["Provider not available for this platform", ({ site }) => site.routes.delete(OFFER)],
   ["Provider not found", ({ site }) => site.routes.delete("/v1/providers/acme/widget/versions")],

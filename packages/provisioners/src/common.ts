@@ -1,9 +1,10 @@
 import { resolve } from "node:path";
 import { StringDecoder } from "node:string_decoder";
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { errorOf } from "@yuba/diagnostics";
 import type { Provisioner } from "@yuba/providers";
-import { isMapping, type Value } from "@yuba/values";
+import { containsMark, isMapping, type Value } from "@yuba/values";
 
+/** What provisioners know of the machine that they run on. */
 export interface ProvisionerOptions {
   /** What commands inherit, and where `SSH_AUTH_SOCK` and `HOME` are read. */
   readonly env: Readonly<Record<string, string | undefined>>;
@@ -13,18 +14,21 @@ export interface ProvisionerOptions {
 
 export type Request = Parameters<Provisioner["run"]>[0];
 
-export const INTERRUPTED = "The provisioner was interrupted.";
+const WITHHELD = "Not shown, because the provisioner's configuration holds a secret.";
 
-/** Gives whatever the work throws as the provisioner's error. */
+/** Gives whatever the work throws as the provisioner's error. Its output and errors may quote its configuration. */
 export function reporting(type: string, work: (request: Request) => Promise<void>): Provisioner["run"] {
   return async (request) => {
+    const { config, signal } = request;
+    const secret = containsMark(config, "sensitive") || containsMark(config, "ephemeral");
     try {
-      if (request.signal?.aborted) throw new Error(INTERRUPTED);
-      await work(request);
+      signal?.throwIfAborted();
+      await work(secret ? { ...request, onOutput: () => request.onOutput(WITHHELD) } : request);
       return [];
     } catch (cause) {
-      if (cause instanceof DiagnosticError) return cause.diagnostics;
-      return [error(`${type} provisioner error`, request.signal?.aborted ? INTERRUPTED : (cause as Error).message)];
+      const summary = `The ${type} provisioner failed`;
+      if (signal?.aborted) return [errorOf("interrupted", summary, "The provisioner was interrupted.")];
+      return [errorOf("provisioner-failed", summary, secret ? WITHHELD : (cause as Error).message)];
     }
   };
 }

@@ -3,7 +3,7 @@ import { platform } from "node:os";
 import { resolve } from "node:path";
 import { defineBlock, type Provisioner } from "@yuba/providers";
 import { boolType, listType, mapType, stringType, toPlain } from "@yuba/values";
-import { INTERRUPTED, reporting, type ProvisionerOptions } from "./common.js";
+import { reporting, type ProvisionerOptions } from "./common.js";
 
 interface Settings {
   readonly command?: string | null;
@@ -46,7 +46,7 @@ export function localExec({ env, cwd }: ProvisionerOptions): Provisioner {
         throw new Error("A command and its environment cannot hold a NUL character.");
       }
       const quoted = words.map((word) => JSON.stringify(word)).join(" ");
-      onOutput(quiet ? "local-exec: Executing: Suppressed by quiet=true" : `Executing: [${quoted}]`);
+      onOutput(quiet ? "Executing a command that is set to be quiet" : `Executing: [${quoted}]`);
 
       let tail = "";
       const { runCommand } = await import("./command.js");
@@ -59,7 +59,6 @@ export function localExec({ env, cwd }: ProvisionerOptions): Provisioner {
           onOutput(line);
         },
       });
-      if (signal?.aborted && failure) throw new Error(INTERRUPTED);
       if (!failure) return;
       const what = quiet ? "The command" : `The command '${command}'`;
       throw new Error(`${what} failed: ${failure}.${tail && ` Its output:\n${tail.trimEnd()}`}`);

@@ -5,7 +5,10 @@ import { kill } from "node:process";
 
 /** Ends a process and all that descend from it. Each is frozen first, so that none can start another unseen. */
 export function killTree(root: number): void {
-  if (platform() === "win32") return void spawnSync("taskkill", ["/pid", String(root), "/T", "/F"]);
+  if (platform() === "win32") {
+    spawnSync("taskkill", ["/pid", String(root), "/T", "/F"]);
+    return;
+  }
   const tree = new Set<number>();
   for (let found = [root]; found.length > 0;) {
     // One that we may not stop, such as a child of sudo, could go on forking for ever.

@@ -5,6 +5,7 @@ import { localExec } from "./local-exec.js";
 import { remoteExec } from "./remote-exec.js";
 import { connectionSchema } from "./ssh/schema.js";
 
+/** The `local-exec`, `remote-exec` and `file` provisioners, for one working directory. */
 export function createProvisioners(options: ProvisionerOptions): Provisioners {
   return {
     connectionSchema: connectionSchema(),

@@ -62,3 +62,8 @@ test("nothing starts after an abort", async () => {
   const { error } = await run("local-exec", { command: "touch ran" }, { cwd, ...abortAt(/Executing/) });
   expect([error, existsSync(join(cwd, "ran"))]).toEqual([expect.stringContaining("interrupted"), false]);
 });
+
+test.each(["sensitive", "ephemeral"])("a %s configuration shows in neither the output nor the error", async (mark) => {
+  const { lines, error } = await run("local-exec", { command: "echo hunter2; false" }, { marks: [mark] });
+  expect([...lines, error]).toEqual(Array(3).fill(expect.stringMatching(/^Not shown/)));
+});

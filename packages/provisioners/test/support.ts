@@ -2,7 +2,7 @@ import { mkdtempSync, realpathSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { coerceValue } from "@yuba/providers";
-import { fromPlain } from "@yuba/values";
+import { fromPlain, withMarks } from "@yuba/values";
 import { createProvisioners } from "../src/index.js";
 
 const root = realpathSync(mkdtempSync(join(tmpdir(), "yuba-")));
@@ -13,12 +13,12 @@ export const folder = () => mkdtempSync(join(root, "case-"));
 export async function run(
   type,
   config,
-  { connection = null, env = {}, cwd = root, signal = undefined, onLine = (_line) => {} } = {},
+  { connection = null, env = {}, cwd = root, signal = undefined, marks = [], onLine = (_line) => {} } = {},
 ) {
   const { types, connectionSchema } = createProvisioners({ env: { PATH: process.env.PATH, ...env }, cwd });
   const [provisioner, lines] = [types.get(type), []];
   const diagnostics = await provisioner.run({
-    config: coerceValue(fromPlain(config), provisioner.schema).value,
+    config: withMarks(coerceValue(fromPlain(config), provisioner.schema).value, marks),
     connection: coerceValue(fromPlain(connection), connectionSchema).value,
     onOutput: (line) => void (lines.push(line), onLine(line)),
     signal,

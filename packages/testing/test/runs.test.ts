@@ -19,7 +19,7 @@ test.each([
     "error",
     ["Invalid value for variable", "Expected failure came too early"],
   ],
-  [run("a", "expect_failures = [local.a]"), "error", ['Invalid "expect_failures" reference']],
+  [run("a", "expect_failures = [local.a]"), "error", ["This cannot be expected to fail"]],
   [run("a", "providers = { shelf = shelf.absent }"), "error", ["Missing provider definition"]],
   [
     run("a") + run("b") + run("c", "variables { title = run.a.id }", holds('output.id == "real-real-a"')),

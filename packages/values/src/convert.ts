@@ -51,16 +51,14 @@ export function convert(value: Value, type: Type): Conversion {
   return { ok: false, message: result.message, path };
 }
 
-type Outcome = Value | Mismatch;
-
 /** The types are already known to be convertible. */
-function change(value: Value, to: Type): Outcome {
+function change(value: Value, to: Type): Value | Mismatch {
   if (to.kind === "dynamic" || typeEquals(value.type, to)) return value;
   const result = changeContent(value, to);
   return result instanceof Mismatch ? result : withMarks(result, value.marks);
 }
 
-function changeContent(value: Value, to: Type): Outcome {
+function changeContent(value: Value, to: Type): Value | Mismatch {
   if (value.kind === "null") return nullValue(resolve(value.type, withoutOptional(to)));
   if (value.kind === "unknown") return changeUnknown(value, resolve(value.type, withoutOptional(to)));
   if (isSequence(value)) return to.kind === "tuple" ? toTuple(value, to) : toListOrSet(value, to as CollectionType);
@@ -113,7 +111,7 @@ function changeEach(items: readonly Value[], target: (index: number) => Type): V
   return changed;
 }
 
-function toTuple({ items }: SequenceValue, { elements }: TupleType): Outcome {
+function toTuple({ items }: SequenceValue, { elements }: TupleType): Value | Mismatch {
   const changed = changeEach(items, (i) => elements[i]!);
   return changed instanceof Mismatch ? changed : tupleValue(changed);
 }
@@ -123,7 +121,7 @@ function targetFor({ type }: SequenceValue | MappingValue, to: CollectionType): 
   return to.element.kind === "dynamic" ? type.element : to.element;
 }
 
-function toListOrSet(value: SequenceValue, to: CollectionType): Outcome {
+function toListOrSet(value: SequenceValue, to: CollectionType): Value | Mismatch {
   if (value.kind === "set" && to.kind === "list" && !value.whollyKnown && value.items.length > 1) {
     return unknownValue(resolve(value.type, withoutOptional(to)));
   }
@@ -145,7 +143,7 @@ function harmonize(items: Value[]): Value[] | Mismatch {
   return type ? changeEach(items, () => type) : new Mismatch(MIXED_ELEMENTS);
 }
 
-function toMap(value: MappingValue, to: CollectionType): Outcome {
+function toMap(value: MappingValue, to: CollectionType): Value | Mismatch {
   const target = targetFor(value, to);
   if (!target) return new Mismatch(MIXED_ELEMENTS);
   const keys = [...value.entries.keys()];
@@ -161,7 +159,7 @@ function toMap(value: MappingValue, to: CollectionType): Outcome {
   return mapOfSorted(entries, withoutOptional(target));
 }
 
-function toObject(value: MappingValue, to: ObjectType): Outcome {
+function toObject(value: MappingValue, to: ObjectType): Value | Mismatch {
   const entries = new Map<string, Value>();
   for (const [name, type] of to.attributes) {
     const given = value.entries.get(name);

@@ -22,6 +22,7 @@ export function withMarks<V extends Value>(value: V, marks: readonly Mark[]): V 
   return merged === value.marks ? value : remarked(value, merged);
 }
 
+/** The same value with these marks added. */
 export function mark<V extends Value>(value: V, ...marks: Mark[]): V {
   return withMarks(value, marks);
 }
@@ -31,6 +32,7 @@ export function unmark<V extends Value>(value: V): V {
   return value.marks.length === 0 ? value : remarked(value, NO_MARKS);
 }
 
+/** Takes every mark off a value and all that is in it. */
 export function unmarkDeep<V extends Value>(value: V): V {
   return value.containsMarks ? removeMarks(value, () => true) : value;
 }
@@ -66,10 +68,12 @@ export function deepMarks(value: Value): readonly Mark[] {
   return marks;
 }
 
+/** Whether a mark is on the value itself; see `containsMark` for its elements. */
 export function hasMark(value: Value, wanted: Mark): boolean {
   return value.marks.length > 0 && value.marks.some((one) => sameMark(one, wanted));
 }
 
+/** Whether a mark is on a value or on anything in it. */
 export function containsMark(value: Value, wanted: Mark): boolean {
   if (!value.containsMarks) return false;
   if (hasMark(value, wanted)) return true;

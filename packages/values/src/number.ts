@@ -70,10 +70,12 @@ export function partsOf(num: Num): [bigint, number] {
   return isSmall(num) ? [BigInt(num.small), 0] : [num.mantissa, num.exponent];
 }
 
+/** Whether a number is positive or negative infinity. */
 export function isInfinite({ small }: Num): boolean {
   return small === Infinity || small === -Infinity;
 }
 
+/** Whether a number is finite and whole. */
 export function isInteger(num: Num): boolean {
   return isSmall(num) ? !isInfinite(num) : num.exponent >= 0;
 }
@@ -83,6 +85,7 @@ export function isNegative(num: Num): boolean {
   return num.small < 0 || num.mantissa < 0n || Object.is(num.small, -0);
 }
 
+/** The number as JavaScript's, or nothing if it is not a safe integer. */
 export function toSafeInteger(num: Num): number | undefined {
   return Number.isFinite(num.small) ? num.small + 0 : undefined;
 }
@@ -122,11 +125,12 @@ export function compareNumbers(a: Num, b: Num): number {
   return difference.small === 0 ? 0 : isNegative(difference) ? -1 : 1;
 }
 
+/** The number with the opposite sign. */
 export function negateNumber(num: Num): Num {
   return { small: -num.small, mantissa: -num.mantissa, exponent: num.exponent, precision: num.precision };
 }
 
-/** Each operation gives nothing where the answer is not a number, as for `0 / 0`. */
+/** The sum. Like each operation here, it gives nothing where the answer is not a number. */
 export function addNumbers(a: Num, b: Num): Num | undefined {
   const precision = Math.max(a.precision, b.precision);
   const sum = a.small + b.small;

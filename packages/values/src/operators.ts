@@ -70,10 +70,12 @@ function isLess(a: Value, b: Value): boolean | undefined {
   return compareNumbers(aMax, bMin) < 0 ? true : compareNumbers(aMin, bMax) > 0 ? false : undefined;
 }
 
+/** The language's unary `-`, for a number that is not null. */
 export function negate(value: Value): Value {
   return withMarks(value.kind === "number" ? numberValue(negateNumber(value.value)) : UNKNOWN_NUMBER, value.marks);
 }
 
+/** The language's `!`, for a bool that is not null. */
 export function not(value: Value): Value {
   return withMarks(truthValue(value.kind === "bool" ? !value.value : undefined), value.marks);
 }

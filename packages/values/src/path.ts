@@ -20,8 +20,10 @@ import {
 /** An element of a set is its own key. */
 export type PathStep =
   { readonly kind: "attribute"; readonly name: string } | { readonly kind: "index"; readonly key: Value };
+/** The way from a value to something in it. */
 export type Path = readonly PathStep[];
 
+/** The marks at one place in a value. */
 export interface MarkedPath {
   readonly path: Path;
   readonly marks: readonly Mark[];
@@ -92,6 +94,7 @@ function formatKey(key: Value): string {
   return key.kind === "string" ? quoteString(key.value) : key.kind === "number" ? formatNumber(key.value) : "...";
 }
 
+/** Whether two paths take the same steps. */
 export function pathEquals(a: Path, b: Path): boolean {
   return (
     a.length === b.length &&

@@ -1,5 +1,6 @@
 import { sortedMap } from "./text.js";
 
+/** The type of a value, or a constraint on one. */
 export type Type =
   | { readonly kind: "string" }
   | { readonly kind: "number" }
@@ -11,16 +12,19 @@ export type Type =
   | TupleType
   | ObjectType;
 
+/** A list, set or map, whose elements all have one type. */
 export interface CollectionType<Kind extends "list" | "set" | "map" = "list" | "set" | "map"> {
   readonly kind: Kind;
   readonly element: Type;
 }
 
+/** A fixed number of elements, each with its own type. */
 export interface TupleType {
   readonly kind: "tuple";
   readonly elements: readonly Type[];
 }
 
+/** A fixed set of named attributes, each with its own type. */
 export interface ObjectType {
   readonly kind: "object";
   /** In code point order. */
@@ -29,8 +33,11 @@ export interface ObjectType {
   readonly optional?: ReadonlySet<string>;
 }
 
+/** The type of Unicode text. */
 export const stringType: Type = { kind: "string" };
+/** The type of every number, whole or not. */
 export const numberType: Type = { kind: "number" };
+/** The type of `true` and `false`. */
 export const boolType: Type = { kind: "bool" };
 /** As a constraint, any type. As a value's type, one that is not decided yet. */
 export const dynamicType: Type = { kind: "dynamic" };
@@ -45,28 +52,36 @@ function interned<Kind extends "list" | "set" | "map">(kind: Kind): (element: Ty
   };
 }
 
+/** The type of an ordered sequence of one type of element. */
 export const listType: (element: Type) => CollectionType<"list"> = interned("list");
+/** The type of a collection of distinct elements of one type. */
 export const setType: (element: Type) => CollectionType<"set"> = interned("set");
+/** The type of a collection of one type of element, by string keys. */
 export const mapType: (element: Type) => CollectionType<"map"> = interned("map");
 
+/** The type of a sequence with one element of each of these types. */
 export function tupleType(elements: readonly Type[]): TupleType {
   return { kind: "tuple", elements };
 }
 
+/** The type with these attributes. Only a constraint may name some as `optional`. */
 export function objectType(attributes: Iterable<readonly [string, Type]>, optional?: Iterable<string>): ObjectType {
   const names = optional && new Set(optional);
   const sorted = sortedMap(attributes);
   return names?.size ? { kind: "object", attributes: sorted, optional: names } : { kind: "object", attributes: sorted };
 }
 
+/** Whether a type is a string, a number or a bool. */
 export function isPrimitiveType({ kind }: Type): boolean {
   return kind === "string" || kind === "number" || kind === "bool";
 }
 
+/** Whether a type is a list, a set or a map. */
 export function isCollectionType(type: Type): type is Extract<Type, CollectionType> {
   return type.kind === "list" || type.kind === "set" || type.kind === "map";
 }
 
+/** Whether two types are the same, down to which attributes are optional. */
 export function typeEquals(a: Type, b: Type): boolean {
   return matches(a, b, true);
 }
@@ -95,6 +110,7 @@ function matches(a: Type, b: Type, exactly: boolean): boolean {
   return true;
 }
 
+/** Whether `dynamic` appears anywhere in a type. */
 export function hasDynamic(type: Type): boolean {
   if (isCollectionType(type)) return hasDynamic(type.element);
   if (type.kind === "tuple") return type.elements.some(hasDynamic);

@@ -14,14 +14,17 @@ import {
   type Type,
 } from "./type.js";
 
+/** A label that follows a value through every expression that uses it. */
 export type Mark = "sensitive" | "ephemeral" | DeprecationMark;
 
+/** Says that a value came from something deprecated, which `by` names. */
 export interface DeprecationMark {
   readonly kind: "deprecated";
   readonly by: string;
   readonly message: string;
 }
 
+/** One end of the range that an unknown number lies in. */
 export interface Bound {
   readonly value: Num;
   readonly inclusive: boolean;
@@ -40,6 +43,7 @@ export interface Refinement {
   readonly maxLength?: number;
 }
 
+/** What every kind of value has. */
 export interface ValueBase<Kind extends string, T extends Type = Type> {
   readonly kind: Kind;
   readonly type: T;
@@ -51,19 +55,25 @@ export interface ValueBase<Kind extends string, T extends Type = Type> {
   readonly containsMarks: boolean;
 }
 
+/** The absence of a value, which still has a type. */
 export type NullValue = ValueBase<"null">;
+/** Stands in for a value that only applying will tell. */
 export interface UnknownValue extends ValueBase<"unknown"> {
   readonly refinement: Refinement;
 }
+/** A known `true` or `false`. */
 export interface BoolValue extends ValueBase<"bool"> {
   readonly value: boolean;
 }
+/** A known number. */
 export interface NumberValue extends ValueBase<"number"> {
   readonly value: Num;
 }
+/** Known text, in Unicode's composed form. */
 export interface StringValue extends ValueBase<"string"> {
   readonly value: string;
 }
+/** A known list, whose items may still be unknown. */
 export interface ListValue extends ValueBase<"list", CollectionType<"list">> {
   readonly items: readonly Value[];
 }
@@ -71,29 +81,37 @@ export interface ListValue extends ValueBase<"list", CollectionType<"list">> {
 export interface SetValue extends ValueBase<"set", CollectionType<"set">> {
   readonly items: readonly Value[];
 }
+/** A known tuple, whose items may still be unknown. */
 export interface TupleValue extends ValueBase<"tuple", TupleType> {
   readonly items: readonly Value[];
 }
+/** A known map, whose elements may still be unknown. */
 export interface MapValue extends ValueBase<"map", CollectionType<"map">> {
   /** In code point order. */
   readonly entries: ReadonlyMap<string, Value>;
 }
+/** A known object, whose attributes may still be unknown. */
 export interface ObjectValue extends ValueBase<"object", ObjectType> {
   /** In code point order. */
   readonly entries: ReadonlyMap<string, Value>;
 }
 
+/** A value with `items`. */
 export type SequenceValue = ListValue | SetValue | TupleValue;
+/** A value with `entries`. */
 export type MappingValue = MapValue | ObjectValue;
+/** An immutable value of the language, tagged by `kind`. */
 export type Value = NullValue | UnknownValue | BoolValue | NumberValue | StringValue | SequenceValue | MappingValue;
 
 export const NO_MARKS: readonly Mark[] = [];
 export const NO_REFINEMENT: Refinement = {};
 
+/** Whether a value is a known list, set or tuple, and so has `items`. */
 export function isSequence(value: Value): value is SequenceValue {
   return value.kind === "list" || value.kind === "tuple" || value.kind === "set";
 }
 
+/** Whether a value is a known map or object, and so has `entries`. */
 export function isMapping(value: Value): value is MappingValue {
   return value.kind === "object" || value.kind === "map";
 }
@@ -150,6 +168,7 @@ export function remarked<V extends Value>(original: V, marks: readonly Mark[]): 
     : ({ kind, type, marks, whollyKnown, containsMarks: true, entries: value.entries } as V);
 }
 
+/** Text as a value, put into Unicode's composed form. */
 export function stringValue(text: string): StringValue {
   return scalar<StringValue>("string", stringType, normalize(text), NO_MARKS);
 }
@@ -162,12 +181,14 @@ export function numberValue(value: number | bigint | Num): NumberValue {
 const TRUE = scalar<BoolValue>("bool", boolType, true, NO_MARKS);
 const FALSE = scalar<BoolValue>("bool", boolType, false, NO_MARKS);
 
+/** `true` or `false` as a value. */
 export function boolValue(value: boolean): BoolValue {
   return value ? TRUE : FALSE;
 }
 
 const NULL_STRING = scalar<NullValue>("null", stringType, undefined, NO_MARKS);
 
+/** The null of a type, or of no particular type. */
 export function nullValue(type: Type = dynamicType): NullValue {
   return type === stringType ? NULL_STRING : scalar<NullValue>("null", type, undefined, NO_MARKS);
 }
@@ -225,6 +246,7 @@ const LARGEST_SHARED_TYPE = 128;
 const recentTuples: (TupleType | undefined)[] = [];
 const recentObjects = new Array<ObjectType | undefined>(1024).fill(undefined);
 
+/** A tuple of these items, whatever their types. */
 export function tupleValue(items: readonly Value[]): TupleValue {
   let type = recentTuples[items.length];
   if (!type?.elements.every((element, i) => element === items[i]!.type)) {
@@ -234,6 +256,7 @@ export function tupleValue(items: readonly Value[]): TupleValue {
   return sequence<TupleValue>(type, items.slice());
 }
 
+/** An object with these attributes. Of two equal names the later wins. */
 export function objectValue(entries: Iterable<readonly [string, Value]>): ObjectValue {
   return objectOfSorted(sortedMap(entries));
 }

@@ -1,5 +1,6 @@
 import fc from "fast-check";
 import * as V from "../src/index.js";
+import { divideNumbers, moduloNumbers, multiplyNumbers, subtractNumbers } from "../src/number.js";
 import { SEEDED, decimal } from "./arbitraries.js";
 
 const double = fc.double({ noNaN: true, noDefaultInfinity: true });
@@ -32,7 +33,7 @@ test("at 53 bits, arithmetic rounds as the hardware does", () => {
   fc.assert(
     fc.property(moderate, moderate, (x, y) => {
       const [a, b] = [V.toNum(x, 53), V.toNum(y, 53)];
-      const results = [V.addNumbers, V.subtractNumbers, V.multiplyNumbers, V.divideNumbers].map((operate) =>
+      const results = [V.addNumbers, subtractNumbers, multiplyNumbers, divideNumbers].map((operate) =>
         V.toDouble(operate(a, b)),
       );
       expect(results).toEqual([x + y, x - y, x * y, x / y]);
@@ -47,9 +48,7 @@ test("integer arithmetic is exact on both sides of the fast path's edge", () => 
   fc.assert(
     fc.property(integer, integer, (x, y) => {
       const [a, b] = [V.parseNumber(String(x)), V.parseNumber(String(y))];
-      const results = [V.addNumbers, V.multiplyNumbers, V.moduloNumbers].map((operate) =>
-        V.formatNumber(operate(a, b)),
-      );
+      const results = [V.addNumbers, multiplyNumbers, moduloNumbers].map((operate) => V.formatNumber(operate(a, b)));
       expect(results).toEqual([x + y, x * y, x % y].map(String));
     }),
     SEEDED,
@@ -62,7 +61,7 @@ test.each([
   [V.toNum(1), V.parseNumber("3"), `0.${"3".repeat(154)}5`],
   [V.toNum(-1), V.toNum(0), "-Inf"],
 ])("a quotient has as many digits as its operands' precision (%#)", (a, b, text) =>
-  expect(V.formatNumber(V.divideNumbers(a, b))).toBe(text),
+  expect(V.formatNumber(divideNumbers(a, b))).toBe(text),
 );
 
 test.each([

@@ -25,7 +25,9 @@ export function positiveInteger(option: string, text: string): number {
 
 /** The programs under test have process groups of their own, so a Ctrl-C here does not reach them. */
 export function onInterrupt(cleanUp: () => void | Promise<void>): void {
-  const leave = (): void => void Promise.resolve(cleanUp()).finally(() => process.exit(130));
+  const leave = (): void => {
+    void Promise.resolve(cleanUp()).finally(() => process.exit(130));
+  };
   for (const signal of ["SIGINT", "SIGTERM", "SIGHUP"]) process.on(signal, leave);
   process.stdout.on("error", leave);
 }

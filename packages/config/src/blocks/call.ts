@@ -60,7 +60,7 @@ export function readPassedProviders(expression: Expression, report: Report): Mod
     if (!first) passed.set(name, { inChild, inParent });
     else {
       const detail = `The module's ${name} is already given a configuration at ${formatRange(first.inChild.range)}.`;
-      report.error("Duplicate provider address", detail, value.range);
+      report.error("Provider passed twice", detail, value.range);
     }
   }
   return passed.size > 0 ? [...passed.values()] : undefined;

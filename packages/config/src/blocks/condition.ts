@@ -10,7 +10,7 @@ const CONDITION = schema({ required: ["condition", "error_message"] });
 export function readConditions(blocks: readonly Block[], { report, override }: Reading): Condition[] {
   return blocks.flatMap(({ type, body, headerRange: range }) => {
     if (override) {
-      report.error("Unsupported override", `A "${type}" block can appear only in a normal file.`, range);
+      report.error("Not allowed in an override file", `A "${type}" block can appear only in a normal file.`, range);
       return [];
     }
     const { attributes } = report.take(bodyContent(body, CONDITION));
@@ -18,7 +18,7 @@ export function readConditions(blocks: readonly Block[], { report, override }: R
     const errorMessage = attributes.get("error_message")?.expression;
     if (condition && references(condition).length === 0) {
       const detail = "This condition refers to nothing, so its result can never change. Make it test some value.";
-      report.error(`Invalid ${type} expression`, detail, condition.range);
+      report.error("Condition never changes", detail, condition.range);
     }
     return condition && errorMessage ? [{ condition, errorMessage, range }] : [];
   });

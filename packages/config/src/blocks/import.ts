@@ -22,7 +22,7 @@ export function readImport({ body, headerRange: range }: Block, report: Report):
   if (id && identity) {
     const both =
       id.range.start < identity.range.start ? spanning(id.range, identity.range) : spanning(identity.range, id.range);
-    report.error("Conflicting import arguments", 'Set either "id" or "identity", not both.', both);
+    report.error("Import has both id and identity", 'Set either "id" or "identity", not both.', both);
   } else if (!id && !identity) {
     report.error("Missing required argument", 'Set "id" or "identity" to say what to import.', body.missingRange);
   }
@@ -33,7 +33,7 @@ export function readImport({ body, headerRange: range }: Block, report: Report):
   if (provider && target.to.module.length > 0) {
     const detail =
       'A resource in a module gets its provider from that module\'s "providers" argument. Remove this one.';
-    report.error("Invalid import provider argument", detail, provider.range);
+    report.error("Wrong provider for this import", detail, provider.range);
   }
   return present({
     ...target,

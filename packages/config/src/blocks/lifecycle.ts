@@ -73,7 +73,7 @@ function readIgnoreChanges(list: Expression | undefined, report: Report): Resour
   const ignored = staticList(list, report).flatMap((item) => {
     const text = evaluate(item).value;
     if (text.kind === "string" && text.value === "*") {
-      report.error("Invalid ignore_changes wildcard", 'For every attribute, write "ignore_changes = all".', list.range);
+      report.error("Star in ignore_changes", 'For every attribute, write "ignore_changes = all".', list.range);
       if (item.range.file.lineAt(item.range.start) !== list.range.file.lineAt(list.range.start)) {
         report.error("Invalid ignore_changes entry", 'Remove this "*": it names no attribute.', item.range);
       }

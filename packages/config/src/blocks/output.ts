@@ -18,7 +18,7 @@ export function readOutput(block: Block, reading: Reading): OutputBlock {
   const content = report.take(bodyContent(block.body, override ? OUTPUT_OVERRIDE : OUTPUT));
   const { attributes } = content;
   for (const { typeRange } of blocksOf(content, "postcondition")) {
-    report.error("Postconditions are not allowed", 'An output can have only "precondition" blocks.', typeRange);
+    report.error("Postcondition on an output", 'An output can have only "precondition" blocks.', typeRange);
   }
   const deprecated = attributes.get("deprecated");
   return present({

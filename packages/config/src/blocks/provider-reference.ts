@@ -10,7 +10,7 @@ export function isProviderName(name: string): boolean {
 }
 
 export function checkProviderName(name: string, range: SourceRange, report: Report): boolean {
-  const summary = "Invalid provider local name";
+  const summary = "Unsuitable name for a provider";
   if (!isProviderName(name)) {
     report.error(summary, `${JSON.stringify(name)} may hold only letters, digits and single inner dashes.`, range);
     return false;
@@ -44,7 +44,7 @@ export function readProviderReference(written: Expression | undefined, report: R
     (!keyStep || (literalKey !== undefined && !computedKey));
   if (!traversal || !wellFormed) {
     const detail = "Name a provider configuration as NAME, NAME.ALIAS or NAME.ALIAS[KEY].";
-    return report.error("Invalid provider configuration reference", detail, range);
+    return report.error("Not a reference to a provider", detail, range);
   }
   if (!checkProviderName(traversal.root, traversal.rootRange, report)) return undefined;
   return present({ name: traversal.root, alias, key: computedKey ?? literalKey, range });

@@ -24,7 +24,7 @@ export function readProvisioner(block: Block, report: Report): ProvisionerBlock 
   const type = block.labels[0]!;
   if (WITHDRAWN.includes(type)) {
     const detail = 'Run that tool through "remote-exec" or "local-exec" instead.';
-    return report.error(`The "${type}" provisioner has been removed`, detail, block.labelRanges[0]);
+    return report.error(`There is no "${type}" provisioner any more`, detail, block.labelRanges[0]);
   }
   const content = report.take(partialContent(block.body, PROVISIONER));
   refuseReserved(content, ["lifecycle"], report);
@@ -55,7 +55,7 @@ export function checkDestroyReferences(body: Body, report: Report): void {
     const detail =
       "A destroy-time provisioner and its connection can use only self, count.index, each.key, path and terraform. " +
       'Store the value in the resource, and read it through "self".';
-    report.error("Invalid reference from destroy provisioner", detail, expression.range);
+    report.error("Not available while destroying", detail, expression.range);
   }
 }
 

@@ -41,7 +41,7 @@ export function readRemoved({ body, headerRange: range }: Block, report: Report)
     if (provisioner?.when === "create") {
       report.error("Invalid provisioner", 'In a "removed" block it must set "when = destroy".', block.headerRange);
     } else if (provisioner && from?.kind === "module") {
-      report.error('Invalid "removed" block', "Only the removal of a resource can have provisioners.", range);
+      report.error("Provisioner on a removed module", "Only the removal of a resource can have provisioners.", range);
     } else if (provisioner) provisioners.push(provisioner);
   }
   if (!from || report.errors > before) return undefined;

@@ -15,7 +15,7 @@ export function readRepetition(
     const ranges = given.map(({ nameRange }) => nameRange).sort((a, b) => a.start - b.start);
     const names = given.map(({ name }) => `"${name}"`).join(" and ");
     const detail = 'Use only one of "count", "for_each" and "enabled" to say how many instances there are.';
-    report.error(`Invalid combination of ${names}`, detail, spanning(ranges[0]!, ranges.at(-1)!));
+    report.error(`${names} cannot go together`, detail, spanning(ranges[0]!, ranges.at(-1)!));
   }
   const [chosen] = given;
   if (!chosen) return undefined;

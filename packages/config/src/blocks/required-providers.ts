@@ -56,7 +56,7 @@ function readAliases(name: string, list: Expression, report: Report): string[] {
     const traversal = staticTraversal(item, report);
     const step = traversal?.steps[0];
     if (traversal && (traversal.root !== name || step?.kind === "index")) {
-      report.error("Invalid configuration_aliases value", `Write each alias as ${name}.ALIAS.`, list.range);
+      report.error("Invalid entry in configuration_aliases", `Write each alias as ${name}.ALIAS.`, list.range);
     }
     return traversal?.root === name && step?.kind === "attribute" ? [step.name] : [];
   });

@@ -76,7 +76,7 @@ function refuseInCheck(content: BodyContent, report: Report): void {
     if (name === "count" || name === "for_each") report.error(`Invalid "${name}" argument`, detail, nameRange);
   }
   for (const { headerRange } of blocksOf(content, "lifecycle")) {
-    report.error("Invalid lifecycle block", detail, headerRange);
+    report.error("No lifecycle block is allowed here", detail, headerRange);
   }
 }
 

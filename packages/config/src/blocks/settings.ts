@@ -76,7 +76,7 @@ export function checkVersion({ constraint, implemented, range }: VersionRequirem
 function checkEdition(attribute: Attribute | undefined, edition: string, report: Report): void {
   if (!attribute || asKeyword(attribute.expression) === edition) return;
   const detail = `The only edition is ${edition}, written without quotes. It is also the default.`;
-  report.error("Unsupported language edition", detail, attribute.expression.range);
+  report.error("Unknown edition of the language", detail, attribute.expression.range);
 }
 
 function refuseExperiments({ expression }: Attribute, report: Report): void {

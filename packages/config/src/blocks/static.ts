@@ -91,5 +91,5 @@ export function readDependsOn(
   );
   if (!override) return traversals;
   const detail = 'An override file cannot change "depends_on". Set it in a normal file.';
-  return traversals[0] && report.error("Unsupported override", detail, traversals[0].range);
+  return traversals[0] && report.error("Not allowed in an override file", detail, traversals[0].range);
 }

@@ -31,7 +31,7 @@ export function readVariable(block: Block, reading: Reading): VariableBlock {
   for (const { condition } of validations) {
     if (refersTo(condition, (subject) => subject.kind === "var" && subject.name === name)) continue;
     const detail = `This condition must refer to var.${name}, the value that it tests.`;
-    report.error("Invalid variable validation condition", detail, condition.range);
+    report.error("Validation does not test its variable", detail, condition.range);
   }
   const declared: VariableBlock = present({
     name,
@@ -84,7 +84,7 @@ function readDefault({ expression }: Attribute, variable: VariableBlock, report:
 
 function fitDefault(value: Value, variable: VariableBlock, range: SourceRange, report: Report): Value {
   const converted = convert(value, variable.type ?? dynamicType);
-  const summary = "Invalid default value for variable";
+  const summary = "Default does not suit the variable";
   if (!converted.ok) {
     const place = converted.path.length > 0 && !variable.sensitive ? ` at ${formatPath(converted.path)}` : "";
     report.error(summary, `The default does not suit the variable's type${place}: ${converted.message}.`, range);
@@ -116,7 +116,7 @@ export function warnIgnoredAttributes(expression: Expression, type: Type, report
       else if (type.kind === "object") {
         const hint = didYouMean(name, type.attributes.keys());
         const detail = `The variable's type has no attribute ${JSON.stringify(name)} here, so this has no effect.${hint}`;
-        report.warn("Object attribute is ignored", detail, pair.key.range);
+        report.warn("Attribute is not in the variable's type", detail, pair.key.range);
       }
     }
   }

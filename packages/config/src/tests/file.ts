@@ -86,7 +86,7 @@ function readPlanOptions(body: Body, report: Report): Pick<TestRun, "mode" | "re
   const refresh = constantBool(attributes.get("refresh"), report) ?? true;
   if (mode === "refresh-only" && !refresh) {
     const detail = "A refresh-only run must refresh. Remove one of the two arguments.";
-    report.error("Incompatible plan options", detail, attributes.get("refresh")!.range);
+    report.error("Plan options conflict", detail, attributes.get("refresh")!.range);
   }
   return { mode, refresh, targets: addresses("target"), replace: addresses("replace") };
 }
@@ -113,5 +113,5 @@ function expectedFailure(traversal: Traversal, report: Report): TestRun["expecte
   if (subject?.kind === "resource")
     return { address: formatAddress({ module: [], ...subject.resource, key: subject.key }), range };
   const detail = "Name a variable, an output, a check block, a resource or a data source of the module under test.";
-  return report.error('Invalid "expect_failures" reference', detail, range);
+  return report.error("This cannot be expected to fail", detail, range);
 }

@@ -9,8 +9,10 @@ import { Report } from "../report.js";
 import { readTestFile } from "./file.js";
 import type { TestFile, TestRun } from "./model.js";
 
+/** The folder that holds test files, besides the root module's own, unless another is named. */
 export const DEFAULT_TEST_DIRECTORY = "tests";
 
+/** Where test files, and the modules that their runs name, are read from. */
 export interface TestsOptions extends ConfigurationOptions {
   /** Where test files are besides the root module's own folder, relative to it. "tests" by default. */
   readonly testDirectory?: string;
@@ -44,7 +46,7 @@ async function findTests(files: ModuleFiles, root: string, given: string | undef
     const directory = posix.join(root, folder);
     const names = await files.list(directory).catch(unreadable(directory, report));
     if (!names && folder !== DEFAULT_TEST_DIRECTORY && folder !== ".")
-      report.warn("Test directory does not exist", `There is no folder ${JSON.stringify(directory)}.`);
+      report.warn("Test folder not found", `There is no folder ${JSON.stringify(directory)}.`);
     for (const name of names ?? [])
       if (/^[^.].*\.(tf|tofu)test\.(hcl|json)$/s.test(name)) paths.add(posix.join(folder, name));
   }

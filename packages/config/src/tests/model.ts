@@ -13,6 +13,7 @@ export interface TestSettings {
   readonly problems: readonly Diagnostic[];
 }
 
+/** One `.tftest.hcl` file. */
 export interface TestFile extends TestSettings {
   /** Relative to the root module, with forward slashes. */
   readonly path: string;
@@ -21,6 +22,7 @@ export interface TestFile extends TestSettings {
   readonly runs: readonly TestRun[];
 }
 
+/** A `run` block of a test file. */
 export interface TestRun extends TestSettings {
   readonly name: string;
   readonly command: "apply" | "plan";
@@ -51,6 +53,7 @@ export interface TestOverride {
   readonly range: SourceRange;
 }
 
+/** A test file's `provider` or `mock_provider` block. */
 export interface TestProvider extends Omit<ProviderBlock, "source" | "instances" | "proxy"> {
   /** Set for a `mock_provider` block. */
   readonly mock?: {

@@ -27,7 +27,7 @@ const MOCK_PROVIDER = schema({
 function constantObject(attribute: Attribute | undefined, report: Report): ReadonlyMap<string, Value> {
   const value = attribute && report.takeSound(evaluate(attribute.expression));
   if (value?.kind === "object") return value.entries;
-  if (value) report.error("Object expected", `Write "${attribute.name}" as { NAME = VALUE }.`, attribute.range);
+  if (value) report.error("Not an object", `Write "${attribute.name}" as { NAME = VALUE }.`, attribute.range);
   return new Map();
 }
 

@@ -28,9 +28,9 @@ export function finalVariableValue(variable: Variable, given: Value | undefined,
     // A secret's keys are secret too.
     const part = isSecret(variable) ? "" : formatPath(converted.path);
     const detail = `The value given${origin} does not suit var.${name}${part}: ${converted.message}.`;
-    return refuse("Invalid value for input variable", detail);
+    return refuse("Value does not suit the variable", detail);
   }
   if (converted.value.kind !== "null" || variable.nullable) return { value: converted.value, diagnostics: [] };
   if (variable.default) return { value: withMarks(variable.default, chosen.marks), diagnostics: [] };
-  return refuse("Required variable not set", `var.${name} cannot be null, and has no default to use instead.`, range);
+  return refuse("Variable cannot be null", `var.${name} cannot be null, and has no default to use instead.`, range);
 }

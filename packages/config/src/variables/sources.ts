@@ -15,6 +15,7 @@ export type VariableSource =
   | { readonly kind: "file"; readonly filename: string; readonly content: Uint8Array; readonly automatic: boolean }
   | { readonly kind: "value"; readonly name: string; readonly value: Value };
 
+/** The value that won for a root variable, and where it was written. */
 export interface GivenVariable {
   /** Not yet converted to the variable's type; unknown if it could not be read. */
   readonly value: Value;
@@ -63,7 +64,7 @@ export function resolveVariables(
     else if (assignment.kind !== "environment") {
       const where = assignment.kind === "flag" ? " with -var" : "";
       const detail = `${JSON.stringify(name)} is given a value${where}, but the root module declares no such variable.`;
-      report.error("Value for undeclared variable", detail + didYouMean(name, declared.keys()));
+      report.error("Variable is not declared", detail + didYouMean(name, declared.keys()));
     }
   }
   warnOfStrays(strays, declared, report);
@@ -148,9 +149,9 @@ function warnOfStrays(
 ): void {
   for (const [name, { range }] of strays.slice(0, STRAYS_NAMED)) {
     const detail = `${range.file.name} sets ${JSON.stringify(name)}, but the root module declares no such variable.`;
-    report.warn("Value for undeclared variable", detail + didYouMean(name, declared.keys()));
+    report.warn("Variable is not declared", detail + didYouMean(name, declared.keys()));
   }
   const others = strays.length - STRAYS_NAMED;
   if (others > 0)
-    report.warn("Values for undeclared variables", `Variables files set ${others} more that nothing declares.`);
+    report.warn("More variables are not declared", `Variables files set ${others} more that nothing declares.`);
 }

@@ -65,7 +65,7 @@ function flatten(root: Value): Value {
 }
 
 function concatType(args: readonly Value[]): Type {
-  if (args.length === 0) fail("at least one argument is required");
+  if (args.length === 0) fail("it needs an argument");
   const common = args.every(({ type }) => type.kind === "list") && unify(args.map(({ type }) => type));
   if (common) return common;
   for (const [i, { kind, type }] of args.entries()) {

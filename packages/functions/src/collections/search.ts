@@ -107,7 +107,7 @@ export const searchFunctions: Definitions = {
     description: "Gives the first list that is not empty.",
     variadic: aValue("vals", "unknown", "dynamic", "null"),
     returnType(args) {
-      if (args.length === 0) fail("at least one argument is required");
+      if (args.length === 0) fail("it needs an argument");
       for (const [i, { kind, type }] of args.entries()) {
         if (kind === "unknown") return dynamicType;
         if (!isList(type)) fail("must be a list or a tuple", i);

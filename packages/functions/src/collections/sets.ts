@@ -54,7 +54,7 @@ function filtering(
 }
 
 function productType(args: readonly Value[]): Type {
-  if (args.length < 2) fail("at least two arguments are required");
+  if (args.length < 2) fail("it needs two arguments or more");
   const elements = args.map(({ type }, i) => {
     if (type.kind === "list" || type.kind === "set") return type.element;
     if (type.kind !== "tuple") fail("must be a list or a set", i);

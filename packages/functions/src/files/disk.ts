@@ -10,6 +10,7 @@ export interface Files {
   list(path: string): readonly string[];
 }
 
+/** The real file system, which functions read unless they are given other `files`. */
 export const disk: Files = {
   kind(path) {
     const found = statSync(path, { throwIfNoEntry: false });

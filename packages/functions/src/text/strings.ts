@@ -135,7 +135,7 @@ export const stringFunctions: Definitions = {
     variadic: parameter("lists", listType(stringType)),
     returnType: stringType,
     call([separator, ...lists]) {
-      if (lists.length === 0) fail("at least one list is required");
+      if (lists.length === 0) fail("it needs a list to join");
       if (!lists.every((list) => list.whollyKnown)) return unknownValue(stringType);
       const texts: string[] = [];
       lists.forEach((list, i) => {

@@ -8,6 +8,7 @@ export interface Reference extends Traversal {
   readonly computedIndex?: { readonly key: Expression; readonly steps: readonly Step[] };
 }
 
+/** A place where an expression calls a function. */
 export interface FunctionCall {
   readonly name: string;
   /** The range of the name. */
@@ -19,6 +20,7 @@ export function references(expression: Expression): readonly Reference[] {
   return usesOf(expression).references;
 }
 
+/** The functions that an expression calls, in source order. */
 export function functionCalls(expression: Expression): readonly FunctionCall[] {
   return usesOf(expression).calls;
 }

@@ -45,6 +45,7 @@ export function asPairs(expression: Expression): readonly Pair[] | undefined {
   }));
 }
 
+/** A call taken as syntax, with its arguments unevaluated. */
 export interface StaticCall {
   readonly name: string;
   readonly nameRange: SourceRange;

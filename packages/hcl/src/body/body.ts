@@ -1,6 +1,7 @@
 import type { SourceRange } from "@yuba/diagnostics";
 import type { Expression, JsonNode } from "../expression.js";
 
+/** An argument, `name = expression`, in a body. */
 export interface Attribute {
   readonly name: string;
   readonly expression: Expression;
@@ -8,6 +9,7 @@ export interface Attribute {
   readonly nameRange: SourceRange;
 }
 
+/** A nested block: its type, its labels and its body. */
 export interface Block {
   readonly type: string;
   readonly labels: readonly string[];
@@ -38,11 +40,13 @@ export type Body = {
     }
 );
 
+/** An argument that a body may have. */
 export interface AttributeSchema {
   readonly name: string;
   readonly required?: boolean;
 }
 
+/** A type of block that a body may have. */
 export interface BlockSchema {
   readonly type: string;
   /** A name for each label, used in messages. */
@@ -55,11 +59,13 @@ export interface BodySchema {
   readonly blocks?: readonly BlockSchema[];
 }
 
+/** The arguments and blocks that a schema found in a body. */
 export interface BodyContent {
   readonly attributes: ReadonlyMap<string, Attribute>;
   readonly blocks: readonly Block[];
 }
 
+/** What a schema found in a body, with the `rest` for another schema to read. */
 export interface PartialContent extends BodyContent {
   readonly rest: Body;
 }

@@ -12,6 +12,7 @@ import type { Attribute, Block, BlockSchema, Body, BodySchema } from "./body.js"
 import { bodyContent } from "./content.js";
 import { unsupportedBlock } from "./problems.js";
 
+/** A block as written, which stands for any number of blocks if it is `dynamic`. */
 export interface BlockTemplate {
   readonly type: string;
   /** For a dynamic block, the body of its `content`. */
@@ -25,11 +26,13 @@ export interface BlockTemplate {
   };
 }
 
+/** A body's arguments, and its blocks before the `dynamic` ones are expanded. */
 export interface TemplateContent {
   readonly attributes: ReadonlyMap<string, Attribute>;
   readonly blocks: readonly BlockTemplate[];
 }
 
+/** A block that was written out, or made by a `dynamic` block. */
 export interface ExpandedBlock extends Block {
   /** The scope to evaluate the body in, with the iterators bound. */
   readonly scope: Scope;
@@ -39,6 +42,7 @@ export interface ExpandedBlock extends Block {
   readonly marks: readonly Mark[];
 }
 
+/** A body's arguments, and its blocks once the `dynamic` ones are expanded. */
 export interface ExpandedContent {
   readonly attributes: ReadonlyMap<string, Attribute>;
   readonly blocks: readonly ExpandedBlock[];
@@ -76,7 +80,10 @@ const LABELLED = { ...UNLABELLED, attributes: [...UNLABELLED.attributes, { name:
 function readDynamic(block: Block, schema: BodySchema, diagnostics: Diagnostic[]): BlockTemplate | undefined {
   const type = block.labels[0]!;
   const wanted: BlockSchema | undefined = schema.blocks?.find((each) => each.type === type);
-  if (!wanted) return void diagnostics.push(unsupportedBlock(type, block.labelRanges[0]!, schema));
+  if (!wanted) {
+    diagnostics.push(unsupportedBlock(type, block.labelRanges[0]!, schema));
+    return undefined;
+  }
   const labelCount = wanted.labels?.length ?? 0;
   const {
     value: { attributes, blocks },
@@ -141,7 +148,8 @@ function expand(
   if (problems.length > 0) return;
   if (collection.kind === "null" || isPrimitiveType(collection.type)) {
     const detail = `It must be a list, set, tuple, map or object, but this is ${collection.kind === "null" ? "null. For no blocks, use []" : aType(collection.type)}.`;
-    return void diagnostics.push(error("Invalid dynamic for_each", detail, forEach.range));
+    diagnostics.push(error("Invalid dynamic for_each", detail, forEach.range));
+    return;
   }
   const { marks } = collection;
   const unknown = collection.kind === "unknown";
@@ -192,7 +200,7 @@ function evaluateLabel(source: Expression, scope: Scope, diagnostics: Diagnostic
   const label = convert(value, stringType);
   if (label.ok && label.value.kind === "string" && !isSecret(value)) return label.value.value;
   const invalid = error(
-    "Invalid dynamic block label",
+    "Invalid label",
     "A label must be a string that is known, and is not null, sensitive or ephemeral.",
     source.range,
   );

@@ -22,6 +22,7 @@ import { isIdentifier } from "../syntax/identifier.js";
 import { quoteString } from "../write/literals.js";
 import { applyDefaults, type Defaults, type MemberDefaults } from "./defaults.js";
 
+/** A type as it was declared, with the defaults of its optional attributes. */
 export interface TypeConstraint {
   readonly type: Type;
   readonly defaults: Defaults | undefined;
@@ -33,6 +34,7 @@ export function parseTypeConstraint(expression: Expression): Result<TypeConstrai
   return { value: readType(expression, diagnostics), diagnostics };
 }
 
+/** A type as it would be written in a variable's `type`, without any defaults. */
 export function formatTypeConstraint(type: Type): string {
   if (isCollectionType(type)) return `${type.kind}(${formatTypeConstraint(type.element)})`;
   if (type.kind === "tuple") return `tuple([${type.elements.map(formatTypeConstraint).join(", ")}])`;

@@ -20,8 +20,11 @@ export function evaluateCall(run: Evaluation, call: Call): Value {
   if (problem) {
     const extra = sources[definition.parameters.length];
     const subject = extra?.range ?? { ...call.range, start: call.range.end - 1 };
-    const summary = extra ? "Too many function arguments" : "Not enough function arguments";
-    return run.add({ severity: "error", summary, subject, context: call.range }, `${call.name} ${problem}.`);
+    const summary = extra ? "Too many arguments" : "Too few arguments";
+    return run.add(
+      { severity: "error", code: "invalid-input", summary, subject, context: call.range },
+      `${call.name} ${problem}.`,
+    );
   }
   try {
     if (definition.callUnevaluated) {
@@ -49,7 +52,7 @@ export function evaluateCall(run: Evaluation, call: Call): Value {
         source.range,
         call,
       );
-    else run.fail("Error in function call", `${call.name} failed: ${reason}.`, call.range, call);
+    else run.fail("Function failed", `${call.name} failed: ${reason}.`, call.range, call);
     for (const diagnostic of diagnostics) run.add(diagnostic, diagnostic.detail);
     return UNKNOWN;
   }
@@ -58,14 +61,13 @@ export function evaluateCall(run: Evaluation, call: Call): Value {
 function findFunction(run: Evaluation, { name, nameRange }: Call): FunctionDefinition | undefined {
   const { scope } = run;
   if (!scope) {
-    run.fail("Function calls not allowed", "Only a constant value can be used here.", nameRange);
+    run.fail("No function can be called here", "Only a constant value can be used here.", nameRange);
     return undefined;
   }
   try {
     const definition = scope.function(name);
     if (definition) return definition;
-    const detail = (): string =>
-      `There is no function named "${name}".${didYouMean(name, scope.functionNames?.() ?? [])}`;
+    const detail = (): string => `No function is named "${name}".${didYouMean(name, scope.functionNames?.() ?? [])}`;
     run.add({ severity: "error", summary: "Unknown function", subject: nameRange, code: "unknown-function" }, detail);
   } catch (thrown) {
     run.adopt(thrown, nameRange);

@@ -21,7 +21,7 @@ import { valueOf } from "./evaluate.js";
 import { holdsSecret, type Evaluation } from "./evaluation.js";
 import { aType, count } from "./wording.js";
 
-const INCONSISTENT = "Inconsistent conditional result types";
+const INCONSISTENT = "The two results have different types";
 
 /** Both results are evaluated, since both decide the type and the marks. Only the chosen one's errors count. */
 export function evaluateConditional(run: Evaluation, expression: ExpressionOf<"conditional">): Value {

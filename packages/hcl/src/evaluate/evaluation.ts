@@ -40,7 +40,7 @@ export class Evaluation {
   }
 
   fail(summary: string, detail: Failure["detail"], subject: SourceRange, about?: Expression): Value {
-    return this.add({ severity: "error", summary, subject }, detail, about);
+    return this.add({ severity: "error", code: "invalid-input", summary, subject }, detail, about);
   }
 
   add(diagnostic: Failure["diagnostic"], detail: Failure["detail"], about?: Expression): Value {

@@ -2,6 +2,7 @@ import type { Diagnostic, Result } from "@yuba/diagnostics";
 import type { Type, Value } from "@yuba/values";
 import type { Expression } from "../expression.js";
 
+/** What a function takes in one position. */
 export interface Parameter {
   readonly name: string;
   /** The argument is converted to this type first. */
@@ -17,11 +18,13 @@ export interface Parameter {
   readonly allowMarked?: boolean;
 }
 
+/** An argument that the function evaluates itself, if and when it wants to. */
 export interface UnevaluatedArgument {
   readonly expression: Expression;
   evaluate(): Result<Value>;
 }
 
+/** A function that expressions can call. */
 export interface FunctionDefinition {
   readonly description?: string;
   readonly parameters: readonly Parameter[];
@@ -35,6 +38,7 @@ export interface FunctionDefinition {
   callUnevaluated?(args: readonly UnevaluatedArgument[]): Value;
 }
 
+/** What a `FunctionError` says beside its message. */
 export interface FunctionErrorOptions {
   /** The index of the argument at fault. */
   readonly argument?: number;
@@ -51,10 +55,8 @@ export class FunctionError extends Error {
   readonly diagnostics: readonly Diagnostic[];
   readonly safe: boolean;
 
-  /** A number in place of the options is the index of the argument at fault. */
-  constructor(message: string, options: number | FunctionErrorOptions = {}) {
+  constructor(message: string, { argument, diagnostics = [], safe = false }: FunctionErrorOptions = {}) {
     super(message);
-    const { argument, diagnostics = [], safe = false } = typeof options === "number" ? { argument: options } : options;
     this.argument = argument;
     this.diagnostics = diagnostics;
     this.safe = safe;

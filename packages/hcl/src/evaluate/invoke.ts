@@ -73,8 +73,9 @@ export function invoke(definition: FunctionDefinition, given: readonly Value[], 
 const WITHHELD = "the reason is not shown, because it could reveal a sensitive or ephemeral value";
 
 function withoutSecrets({ message, safe, argument, diagnostics }: FunctionError): FunctionError {
-  const hide = ({ severity, subject }: Diagnostic): Diagnostic => ({
+  const hide = ({ severity, code, subject }: Diagnostic): Diagnostic => ({
     severity,
+    code,
     summary: "Error in a function with a secret argument",
     detail: `It failed here, and ${WITHHELD}.`,
     ...(subject && { subject }),

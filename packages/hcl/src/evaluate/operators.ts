@@ -71,7 +71,7 @@ function operate(run: Evaluation, expression: Binary, givenLeft: Value, before: 
   const result = arithmetic(operator, left, right);
   if (result) return result;
   run.fail(
-    "Operation failed",
+    "Result is not a number",
     "The result is not a number, as with zero divided by zero, or infinity minus infinity.",
     expression.range,
     expression,

@@ -26,6 +26,7 @@ export interface Scope {
 
 type Table<T> = ReadonlyMap<string, T> | Readonly<Record<string, T>>;
 
+/** The tables of a scope. */
 export interface ScopeOptions {
   readonly variables?: Table<Value | Namespace>;
   readonly functions?: Table<FunctionDefinition>;
@@ -34,6 +35,7 @@ export interface ScopeOptions {
   readonly secret?: boolean;
 }
 
+/** A scope that looks names up in fixed tables. */
 export function createScope({ variables = {}, functions = {}, parent, secret }: ScopeOptions = {}): Scope {
   const [values, definitions] = [asMap(variables), asMap(functions)];
   return {

@@ -54,7 +54,7 @@ function attributeOf(run: Evaluation, value: Value, name: string, range: SourceR
         : "";
     return `This value is ${aType(type)}, which has no attributes.${hint}`;
   };
-  return run.fail(type.kind === "map" ? "Missing map element" : "Unsupported attribute", detail, range, about);
+  return run.fail(type.kind === "map" ? "No such key" : "Unsupported attribute", detail, range, about);
 }
 
 /** Comparing a name with every key of a huge map, for each of many errors, would take too long. */

@@ -98,7 +98,7 @@ function readDirective(cursor: Cursor, token: Token): Sequence {
   for (const kind of ["else", "endif", "endfor"] as const) if (cursor.acceptKeyword(kind)) return { kind, token };
   const hint = didYouMean(cursor.text(cursor.peek()), ["if", "else", "endif", "for", "endfor"]);
   cursor.fail(
-    "Invalid template directive",
+    "Misplaced or unknown directive",
     `After "%{" comes if, else, endif, for or endfor. For plain text, write "%%{".${hint}`,
   );
 }

@@ -6,6 +6,7 @@ import type { Expression, JsonNode, Pair } from "../expression.js";
 import { scan } from "../syntax/scanner.js";
 import { formatTraversal } from "./literals.js";
 
+/** Data that `JSON.stringify` can write. */
 export type PlainJson = null | boolean | number | string | PlainJson[] | { [key: string]: PlainJson };
 type PlainObject = { [key: string]: PlainJson };
 

@@ -57,6 +57,7 @@ function unformatted(value: Value): string {
   }
 }
 
+/** A traversal as source, such as `a.b["c"]`. */
 export function formatTraversal({ root, steps }: Pick<Traversal, "root" | "steps">): string {
   let text = root;
   for (const step of steps) {

@@ -16,10 +16,9 @@ export async function unzip(archive: string, target: string, signal?: AbortSigna
     const opened = (zip = await promisify<string, Options, ZipFile>(open)(archive, { lazyEntries: true }));
     await new Promise((resolve, reject) => {
       opened.on("error", reject).on("end", resolve);
-      opened.on(
-        "entry",
-        (entry: Entry) => void write(opened, entry, target, signal).then(() => opened.readEntry(), reject),
-      );
+      opened.on("entry", (entry: Entry) => {
+        write(opened, entry, target, signal).then(() => opened.readEntry(), reject);
+      });
       opened.readEntry();
     });
   } catch (thrown) {

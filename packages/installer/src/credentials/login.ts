@@ -1,20 +1,7 @@
-import { diagnosticsOf, error, type Result } from "@yuba/diagnostics";
+import { diagnosticsOf, errorOf, type Result } from "@yuba/diagnostics";
 import { hostNamed } from "../hostname.js";
-import type { InstallOptions } from "../options.js";
+import type { HostOptions, LoginOptions } from "./options.js";
 import { setToken, storeFor, type TokenStore } from "./store.js";
-
-export interface HostOptions extends InstallOptions {
-  readonly hostname: string;
-}
-
-export interface LoginOptions extends HostOptions {
-  /** Shows the user a page. Print the address too, as there may be no browser. */
-  readonly openBrowser: (url: string) => void | Promise<void>;
-  /** Asked before the browser opens, with the place that the token would go to. */
-  readonly confirm?: (store: TokenStore) => Promise<boolean>;
-  /** For a host whose page shows a token for the user to paste. */
-  readonly askToken?: () => Promise<string>;
-}
 
 /** Obtains a token for a host and stores it. Gives where, or nothing after an error. */
 export function login(options: LoginOptions): Promise<Result<TokenStore | undefined>> {
@@ -37,7 +24,9 @@ async function reported<T>(options: HostOptions, work: (host: string) => Promise
   try {
     return { value: await work(hostNamed(options.hostname)), diagnostics: [] };
   } catch (thrown) {
-    const interrupted = options.signal?.aborted && [error("Interrupted", "No credentials were changed.")];
+    const interrupted = options.signal?.aborted && [
+      errorOf("interrupted", "Interrupted", "No credentials were changed."),
+    ];
     return { value: undefined, diagnostics: interrupted || diagnosticsOf(thrown) };
   }
 }

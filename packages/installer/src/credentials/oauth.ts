@@ -1,9 +1,9 @@
 import { once } from "node:events";
 import type { Server } from "node:http";
-import { fail } from "../failure.js";
+import { fail, failAs } from "../failure.js";
 import { Hosts } from "../net/hosts.js";
 import { expectOk, fieldsOf, jsonOf, listOf, webUrl, type Http } from "../net/http.js";
-import type { LoginOptions } from "./login.js";
+import type { LoginOptions } from "./options.js";
 import type { TokenStore } from "./store.js";
 
 const PATIENCE_MINUTES = 15;
@@ -16,9 +16,14 @@ export async function requestToken(host: string, store: TokenStore, options: Log
   const byCode = service && listOf(service.grant_types ?? ["authz_code"]).includes("authz_code");
   if (!byCode && !askToken) {
     const lack = service ? "only grant types other than authz_code" : "no login.v1 service";
-    fail("Host does not support login", `${host} offers ${lack}. Put a token in a credentials block or TF_TOKEN_*.`);
+    failAs(
+      "unsupported",
+      "Host does not support login",
+      `${host} offers ${lack}. Put a token in a credentials block or TF_TOKEN_*.`,
+    );
   }
-  if (options.confirm && !(await options.confirm(store))) fail("Login cancelled", "No credentials were changed.");
+  if (options.confirm && !(await options.confirm(store)))
+    failAs("not-approved", "Login cancelled", "No credentials were changed.");
   if (byCode) return authorize(service, base, hosts.http, options);
 
   const api = webUrl(offered["tfe.v2"], base);

@@ -2,7 +2,7 @@ import { realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { configDirectory } from "../cli-config/paths.js";
 import { readText, statOf, writeWhole } from "../disk.js";
-import { fail } from "../failure.js";
+import { fail, failAs } from "../failure.js";
 import { normalHostname } from "../hostname.js";
 import type { InstallOptions } from "../options.js";
 import { askHelper } from "./tokens.js";
@@ -19,7 +19,11 @@ export function storeFor(host: string, options: InstallOptions): TokenStore {
   const own = folder && join(folder, "credentials.tfrc.json");
   const present = credentials.get(host)?.file;
   if (present && present !== own) {
-    fail("Credentials are set by hand", `${present} has a credentials block for ${host}. Change or remove it there.`);
+    failAs(
+      "invalid-input",
+      "Credentials are set by hand",
+      `${present} has a credentials block for ${host}. Change or remove it there.`,
+    );
   }
   if (credentialsHelper && !present) return { kind: "helper", name: credentialsHelper.name };
   return { kind: "file", name: own || fail("No home folder", "Set HOME, so that credentials have a place.") };
@@ -51,5 +55,9 @@ function readDocument(path: string): { credentials?: Record<string, unknown> } {
   } catch {
     // The parser's message would quote the file.
   }
-  return fail("Damaged credentials file", `${path} is not a JSON object of credentials. Mend or remove it.`);
+  return failAs(
+    "invalid-input",
+    "Damaged credentials file",
+    `${path} is not a JSON object of credentials. Mend or remove it.`,
+  );
 }

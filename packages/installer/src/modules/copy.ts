@@ -3,9 +3,10 @@ import { basename, join, resolve } from "node:path";
 import { parseModuleSource } from "@yuba/config";
 import type { Result } from "@yuba/diagnostics";
 import { isDirectory, isWithin, namesIn, withStaging } from "../disk.js";
-import { explain, fail } from "../failure.js";
+import { explain, fail, failAs } from "../failure.js";
 import type { InstallOptions } from "../options.js";
 
+/** What `copyModule` takes. */
 export interface CopyOptions extends InstallOptions {
   /** Any module source. A relative path starts from the working directory. */
   readonly source: string;
@@ -20,7 +21,12 @@ export async function copyModule(options: CopyOptions): Promise<Result<undefined
     const [other] = namesIn(directory).filter(
       (name) => name !== ".terraform" && join(directory, name) !== dataDirectory,
     );
-    if (other) fail("Folder is not empty", `It needs an empty folder, and this one holds ${JSON.stringify(other)}.`);
+    if (other)
+      failAs(
+        "invalid-input",
+        "Folder is not empty",
+        `It needs an empty folder, and this one holds ${JSON.stringify(other)}.`,
+      );
     await withStaging(directory, async (staging) => {
       let from = source.kind === "local" ? resolve(directory, source.path) : "";
       if (source.kind !== "local") {
@@ -37,7 +43,7 @@ export async function copyModule(options: CopyOptions): Promise<Result<undefined
 }
 
 async function copyInto(from: string, directory: string, scratch: string): Promise<void> {
-  if (isWithin(from, directory)) fail("Folder is inside the module", "Choose a folder outside it.");
+  if (isWithin(from, directory)) failAs("invalid-input", "Folder is inside the module", "Choose a folder outside it.");
   const filter = (path: string): boolean => path === from || !basename(path).startsWith(".");
   await cp(from, scratch, { recursive: true, verbatimSymlinks: true, filter });
   for (const name of namesIn(scratch)) await rename(join(scratch, name), join(directory, name));

@@ -1,9 +1,10 @@
 import { cp } from "node:fs/promises";
 import { basename, dirname, join, posix } from "node:path";
 import { formatModuleSource, parseModuleSource, type ModuleSource } from "@yuba/config";
-import { CONCURRENT_DOWNLOADS, limiter } from "../concurrency.js";
+import { Limiter } from "@yuba/dag";
+import { CONCURRENT_DOWNLOADS } from "../concurrency.js";
 import { isDirectory, moveIntoPlace, namesIn, withStaging } from "../disk.js";
-import { fail, withoutSecrets } from "../failure.js";
+import { fail, failAs, withoutSecrets } from "../failure.js";
 import { Hosts } from "../net/hosts.js";
 import type { InstallOptions } from "../options.js";
 import { getFile } from "./getters/file.js";
@@ -31,7 +32,7 @@ export class Fetcher {
   readonly #options: InstallOptions;
   readonly #hosts: Hosts;
   readonly #registry: ModuleRegistry;
-  readonly #limited = limiter(CONCURRENT_DOWNLOADS);
+  readonly #downloads = new Limiter(CONCURRENT_DOWNLOADS);
   readonly #fetched = new Map<string, Promise<{ target: string; inner: string }>>();
 
   constructor(options: InstallOptions) {
@@ -54,7 +55,7 @@ export class Fetcher {
     });
 
     const earlier = this.#fetched.get(address);
-    const fetching = earlier ? this.#copy(earlier, target) : this.#limited(() => this.#download(address, target));
+    const fetching = earlier ? this.#copy(earlier, target) : this.#downloads.run(() => this.#download(address, target));
     if (!earlier) this.#fetched.set(address, fetching);
     const { inner } = await fetching;
     return { directory: findFolder(target, posix.join(inner, subdirectory, source.subdirectory)), ...version };
@@ -98,7 +99,7 @@ export class Fetcher {
 
 function unsupported(method: string): never {
   const detail = `Yuba cannot fetch "${method}" sources. Use a registry, git, an HTTP archive, S3 or a local folder.`;
-  return fail("Unsupported module source", detail);
+  return failAs("unsupported", "Unsupported module source", detail);
 }
 
 function remoteSource(text: string): Extract<ModuleSource, { kind: "remote" }> {
@@ -123,5 +124,5 @@ function findFolder(root: string, subdirectory: string): string {
   }
   if (folders.length === 1) return folders[0]!;
   const count = folders.length === 0 ? "no folder" : "more than one folder like";
-  return fail("Module subdirectory not found", `The package has ${count} ${JSON.stringify(subdirectory)}.`);
+  return fail("Folder not found in the package", `The package has ${count} ${JSON.stringify(subdirectory)}.`);
 }

@@ -1,6 +1,6 @@
 import { resolve } from "node:path";
 import type { ModuleRequest, ModuleResolver, ResolvedModule } from "@yuba/config";
-import { diagnosticsOf, error, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { diagnosticsOf, errorOf, type Diagnostic, type Result } from "@yuba/diagnostics";
 import { isDirectory } from "../disk.js";
 import { withoutSecrets } from "../failure.js";
 import type { Place } from "../options.js";
@@ -31,14 +31,14 @@ function find({ path, call }: ModuleRequest, manifest: Manifest, place: Place): 
   const diagnostics: Diagnostic[] = [];
   if (record && !sameSource(record.Source, call.source)) {
     const detail = `Module "${call.name}" was installed from "${withoutSecrets(record.Source)}". ${REMEDY}`;
-    diagnostics.push(error("Module source has changed", detail, call.sourceRange));
+    diagnostics.push(errorOf("not-initialized", "Module was installed from another source", detail, call.sourceRange));
   }
   if (record && !versionFits(record.Version, call.versionConstraint)) {
     const detail = `The installed version (${record.Version ?? "none"}) does not meet "${call.versionConstraint}". ${REMEDY}`;
-    diagnostics.push(error("Module version requirements have changed", detail, call.sourceRange));
+    diagnostics.push(errorOf("not-initialized", "Installed module version is not allowed", detail, call.sourceRange));
   }
   if (record && isDirectory(resolve(place.directory, record.Dir))) return { value: resolved(record), diagnostics };
   const detail = record ? `The folder ${record.Dir} is gone.` : `Module "${call.name}" has not been installed.`;
-  diagnostics.push(error("Module not installed", `${detail} ${REMEDY}`, call.range));
+  diagnostics.push(errorOf("not-initialized", "Module not installed", `${detail} ${REMEDY}`, call.range));
   return { value: undefined, diagnostics };
 }

@@ -3,17 +3,19 @@ import { formatModuleSource, parseModuleSource } from "@yuba/config";
 import type { ModuleRequest, ModuleResolver, ModuleSource } from "@yuba/config";
 import { diagnosticsOf } from "@yuba/diagnostics";
 import { isDirectory, isWithin, remove } from "../disk.js";
-import { explain, fail } from "../failure.js";
+import { explain, fail, failAs } from "../failure.js";
 import type { InstallOptions } from "../options.js";
 import type { Fetcher } from "./fetcher.js";
 import { resolved } from "./installed.js";
 import { readManifest, sameSource, versionFits, writeManifest, type Manifest, type ModuleRecord } from "./manifest.js";
 
+/** What `moduleInstaller` takes. */
 export interface ModuleInstallOptions extends InstallOptions {
   /** Fetch every module again, at its newest allowed version. */
   readonly upgrade?: boolean;
 }
 
+/** One run of installing modules. */
 export interface ModuleInstaller {
   /** Installs each call as `loadConfiguration` asks for it. */
   readonly resolver: ModuleResolver;
@@ -21,6 +23,7 @@ export interface ModuleInstaller {
   finish(): Promise<void>;
 }
 
+/** Installs the modules that a configuration calls, while it is being loaded. */
 export function moduleInstaller(options: ModuleInstallOptions): ModuleInstaller {
   const { directory, dataDirectory, upgrade, signal, onEvent } = options;
   let manifest: Manifest | undefined;
@@ -35,7 +38,8 @@ export function moduleInstaller(options: ModuleInstallOptions): ModuleInstaller 
   async function install(request: ModuleRequest, source: ModuleSource, records: Manifest): Promise<ModuleRecord> {
     const { path, call, parentDirectory } = request;
     const key = path.join(".");
-    if (/^\.|[/\\]|^(modules\.json)?$/.test(key)) fail("Invalid module name", "This name cannot be a folder's.");
+    if (/^\.|[/\\]|^(modules\.json)?$/.test(key))
+      failAs("invalid-input", "Invalid module name", "This name cannot be a folder's.");
     const known = records.get(key);
     const usable = visited.has(key) || (!upgrade && !isStale(key));
     visited.add(key);

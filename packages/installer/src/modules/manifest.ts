@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { formatModuleSource, parseConstraints, parseModuleSource, parseVersion, satisfies } from "@yuba/config";
 import { readText, writeWhole } from "../disk.js";
-import { fail } from "../failure.js";
+import { failAs } from "../failure.js";
 import type { Place } from "../options.js";
 
 /** One call, under the field names of `modules.json`. `Dir` is relative to the working directory, or absolute. */
@@ -25,7 +25,11 @@ export function readManifest(place: Place): Manifest {
   } catch {
     // Reported below, like any other damage.
   }
-  return fail("Damaged list of modules", `${path} cannot be read. Remove it, and run "yuba init".`);
+  return failAs(
+    "not-initialized",
+    "Damaged list of modules",
+    `${path} cannot be read. Remove it, and run "yuba init".`,
+  );
 }
 
 function isRecord({ Key, Source, Version, Dir }: ModuleRecord): boolean {

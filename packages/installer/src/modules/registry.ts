@@ -1,7 +1,7 @@
 import { compareVersions, formatVersion, parseConstraints, parseVersion, satisfies } from "@yuba/config";
 import type { ModuleSource, Version } from "@yuba/config";
 import { remembered } from "../concurrency.js";
-import { fail } from "../failure.js";
+import { fail, failAs } from "../failure.js";
 import type { Hosts } from "../net/hosts.js";
 import { expectOk, fieldsOf, jsonOf, listOf, type Reply } from "../net/http.js";
 import { referredTo } from "./getters/http.js";
@@ -46,9 +46,10 @@ export class ModuleRegistry {
 
 function choose(versions: Version[], constraint: string | undefined): Version {
   const constraints = constraint ? parseConstraints(constraint, "module") : [];
-  if (!constraints) fail("Invalid version constraint", `"${constraint}" is not of the form ">= 1.2, < 2.0".`);
+  if (!constraints)
+    failAs("invalid-input", "Invalid version constraint", `"${constraint}" is not of the form ">= 1.2, < 2.0".`);
   const [newest] = versions.sort((a, b) => compareVersions(b, a));
-  if (!newest) fail("Module has no versions", "The registry lists none.");
+  if (!newest) fail("Module has no releases", "The registry lists none.");
   const exact = constraints.some(({ operator }) => operator === "=");
   const detail = constraint
     ? `No version meets "${constraint}".`

@@ -3,7 +3,7 @@ import { resolve } from "node:path";
 import type { SecureContext } from "node:tls";
 import { remembered } from "../concurrency.js";
 import { readText, statOf } from "../disk.js";
-import { fail } from "../failure.js";
+import { failAs } from "../failure.js";
 import type { Place } from "../options.js";
 import { proxyFor } from "./proxy.js";
 
@@ -46,7 +46,7 @@ export class Agents {
     const extra = files.flatMap((file) =>
       file
         ? (readText(resolve(directory, file)) ??
-          fail("Certificate file not found", `The environment names ${file}, which does not exist.`))
+          failAs("invalid-input", "Certificate file not found", `The environment names ${file}, which does not exist.`))
         : [],
     );
     return createSecureContext({ ca: [...rootCertificates, ...extra] });

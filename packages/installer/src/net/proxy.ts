@@ -1,4 +1,4 @@
-import { fail } from "../failure.js";
+import { failAs } from "../failure.js";
 import type { Environment } from "../options.js";
 
 /** The proxy that `HTTPS_PROXY`, `HTTP_PROXY` and `NO_PROXY` choose. Loopback is always reached directly. */
@@ -11,7 +11,7 @@ export async function proxyFor(url: URL, env: Environment): Promise<URL | undefi
   }
   const proxy = given.includes("://") ? given : `http://${given}`;
   if (/^https?:/i.test(proxy) && URL.canParse(proxy)) return new URL(proxy);
-  return fail("Unsupported proxy", `${name} must be an http:// or https:// address.`);
+  return failAs("unsupported", "Unsupported proxy", `${name} must be an http:// or https:// address.`);
 }
 
 async function exempts(entry: string, url: URL): Promise<boolean> {

@@ -5,7 +5,7 @@ import type { InstallationMethod } from "../cli-config/model.js";
 import { impliedMirrors } from "../cli-config/paths.js";
 import { remembered } from "../concurrency.js";
 import { isDirectory } from "../disk.js";
-import { fail } from "../failure.js";
+import { fail, failAs } from "../failure.js";
 import type { Hosts } from "../net/hosts.js";
 import type { InstallOptions, PackageId } from "../options.js";
 import { currentPlatform } from "./layout.js";
@@ -119,7 +119,8 @@ export class Catalog {
   async #open(method: InstallationMethod): Promise<Source> {
     if (method.kind === "filesystem_mirror") return filesystemMirror(method.location);
     if (method.kind === "oci_mirror") {
-      fail(
+      failAs(
+        "unsupported",
         "Unsupported installation method",
         "Yuba cannot use an oci_mirror. Use a network_mirror or filesystem_mirror.",
       );
@@ -129,7 +130,7 @@ export class Catalog {
       await import("./sources/remote.js"),
     ];
     const hosts = (this.#hosts ??= new Hosts(this.#options));
-    const warn = (diagnostic: Diagnostic): void => void this.warnings.push(diagnostic);
+    const warn = (diagnostic: Diagnostic): unknown => this.warnings.push(diagnostic);
     return (method.kind === "direct" ? registry : networkMirror)({ hosts, method, options: this.#options, warn });
   }
 }

@@ -24,7 +24,7 @@ export function listPackage(directory: string): Listing {
   const stamps = names.map((name) => {
     const stat = statSync(join(directory, name), { bigint: true });
     if (!stat.isFile() || name.includes("\n")) {
-      fail("Invalid provider package", `${JSON.stringify(name)} in ${directory} is not an ordinary file.`);
+      fail("Special file in a provider's package", `${JSON.stringify(name)} in ${directory} is not an ordinary file.`);
     }
     changedAt = Math.max(changedAt, Number(stat.ctimeMs));
     return [name, stat.size, stat.mtimeNs, stat.ctimeNs, stat.dev, stat.ino].join(" ");

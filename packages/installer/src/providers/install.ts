@@ -1,7 +1,8 @@
 import { DEFAULT_REGISTRY, type ProviderSource } from "@yuba/addresses";
 import { formatConstraints } from "@yuba/config";
+import { Limiter } from "@yuba/dag";
 import { diagnosticsOf, distinct, error, hasErrors, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
-import { CONCURRENT_DOWNLOADS, limiter } from "../concurrency.js";
+import { CONCURRENT_DOWNLOADS } from "../concurrency.js";
 import { explain } from "../failure.js";
 import type { InstallOptions } from "../options.js";
 import { Catalog, configuredMethods, method } from "./catalog.js";
@@ -21,6 +22,7 @@ import { pluginDirectories } from "./plugin-directories.js";
 import { aboutProvider, constraintsOf, neededProviders, overridesWarning, type ProviderNeeds } from "./requirements.js";
 import { Verdicts } from "./verdicts.js";
 
+/** What `installProviders` takes. */
 export interface ProviderInstallOptions extends InstallOptions, ProviderNeeds {
   /** Choose the newest allowed versions, whatever is locked. */
   readonly upgrade?: boolean;
@@ -56,7 +58,7 @@ async function installAll(before: Locks, options: ProviderInstallOptions, diagno
   const catalog = new Catalog(forced.length > 0 ? forced : configuredMethods(options, needed), options);
   const placing = { options, catalog, verdicts: new Verdicts(options) };
   const locks = new Map([...before].filter(([provider]) => options.requirements.has(provider)));
-  const limited = limiter(CONCURRENT_DOWNLOADS);
+  const downloads = new Limiter(CONCURRENT_DOWNLOADS);
   const install = async (provider: ProviderSource): Promise<Diagnostic[]> => {
     try {
       const lock = before.get(provider) ?? inheritedLock(provider, before, diagnostics);
@@ -68,7 +70,7 @@ async function installAll(before: Locks, options: ProviderInstallOptions, diagno
       return explain(thrown, aboutProvider(provider), options.requirements.get(provider)?.[0]?.range, options.signal);
     }
   };
-  const failures = await Promise.all(needed.map((provider) => limited(() => install(provider))));
+  const failures = await Promise.all(needed.map((provider) => downloads.run(() => install(provider))));
   await placing.verdicts.save();
   diagnostics.push(...catalog.warnings, ...failures.flat());
   return locks;
@@ -107,8 +109,8 @@ async function record(before: Locks, after: Locks, options: ProviderInstallOptio
     );
     const remedy = 'Run "yuba init" without -lockfile=readonly to record that.';
     return changed.length > 0
-      ? [error("Provider dependency changes detected", `The need for ${changed.join(", ")} has changed. ${remedy}`)]
-      : [warning("Provider lock file not updated", `There are checksums that ${LOCK_FILE} lacks. ${remedy}`)];
+      ? [error("Lock file lists other providers", `The need for ${changed.join(", ")} has changed. ${remedy}`)]
+      : [warning("Checksums were not recorded", `There are checksums that ${LOCK_FILE} lacks. ${remedy}`)];
   }
   const { value: written, diagnostics } = await writeLockFile(options.directory, after);
   if (written) options.onEvent?.({ kind: "lock-file", change: before.size === 0 ? "created" : "updated" });
@@ -127,5 +129,5 @@ function incompleteWarning(before: Locks, after: Locks): Diagnostic[] {
       .sort()
       .join("") +
     '\nTo install them on another platform, first run "yuba providers lock -platform=OS_ARCH".';
-  return [warning("Incomplete lock file information for providers", detail)];
+  return [warning("Lock file covers one platform only", detail)];
 }

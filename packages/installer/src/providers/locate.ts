@@ -3,7 +3,7 @@ import { formatConstraints } from "@yuba/config";
 import { hasErrors, type Result } from "@yuba/diagnostics";
 import type { CliConfig } from "../cli-config/model.js";
 import { isDirectory } from "../disk.js";
-import { explain, fail } from "../failure.js";
+import { explain, fail, failAs } from "../failure.js";
 import type { Place } from "../options.js";
 import { anyMatch, knownHashes } from "./hash.js";
 import { currentPlatform, executableIn, installedRoot, packageDirectory } from "./layout.js";
@@ -12,6 +12,7 @@ import { aboutProvider, allows, constraintsOf, neededProviders, overridesWarning
 import type { ProviderNeeds } from "./requirements.js";
 import { Verdicts } from "./verdicts.js";
 
+/** What `locateProviders` takes. */
 export interface LocateOptions extends Place, ProviderNeeds {
   readonly cliConfig: CliConfig;
 }
@@ -24,6 +25,7 @@ export interface LocatedProvider {
   readonly cacheKey?: string;
 }
 
+/** The programs that were found, and the lock file that they were checked against. */
 export interface LocatedProviders {
   readonly locks: Locks;
   readonly providers: ReadonlyMap<ProviderSource, LocatedProvider>;
@@ -55,15 +57,17 @@ async function locate(
 ): Promise<LocatedProvider> {
   const override = options.cliConfig.devOverrides.get(provider);
   if (override !== undefined) return { executable: executableIn(override, provider) };
-  if (!lock) fail("Inconsistent dependency lock file", `${LOCK_FILE} selects no version. Run "yuba init".`);
+  if (!lock)
+    failAs("not-initialized", "Inconsistent dependency lock file", `${LOCK_FILE} selects no version. Run "yuba init".`);
   const { version } = lock;
   const constraints = constraintsOf(options, provider);
   if (!allows(constraints, version)) {
     const detail = `The locked version ${version} does not meet "${formatConstraints(constraints)}".`;
-    fail("Inconsistent dependency lock file", `${detail} Run "yuba init -upgrade".`);
+    failAs("not-initialized", "Inconsistent dependency lock file", `${detail} Run "yuba init -upgrade".`);
   }
   const directory = packageDirectory(installedRoot(options), { provider, version, platform: currentPlatform() });
-  if (!isDirectory(directory)) fail("Provider not installed", `Version ${version} is missing. Run "yuba init".`);
+  if (!isDirectory(directory))
+    failAs("not-initialized", "Provider not installed", `Version ${version} is missing. Run "yuba init".`);
   const [actual, expected] = [await verdicts.hashesOf(directory), knownHashes(lock.hashes)];
   if (expected.length > 0 && !anyMatch(actual, expected)) {
     const detail = `The package in ${directory} matches none of the checksums in ${LOCK_FILE}.`;

@@ -5,8 +5,9 @@ import { DiagnosticError, diagnosticsOf, hasErrors, type Result, type SourceRang
 import { asList, bodyContent, evaluate, parse, quoteString } from "@yuba/hcl";
 import type { Block, BodySchema, Expression } from "@yuba/hcl";
 import { readText, writeWhole } from "../disk.js";
-import { explain, fail } from "../failure.js";
+import { explain, failAs } from "../failure.js";
 
+/** The lock file's entry for one provider. */
 export interface Lock {
   readonly version: string;
   readonly constraints?: string;
@@ -14,6 +15,7 @@ export interface Lock {
   readonly hashes: readonly string[];
 }
 
+/** The whole lock file, by provider. */
 export type Locks = ReadonlyMap<ProviderSource, Lock>;
 
 export const LOCK_FILE = ".terraform.lock.hcl";
@@ -53,7 +55,7 @@ function sound<T>({ value, diagnostics }: Result<T>): T {
 }
 
 function damaged(detail: string, range: SourceRange): never {
-  return fail("Damaged lock file", detail, range);
+  return failAs("invalid-input", "Damaged lock file", detail, range);
 }
 
 function stringIn(expression: Expression, what: string, valid: (text: string) => unknown): string {

@@ -7,6 +7,7 @@ import { makeLock, readLockFile, writeLockFile, type Locks } from "./lock-file.j
 import { forEachPackage, type PlatformOptions } from "./platforms.js";
 import { constraintsOf, neededProviders } from "./requirements.js";
 
+/** What `lockProviders` takes. */
 export interface LockOptions extends PlatformOptions {
   /** Ask this folder in place of the registries. */
   readonly fsMirror?: string;

@@ -13,6 +13,7 @@ import { forEachPackage, type PlatformOptions } from "./platforms.js";
 import { neededProviders } from "./requirements.js";
 import { packagesIn } from "./sources/filesystem.js";
 
+/** What `mirrorProviders` takes. */
 export interface MirrorOptions extends PlatformOptions {
   /** The mirror's folder. What it already holds is kept. */
   readonly target: string;

@@ -1,6 +1,7 @@
 import type { ProviderSource } from "@yuba/addresses";
+import { Limiter } from "@yuba/dag";
 import { error, type Diagnostic } from "@yuba/diagnostics";
-import { CONCURRENT_DOWNLOADS, limiter } from "../concurrency.js";
+import { CONCURRENT_DOWNLOADS } from "../concurrency.js";
 import { withStaging } from "../disk.js";
 import { explain } from "../failure.js";
 import type { InstallOptions, PackageId } from "../options.js";
@@ -11,6 +12,7 @@ import { obtain, type Obtained } from "./obtain.js";
 import { aboutProvider, constraintsOf, type ProviderNeeds } from "./requirements.js";
 import { Verdicts } from "./verdicts.js";
 
+/** What a call that fetches providers for other platforms takes. */
 export interface PlatformOptions extends InstallOptions, ProviderNeeds {
   /** Such as `darwin_arm64`. This machine's by default. */
   readonly platforms?: readonly string[];
@@ -36,7 +38,7 @@ export async function forEachPackage(
   if (invalid.length > 0) {
     return invalid.map((text) => error("Invalid platform", `"${text}" is not of the form OS_ARCH, as in linux_amd64.`));
   }
-  const [limited, verdicts] = [limiter(CONCURRENT_DOWNLOADS), new Verdicts(options)];
+  const [downloads, verdicts] = [new Limiter(CONCURRENT_DOWNLOADS), new Verdicts(options)];
   const fetchOne = async (id: PackageId): Promise<Diagnostic[]> => {
     const offer = await catalog.offer(id);
     onEvent?.({ kind: "installing", ...id });
@@ -50,7 +52,9 @@ export async function forEachPackage(
     const failed = (thrown: unknown): Diagnostic[] => explain(thrown, aboutProvider(provider), undefined, signal);
     try {
       const version = await catalog.select(provider, constraintsOf(options, provider), locks.get(provider)?.version);
-      const each = platforms.map((platform) => limited(() => fetchOne({ provider, version, platform })).catch(failed));
+      const each = platforms.map((platform) =>
+        downloads.run(() => fetchOne({ provider, version, platform })).catch(failed),
+      );
       return (await Promise.all(each)).flat();
     } catch (thrown) {
       return failed(thrown);

@@ -1,14 +1,16 @@
 import { BUILTIN_PROVIDER, shortProviderSource, type ProviderSource } from "@yuba/addresses";
 import { parseConstraints, parseVersion, satisfies, type Constraint } from "@yuba/config";
-import { warning, type Diagnostic, type SourceRange } from "@yuba/diagnostics";
+import { warningOf, type Diagnostic, type SourceRange } from "@yuba/diagnostics";
 import type { CliConfig } from "../cli-config/model.js";
-import { fail } from "../failure.js";
+import { failAs } from "../failure.js";
 
+/** One version constraint on a provider, and where it was written. */
 export interface Requirement {
   readonly constraint: string;
   readonly range?: SourceRange;
 }
 
+/** The providers that a configuration and its state need. */
 export interface ProviderNeeds {
   /** A provider that any version will do for has an empty list. */
   readonly requirements: ReadonlyMap<ProviderSource, readonly Requirement[]>;
@@ -24,7 +26,12 @@ export function constraintsOf({ requirements }: ProviderNeeds, provider: Provide
   return (requirements.get(provider) ?? []).flatMap(
     ({ constraint, range }) =>
       parseConstraints(constraint) ??
-      fail("Invalid version constraint", `${JSON.stringify(constraint)} is not of the form ">= 1.2, < 2.0".`, range),
+      failAs(
+        "invalid-input",
+        "Invalid version constraint",
+        `${JSON.stringify(constraint)} is not of the form ">= 1.2, < 2.0".`,
+        range,
+      ),
   );
 }
 
@@ -42,5 +49,5 @@ export function overridesWarning({ devOverrides }: CliConfig): Diagnostic[] {
   const detail =
     `The CLI configuration replaces these providers with local builds:\n${list.join("")}\n` +
     "They may not behave like any release, and may write a state that no release can read.";
-  return [{ ...warning("Provider development overrides are in effect", detail), code: "dev-overrides" }];
+  return [warningOf("dev-overrides", "Local builds stand in for providers", detail)];
 }

@@ -9,7 +9,9 @@ export class JsonNumber {
   }
 }
 
+/** JSON data that keeps every digit and the order of keys. */
 export type Json = null | boolean | string | JsonNumber | Json[] | JsonObject;
+/** A JSON object, with its members in the order written. */
 export type JsonObject = Map<string, Json>;
 
 const NUMBER = /-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?/y;

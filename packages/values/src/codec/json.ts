@@ -24,6 +24,7 @@ export function encodeJson(value: Value, type: Type): string {
   return toText(conforming(value, type), type);
 }
 
+/** As `encodeJson`, but gives data to put inside a larger document. */
 export function valueToJson(value: Value, type: Type): Json {
   return parseJson(encodeJson(value, type));
 }
@@ -57,6 +58,7 @@ export function valueFromJson(json: Json, type: Type): Value {
   return fromJson(json, withoutOptional(type));
 }
 
+/** Reads what `encodeJson` writes. Throws a `CodecError` if the text does not suit the type. */
 export function decodeJson(text: string, type: Type): Value {
   return valueFromJson(parseJson(text), type);
 }

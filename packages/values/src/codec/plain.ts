@@ -14,6 +14,7 @@ import {
 import { CodecError, MAX_DEPTH, under } from "./error.js";
 import { inMember } from "./members.js";
 
+/** Ordinary JavaScript data, as `toPlain` gives it. */
 export type Plain = null | boolean | number | bigint | string | Plain[] | { [key: string]: Plain };
 
 /**

@@ -1,6 +1,6 @@
 import { copyFile, symlink } from "node:fs/promises";
 import { isDirectory, statOf } from "../../disk.js";
-import { fail } from "../../failure.js";
+import { fail, failAs } from "../../failure.js";
 import { decoded } from "../../net/http.js";
 import { archiveFormat, getArchive, parseUrl, type Getter } from "./getter.js";
 
@@ -8,7 +8,11 @@ import { archiveFormat, getArchive, parseUrl, type Getter } from "./getter.js";
 export const getFile: Getter = async (getting) => {
   const url = parseUrl(getting.url);
   if (url.host)
-    fail("Invalid module source", "A file: source must be an absolute path, as in file:///modules/network.");
+    failAs(
+      "invalid-input",
+      "Invalid module source",
+      "A file: source must be an absolute path, as in file:///modules/network.",
+    );
   const [path, format] = [decoded(url.pathname), archiveFormat(url)];
   if (format && statOf(path)?.isFile()) return getArchive(getting, format, (file) => copyFile(path, file));
   if (!isDirectory(path)) fail("Module folder not found", `There is no folder or archive ${JSON.stringify(path)}.`);

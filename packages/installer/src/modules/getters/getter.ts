@@ -1,6 +1,6 @@
 import { join } from "node:path";
 import { ARCHIVE_FORMATS, unpack } from "../../archives/unpack.js";
-import { fail } from "../../failure.js";
+import { fail, failAs } from "../../failure.js";
 import type { Http } from "../../net/http.js";
 import type { InstallOptions } from "../../options.js";
 import { digestOf } from "../../providers/hash.js";
@@ -20,7 +20,9 @@ export interface Getting {
 export type Getter = (getting: Getting) => Promise<string | undefined>;
 
 export function parseUrl(text: string): URL {
-  return URL.canParse(text) ? new URL(text) : fail("Invalid module source", "The source is not a valid URL.");
+  return URL.canParse(text)
+    ? new URL(text)
+    : failAs("invalid-input", "Invalid module source", "The source is not a valid URL.");
 }
 
 /** Takes parameters out of a query, and leaves the others byte for byte, as a signed URL needs. */
@@ -38,7 +40,7 @@ export function archiveFormat(url: URL): string | undefined {
   if (!asked) return ARCHIVE_FORMATS.find((format) => url.pathname.endsWith(`.${format}`));
   if (asked === "false") return undefined;
   if (ARCHIVE_FORMATS.includes(asked)) return asked;
-  return fail("Unsupported archive format", `"${asked}" is not one of ${ARCHIVE_FORMATS.join(", ")}.`);
+  return failAs("unsupported", "Unsupported archive format", `"${asked}" is not one of ${ARCHIVE_FORMATS.join(", ")}.`);
 }
 
 const ALGORITHMS: Readonly<Record<number, string>> = { 32: "md5", 40: "sha1", 64: "sha256", 128: "sha512" };
@@ -55,7 +57,8 @@ export async function getArchive(
   if (checksum) {
     const [, expected = ""] = /^(?:(?:md5|sha1|sha256|sha512):)?([\da-f]+)$/.exec(checksum.toLowerCase()) ?? [];
     const algorithm = ALGORITHMS[expected.length];
-    if (!algorithm) fail("Unsupported checksum", 'Write the checksum as "sha256:HEX", or with md5, sha1 or sha512.');
+    if (!algorithm)
+      failAs("unsupported", "Unsupported checksum", 'Write the checksum as "sha256:HEX", or with md5, sha1 or sha512.');
     const actual = await digestOf(file, algorithm, options.signal);
     if (actual !== expected)
       fail("Module archive is corrupt", `Its ${algorithm} checksum is ${actual}, not ${expected}.`);

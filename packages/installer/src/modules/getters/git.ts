@@ -1,7 +1,7 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
 import { statOf } from "../../disk.js";
-import { fail } from "../../failure.js";
+import { failAs } from "../../failure.js";
 import { decoded, traced } from "../../net/http.js";
 import type { Environment } from "../../options.js";
 import { run } from "../../run.js";
@@ -21,8 +21,9 @@ export const getGit: Getter = async (getting) => {
     string,
   ];
   checkRepository(repository);
-  if (/^-|\p{Cc}/u.test(ref)) fail("Invalid module source", "The ref must name a branch, a tag or a commit.");
-  if (!/^\d*$/.test(depth)) fail("Invalid module source", "The depth must be a whole number.");
+  if (/^-|\p{Cc}/u.test(ref))
+    failAs("invalid-input", "Invalid module source", "The ref must name a branch, a tag or a commit.");
+  if (!/^\d*$/.test(depth)) failAs("invalid-input", "Invalid module source", "The depth must be a whole number.");
   for (const name of ["ref", "depth", "sshkey"]) parameters.delete(name);
   const remote = repository + (parameters.size > 0 ? `?${parameters.toString()}` : "");
 
@@ -51,7 +52,11 @@ export const getGit: Getter = async (getting) => {
 function checkRepository(repository: string): void {
   const [, scheme, authority = ""] = /^((?:codecommit::)?[a-z][\w+.-]*):\/\/([^/]*)/i.exec(repository) ?? [];
   if (!scheme || /^(ext|fd)$/i.test(scheme) || /(^|@)\[?-/.test(decoded(authority)) || /\p{Cc}/u.test(repository)) {
-    fail("Invalid module source", "A git source must be a URL such as https://HOST/PATH or ssh://USER@HOST/PATH.");
+    failAs(
+      "invalid-input",
+      "Invalid module source",
+      "A git source must be a URL such as https://HOST/PATH or ssh://USER@HOST/PATH.",
+    );
   }
 }
 

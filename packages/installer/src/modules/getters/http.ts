@@ -1,7 +1,7 @@
 import { join, resolve } from "node:path";
 import { homeOf } from "../../cli-config/paths.js";
 import { readText } from "../../disk.js";
-import { fail } from "../../failure.js";
+import { fail, failAs } from "../../failure.js";
 import { basic, expectOk, shown, webUrl } from "../../net/http.js";
 import type { Place } from "../../options.js";
 import { archiveFormat, getArchive, withoutParameters, type Getter } from "./getter.js";
@@ -12,7 +12,8 @@ export const getHttp: Getter = async (getting) => {
   const [url, format] = [withoutParameters(given, ["archive", "checksum"]), archiveFormat(given)];
   const authorization = url.username ? undefined : fromNetrc(url, getting.options);
   if (format) return getArchive(getting, format, (file) => getting.http.download(url, file, { authorization }));
-  if (given.searchParams.has("checksum")) fail("Unsupported checksum", "Only an archive can have a checksum.");
+  if (given.searchParams.has("checksum"))
+    failAs("unsupported", "Unsupported checksum", "Only an archive can have a checksum.");
 
   url.search += `${url.search && "&"}terraform-get=1`;
   const reply = await getting.http.fetch(url, { authorization });

@@ -6,7 +6,7 @@ import { pipeline } from "node:stream/promises";
 import type { S3ClientConfig } from "@aws-sdk/client-s3";
 import { DiagnosticError } from "@yuba/diagnostics";
 import { isWithin } from "../../disk.js";
-import { fail, messageOf } from "../../failure.js";
+import { fail, failAs, messageOf } from "../../failure.js";
 import { decoded, shown, traced, webUrl } from "../../net/http.js";
 import { archiveFormat, getArchive, parseUrl, type Getter, type Getting } from "./getter.js";
 
@@ -67,7 +67,7 @@ export function locateInS3(url: URL): S3Location {
   const amazon = /^(?:(.+)\.)?s3(?:[.-]([^.]+))?\.amazonaws\.com(?:\.cn)?$/.exec(url.hostname);
   const [bucket, ...key] = [...(amazon?.[1] ? [amazon[1]] : []), ...decoded(url.pathname).split("/").slice(1)];
   if (!bucket || key.length === 0)
-    fail("Invalid module source", 'Write an S3 source as "s3::https://HOST/BUCKET/KEY".');
+    failAs("invalid-input", "Invalid module source", 'Write an S3 source as "s3::https://HOST/BUCKET/KEY".');
   const region = amazon?.[2] ?? (url.searchParams.get("region") || "us-east-1");
   const endpoint = `${url.protocol === "http:" ? "http" : "https"}://${url.host}`;
   return { bucket, key: key.join("/"), region, ...(!amazon && { endpoint }) };

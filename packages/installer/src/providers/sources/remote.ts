@@ -2,7 +2,7 @@ import { providerParts, type ProviderSource } from "@yuba/addresses";
 import { formatVersion, parseVersion } from "@yuba/config";
 import { warning, type Diagnostic } from "@yuba/diagnostics";
 import type { InstallationMethod } from "../../cli-config/model.js";
-import { fail } from "../../failure.js";
+import { fail, failAs } from "../../failure.js";
 import { hostNamed } from "../../hostname.js";
 import type { Hosts } from "../../net/hosts.js";
 import { expectOk, fieldsOf, jsonOf, listOf, shown, webUrl } from "../../net/http.js";
@@ -70,7 +70,7 @@ function checkTarget({ protocols, os, arch }: Record<string, unknown>, { version
   const spoken = listOf(protocols).map(String);
   if (spoken.length > 0 && !spoken.some((protocol) => /^[56](\.|$)/.test(protocol))) {
     const detail = `Version ${version} speaks plugin protocol ${spoken.join(", ")}, and Yuba speaks 5 and 6.`;
-    fail("Incompatible provider version", `${detail} Choose another version.`);
+    fail("Provider speaks another protocol", `${detail} Choose another version.`);
   }
   const given = `${String(os)}_${String(arch)}`;
   if (given !== platform)
@@ -81,7 +81,7 @@ function checkTarget({ protocols, os, arch }: Record<string, unknown>, { version
 export function networkMirror(remote: Remote): Source {
   const { location } = remote.method;
   if (!/^https:/i.test(location))
-    fail("Invalid network mirror", "A network mirror's address must start with https://.");
+    failAs("invalid-input", "Invalid network mirror", "A network mirror's address must start with https://.");
   const root = webUrl(location);
   if (!root.pathname.endsWith("/")) root.pathname += "/";
   const ask = async (provider: ProviderSource, file: string) => {
@@ -100,7 +100,11 @@ export function networkMirror(remote: Remote): Source {
       const hashes = listOf(fieldsOf(archive).hashes).map(String);
       const expected = knownHashes(hashes);
       if (hashes.length > 0 && expected.length === 0) {
-        fail("Unsupported checksums", `${shown(url)} lists neither an h1: nor a zh: hash for ${id.platform}.`);
+        failAs(
+          "unsupported",
+          "Unsupported checksums",
+          `${shown(url)} lists neither an h1: nor a zh: hash for ${id.platform}.`,
+        );
       }
       return {
         location: download(webUrl(fieldsOf(archive).url, url), id, remote),
