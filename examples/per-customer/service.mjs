@@ -28,7 +28,8 @@ export const service = createServer(async (request, response) => {
 
   const variables = { customer, replicas: url.searchParams.get("replicas") ?? 1 };
   const engine = new Engine({ files, variables, backend, workspace: customer });
-  const { ok, value, diagnostics } = await engine.apply({ mode, lockTimeoutMs: 60_000 });
+  // Fewer replicas means deleting servers, which apply does only with approval.
+  const { ok, value, diagnostics } = await engine.apply({ mode, approve: () => true, lockTimeoutMs: 60_000 });
   const body = ok ? { ...value.counts, ...value.outputs } : { errors: diagnostics.map(({ summary }) => summary) };
   response.writeHead(ok ? 200 : 422, { "content-type": "application/json" }).end(JSON.stringify(body));
 });

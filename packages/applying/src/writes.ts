@@ -62,7 +62,7 @@ async function attempt<T>(
 }
 
 /** Records a result. It is announced as complete only by the caller, and so only once it is safe. */
-async function record(run: Run, entry: Entry, intent: Intent, activity: Activity): Promise<void> {
+async function record(run: Run, entry: Entry, intent: Intent | undefined, activity: Activity): Promise<void> {
   try {
     await run.safely(run.ledger.write(entry, intent));
   } catch (thrown) {
@@ -99,7 +99,7 @@ export async function writeObject(
 
   const {
     activity,
-    outcome: { value: live, diagnostics },
+    outcome: { value: live, diagnostics, unanswered },
   } = done;
   const succeeded = desired.report(diagnostics);
   const provisions = !prior && declaration.resource.provisioners.some(({ when }) => when === "create");
@@ -120,7 +120,7 @@ export async function writeObject(
           [replaced.deposed, replaced.stored],
         ]
       : [[undefined, stored]];
-  await record(run, { address, name, provider: change.provider, objects }, intent, activity);
+  await record(run, { address, name, provider: change.provider, objects }, unanswered ? undefined : intent, activity);
   if (!live || !succeeded) {
     activity.end(false);
     await desired.check("postcondition", (live ?? prior?.live)?.value);

@@ -1,4 +1,4 @@
-import { didYouMean, error, type Result } from "@yuba/diagnostics";
+import { didYouMean, errorOf, type Result } from "@yuba/diagnostics";
 import { azurerm } from "./azure/definition.js";
 import { defineBackend, type BackendDefinition } from "./define.js";
 import { gcs } from "./gcs/definition.js";
@@ -21,6 +21,6 @@ export function backendType(name: string): Result<BackendType | undefined> {
   const detail = `Yuba does not support ${what}.${didYouMean(name, names)} Its backends are: ${names.join(", ")}.`;
   return {
     value: undefined,
-    diagnostics: [{ ...error("Unsupported backend type", detail), code: "unsupported-backend" }],
+    diagnostics: [errorOf("unsupported-backend", "Unsupported backend type", detail)],
   };
 }

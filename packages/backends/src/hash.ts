@@ -1,4 +1,5 @@
 import { compareStrings, formatFloat, stringValue, tupleValue, type Value } from "@yuba/values";
+import { buf as crc32 } from "crc-32";
 
 const ESCAPES: Readonly<Record<string, string>> = {
   '"': '\\"',
@@ -17,12 +18,7 @@ const ESCAPES: Readonly<Record<string, string>> = {
  * schema with null for all that it leaves out: `-backend-config` has no part in it.
  */
 export function backendHash(type: string, config: Value): number {
-  let crc = ~0;
-  for (const byte of Buffer.from(spell(tupleValue([stringValue(type), config])))) {
-    crc ^= byte;
-    for (let bit = 0; bit < 8; bit++) crc = (crc >>> 1) ^ (crc & 1 ? 0xedb88320 : 0);
-  }
-  return ~crc >>> 0;
+  return crc32(Buffer.from(spell(tupleValue([stringValue(type), config])))) >>> 0;
 }
 
 function spell(value: Value): string {

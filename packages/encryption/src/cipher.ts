@@ -30,6 +30,7 @@ export async function createCipher(
   }
 
   return {
+    writesPlain: !writer,
     async encrypt(plain) {
       if (!writer) return plain;
       const data = await blaming(primary, () => writer.encrypt(plain));

@@ -19,7 +19,7 @@ export async function loadEncryption(options: EncryptionOptions): Promise<Result
   for (const { type, address, range } of declarations.methods.values()) {
     if (type !== "unencrypted") continue;
     const detail = `${address} lets data be read or written in plain text. Remove it once the migration is done.`;
-    diagnostics.push({ ...warning("Unencrypted method configured", detail, range), hideSource: true });
+    diagnostics.push({ ...warning("Plain text is allowed", detail, range), hideSource: true });
   }
 
   const keyring = new Keyring(declarations, options);

@@ -36,7 +36,7 @@ class Stage {
   async apply(options = {}, failureOdds = 0) {
     const { world } = this;
     world.failureOdds = failureOdds;
-    const { ok, diagnostics } = await this.engine.apply(options);
+    const { ok, diagnostics } = await this.engine.apply({ approve: () => true, ...options });
     this.story.push(`> apply ${JSON.stringify(options)}`, ...world.calls.splice(0));
     const errors = diagnostics.filter(
       ({ severity, summary }) => severity === "error" && summary !== "Injected failure",

@@ -10,12 +10,12 @@ const INVALID_RESULT = "Provider returned invalid result object after apply";
 
 /**
  * Creates or updates an object. A value beside errors is a real object all the same, and must be recorded.
- * With no value, nothing is known to have changed.
+ * With no value, nothing is known to have changed; `unanswered` says that the provider did not deny it either.
  */
 export async function applyObject(
   conversation: Conversation,
   { prior, config, planned }: { readonly prior?: LiveObject; readonly config: Value; readonly planned: LiveObject },
-): Promise<Outcome<LiveObject>> {
+): Promise<Outcome<LiveObject> & { readonly unanswered?: boolean }> {
   const { provider, type, schema, meta } = conversation;
   const [before, next] = [unmarkDeep(prior?.value ?? absent(conversation)), unmarkDeep(planned.value)];
   // Sensitivity is nothing that the provider knows of.
@@ -39,7 +39,9 @@ export async function applyObject(
       "Provider produced inconsistent result after apply",
       "reported success but gave no object",
     );
-    return { diagnostics: hasErrors(diagnostics) ? diagnostics : [...diagnostics, vanished] };
+    const refused = answer.diagnostics.some(({ severity, code }) => severity === "error" && code !== "provider-failed");
+    const unanswered = !refused || unusable.length > 0;
+    return { diagnostics: hasErrors(diagnostics) ? diagnostics : [...diagnostics, vanished], unanswered };
   }
 
   const secrets = planned.value;

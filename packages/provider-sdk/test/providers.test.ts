@@ -12,7 +12,7 @@ const told = ({ ok, diagnostics }) => ({
   said: diagnostics.map(({ summary, detail }) => `${summary} ${detail}`).join("\n"),
 });
 const applyWith = (factory) => async (directory) =>
-  told(await new Engine({ directory, providers: { [SOURCE]: factory } }).apply());
+  told(await new Engine({ directory, providers: { [SOURCE]: factory } }).apply({ approve: () => true }));
 
 describe("in process", () => tellStory(applyWith(notes.factory)));
 

@@ -21,7 +21,7 @@ export function openIfPresent(path: string, flags: string): number | undefined {
   try {
     return openSync(path, flags);
   } catch (cause) {
-    if (errorCode(cause) === "ENOENT") return undefined;
+    if (["ENOENT", "ENOTDIR"].includes(errorCode(cause) ?? "")) return undefined;
     throw cause;
   }
 }

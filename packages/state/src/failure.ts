@@ -1,4 +1,4 @@
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 
 /** Why something failed, as a clause for a message. */
 export function reasonOf(cause: unknown): string {
@@ -12,5 +12,7 @@ export function errorCode(cause: unknown): string | undefined {
 
 /** An error that already has diagnostics passes through; any other is put into words. */
 export function explained(cause: unknown, summary: string, what: string): DiagnosticError {
-  return cause instanceof DiagnosticError ? cause : new DiagnosticError(error(summary, `${what}: ${reasonOf(cause)}.`));
+  return cause instanceof DiagnosticError
+    ? cause
+    : new DiagnosticError(errorOf("storage-failed", summary, `${what}: ${reasonOf(cause)}.`));
 }

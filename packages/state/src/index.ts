@@ -2,6 +2,7 @@ export { emptyState } from "./model.js";
 export type {
   CheckResult,
   CheckStatus,
+  Doubt,
   EmptyResource,
   Intent,
   Recorder,
@@ -14,6 +15,7 @@ export type {
 export { parseState } from "./format/read.js";
 export { formatState } from "./format/write.js";
 export { sameState } from "./format/compare.js";
+export { unsealState } from "./seal.js";
 export type { Cipher } from "./cipher.js";
 export { DEFAULT_WORKSPACE, LockedError, parseLockInfo } from "./stores/store.js";
 export type { Backend, LockInfo, StateStore } from "./stores/store.js";

@@ -82,11 +82,19 @@ export interface Intent {
   readonly id?: string;
 }
 
+/** An object that may exist though no state has it: its create got no answer, or the answer was never stored. */
+export interface Doubt {
+  /** As `formatAddress` gives it. */
+  readonly address: string;
+  /** The object's id, if it was ever heard and is no secret. */
+  readonly id?: string;
+}
+
 /** What applying needs of the journal. Each method rejects with a `DiagnosticError` when nothing more can be kept. */
 export interface Recorder {
   /** Names the state that the records are laid over: the plan's prior state, with its moves and refreshes. */
   begin(base: State): Promise<void>;
-  /** Resolves once a crash would leave word of the intent. */
+  /** Resolves once a crash would leave word of the intent. A create that no record settles is left in doubt. */
   intend(intent: Intent): Promise<void>;
   /** The instance as it is now, or nothing if it is gone; `settles` is the intent it answers. Resolves once synced. */
   record(address: InstanceAddress, instance: StoredInstance | undefined, settles?: Intent): Promise<void>;

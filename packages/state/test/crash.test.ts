@@ -1,6 +1,6 @@
 // An apply is watched at every write and sync. What a crash at that moment would leave is then recovered elsewhere.
 import fs from "node:fs";
-import { join } from "node:path";
+import { basename, join } from "node:path";
 import { formatState, parseState } from "../src/index.js";
 import { at, cipher, folder, instance, lookIn, openIn, saveIn, stateOf } from "./support.js";
 
@@ -73,6 +73,7 @@ async function crashesOf(directory, random, knowledge, work) {
     jest.spyOn(fs, name).mockImplementation((...args) => {
       crash();
       if (name === "rmSync") synced.delete(args[0].slice(directory.length + 1));
+      if (name === "renameSync") synced.set(basename(args[1]), synced.get(basename(args[0])));
       return real[name](...args);
     });
   }
@@ -179,6 +180,7 @@ test.each([
   { name: "a first local state", first: true },
   { name: "an encrypted local state", encrypted: true },
   { name: "a remote state", remote: true },
+  { name: "a first remote state", remote: true, first: true },
   { name: "a first remote state, encrypted", remote: true, first: true, encrypted: true },
 ])("a crash at any write or sync of $name loses no confirmed object", async (variant) => {
   const random = seeded(7);
@@ -191,7 +193,7 @@ test.each([
     expectNothingLost(crash, recovered);
     for (const [id, address] of crash.killed ? crash.asked : []) {
       if (!idsOf(recovered.snapshot).includes(id)) {
-        expect(detailsOf(recovered)).toContain(`${address} was being created`);
+        expect(recovered.inDoubt).toContainEqual({ address });
       }
     }
     const afterwards = await lookIn(directory, { ...optionsFor(directory), journalDirectory: undefined });
@@ -203,7 +205,9 @@ test.each([
     const replay = (hook) => lookIn(again, optionsFor(again, hook));
     for (const second of await crashesOf(again, random, () => ({}), replay)) {
       const last = restore(second);
-      expectNothingLost(crash, await lookIn(last, optionsFor(last)));
+      const finished = await lookIn(last, optionsFor(last));
+      expectNothingLost(crash, finished);
+      if (second.killed) expect(finished.inDoubt).toEqual(expect.arrayContaining(recovered.inDoubt));
     }
   }
   expect(recoveries).toBeGreaterThan(5);
@@ -226,6 +230,7 @@ test("when someone else has moved the store on, their state stands and each conf
     expect(formatState(session.snapshot)).toBe(formatState(theirs));
     for (const id of crash.confirmed.filter((each) => !idsOf(theirs).includes(each))) {
       expect(detailsOf(session)).toMatch(new RegExp(`yuba import \\S+ ${id}$`, "m"));
+      expect(session.inDoubt.map((doubt) => doubt.id)).toContain(id);
       expect(real.readdirSync(directory).filter((name) => name.endsWith(".aside"))).toHaveLength(1);
       named++;
     }

@@ -83,7 +83,7 @@ test("tainting and untainting", () => {
   const tainted = setTainted(state, at("a.one"), true).value;
   expect(tainted.instances.get("a.one").current.tainted).toBe(true);
   expect(setTainted(tainted, at("a.one"), false).value).toEqual(state);
-  expect(setTainted(state, at("a.one"), false).diagnostics[0].summary).toMatch(/not tainted/);
+  expect(setTainted(state, at("a.one"), false).diagnostics[0].summary).toMatch(/Nothing to untaint/);
   expect(setTainted(state, at("data.a.one"), true).diagnostics[0].summary).toMatch(/Cannot taint/);
   expect(setTainted(state, at("a.many"), true).diagnostics[0].code).toBe("no-such-instance");
 });

@@ -1,7 +1,7 @@
 import fs from "node:fs";
 import { join } from "node:path";
-import { crc32 } from "../src/journal/checksum.js";
-import { formatState, memoryBackend, parseState } from "../src/index.js";
+import { checksumOf } from "../src/journal/checksum.js";
+import { formatState, localBackend, memoryBackend, parseState, unsealState } from "../src/index.js";
 import { addressesOf, at, cipher, create, folder, instance, lookIn, openIn, saveIn, stateOf } from "./support.js";
 
 const codesOf = ({ diagnostics }) => diagnostics.map(({ code }) => code);
@@ -11,9 +11,15 @@ const journalIn = (directory) =>
     fs.readdirSync(directory).find((name) => name.endsWith(".journal")),
   );
 
+const textIn = (directory) =>
+  fs
+    .readdirSync(directory)
+    .map((name) => fs.readFileSync(join(directory, name), "utf8"))
+    .join("\n");
+
 function flakyStore() {
   const store = memoryBackend().store("default");
-  const flaky = { ...store, failures: 0, writes: 0 };
+  const flaky = { ...store, transient: false, failures: 0, writes: 0 };
   flaky.write = async (bytes) => {
     if (flaky.failures-- > 0) throw new Error("the server said 500");
     flaky.writes++;
@@ -62,16 +68,102 @@ test("snapshots go out by themselves, again after a failure, and only while some
   await session.close();
 });
 
-test("closing stores what was recorded and never saved, and keeps word of what was in flight", async () => {
+test("closing stores what was recorded and never saved", async () => {
   const directory = folder();
   const session = await openIn(directory);
   await create(session, "a.b");
-  await session.intend({ address: at('a.c["it\'s"]'), action: "create", id: "c 1" });
   await session.close();
-  const next = await lookIn(directory);
-  expect([addressesOf(next.snapshot), codesOf(next)]).toEqual([["a.b"], ["journal-in-flight"]]);
-  expect(next.diagnostics[0].detail).toContain(`yuba import 'a.c["it'\\''s"]' 'c 1'`);
-  expect(codesOf(await lookIn(directory))).toEqual([]);
+  expect(addressesOf((await lookIn(directory)).snapshot)).toEqual(["a.b"]);
+});
+
+const unanswered = async (session) => {
+  await create(session, "a.b");
+  await session.intend({ address: at("a.c"), action: "create" });
+  await session.intend({ address: at("a.before"), action: "update" });
+};
+
+test.each([
+  ["a kill", (options) => killedAfter(unanswered, options)],
+  [
+    "an apply that ends without its answer",
+    async (options) => {
+      const directory = folder();
+      const session = await openIn(directory, options);
+      await unanswered(session);
+      await session.save(stateOf("a.b"));
+      await session.close();
+      return directory;
+    },
+  ],
+])("after %s, a create is in doubt until it is settled", async (_, crash) => {
+  for (const options of [{}, { cipher }]) {
+    const directory = await crash(options);
+    for (const access of ["read", "write", "write", "read"])
+      expect((await lookIn(directory, { ...options, access })).inDoubt).toEqual([{ address: "a.c" }]);
+    expect(textIn(directory).includes("a.c")).toBe(!options.cipher);
+    const session = await openIn(directory, options);
+    await session.settle(["a.c"]);
+    await session.close();
+    const { inDoubt, settled } = await lookIn(directory, options);
+    expect([inDoubt, settled]).toEqual([[], ["a.c"]]);
+    await saveIn(directory, stateOf("a.c"), options);
+    expect(fs.readdirSync(directory).filter((name) => /journal|doubts/.test(name))).toEqual([]);
+  }
+});
+
+/** A first apply to a remote store, killed: its folder, and the store as the kill left it. */
+async function killedRemote(options) {
+  const [directory, copy, store, left] = [folder(), folder(), flakyStore(), flakyStore()];
+  const session = await openIn(directory, { store, ...options });
+  await create(session, "a.b", "hunter2");
+  fs.cpSync(directory, copy, { recursive: true });
+  await left.write(await store.read());
+  await session.close();
+  return [copy, left];
+}
+
+test.each([
+  ["no cipher", undefined],
+  ["a cipher that writes plain text", { ...cipher, encrypt: async (plain) => plain, writesPlain: true }],
+])("the journal of a remote state with %s gives away neither its objects nor its key", async (_, given) => {
+  const [directory, store] = await killedRemote({ cipher: given });
+  const text = textIn(directory);
+  const decoded = text.split(/[ !\n]/).map((word) => Buffer.from(word, "base64").toString());
+  const { snapshot, inDoubt } = await lookIn(directory, { store, cipher: given });
+  expect([addressesOf(snapshot), inDoubt]).toEqual([["a.b"], []]);
+  expect(text + decoded.join()).not.toMatch(new RegExp(`hunter2|${snapshot.lineage}`));
+});
+
+test("a sealed journal whose state was replaced is set aside, with its creates in doubt", async () => {
+  const [directory] = await killedRemote();
+  const session = await lookIn(directory, { store: flakyStore() });
+  expect([session.snapshot, session.inDoubt]).toEqual([undefined, [{ address: "a.b" }]]);
+  expect(codesOf(session)).toContain("journal-set-aside");
+});
+
+test("a journal goes to the first folder that takes it, and is found there", async () => {
+  const [directory, copy] = [folder(), folder()];
+  const places = (root) => ({ journalDirectory: [join(root, "blocked/journal"), join(root, "open")] });
+  fs.writeFileSync(join(directory, "blocked"), "");
+  const session = await openIn(directory, places(directory));
+  await unanswered(session);
+  fs.cpSync(directory, copy, { recursive: true });
+  await session.close();
+  await lookIn(copy, places(copy));
+  const { snapshot, inDoubt } = await lookIn(copy, places(copy));
+  expect([addressesOf(snapshot), inDoubt]).toEqual([["a.b"], [{ address: "a.c" }]]);
+});
+
+test.each([
+  ["local", () => localBackend({ directory: folder() })],
+  ["memory", memoryBackend],
+])("two %s stores with one id do not share a journal", async (_, backend) => {
+  const directory = folder();
+  const first = await openIn(directory, { store: backend().store("default") });
+  await create(first, "a.b");
+  const second = await lookIn(directory, { store: backend().store("default") });
+  expect([second.snapshot, second.diagnostics]).toEqual([undefined, []]);
+  await first.close();
 });
 
 test("a last write is tried again", async () => {
@@ -81,17 +173,22 @@ test("a last write is tried again", async () => {
 });
 
 test("a store that stays down leaves errored.tfstate, and both ways back work together", async () => {
-  const [directory, store] = [folder(), Object.assign(flakyStore(), { failures: Infinity })];
+  const [directory, store] = [folder(), flakyStore()];
   fs.writeFileSync(join(directory, "errored.tfstate"), "an earlier run's only copy");
   const session = await openIn(directory, { store });
   await create(session, "a.b");
+  store.failures = Infinity;
   await session.flush();
   await expect(session.save(stateOf("a.b", "data.a.c"))).rejects.toThrow(/said 500[^]*state push errored\.1\.tfstate/);
   await session.close();
   await expect(openIn(directory, { store })).rejects.toThrow(/They are safe in/);
 
   store.failures = 0;
-  const errored = parseState(fs.readFileSync(join(directory, "errored.1.tfstate")), "errored");
+  const sealed = fs.readFileSync(join(directory, "errored.1.tfstate"));
+  expect(String(sealed)).not.toContain("a.b");
+  await expect(unsealState(sealed, "errored", async () => "another")).rejects.toThrow(/-lineage/);
+  const { lineage } = parseState(await store.read(), "s");
+  const errored = parseState(await unsealState(sealed, "errored", async () => lineage), "errored");
   const next = await openIn(directory, { store });
   expect(formatState(next.snapshot)).toBe(formatState(errored));
   await next.save(errored.state, errored);
@@ -160,18 +257,22 @@ test("a damaged journal is replayed up to the damage and kept, and what follows 
   expect(addressesOf(session.snapshot)).toEqual(["a.before", "a.first"]);
   const text = session.diagnostics.map(({ detail }) => detail).join("\n");
   expect(text).toMatch(/import a\.third a\.third\n.*import a\.secret ID\n[^]*a\.second was being created/);
+  expect(session.inDoubt).toEqual([
+    { address: "a.third", id: "a.third" },
+    { address: "a.secret" },
+    { address: "a.second" },
+  ]);
   expect(fs.existsSync(/kept as (\S+)\./.exec(text)[1])).toBe(true);
 });
 
 test("a journal that cannot be understood stops the command, and stays", async () => {
-  const store = memoryBackend().store("default");
   const directory = await killedAfter((session) => create(session, "a.b"), { cipher });
   const path = journalIn(directory);
-  const elsewhere = { ...store, id: "terraform.tfstate" };
-  await expect(openIn(directory, { store: elsewhere })).rejects.toThrow(/journal holds.*it is encrypted/);
-  const header = '{"journal":2}';
-  fs.writeFileSync(path, `${crc32(Buffer.from(header)).toString(16).padStart(8, "0")} ${header}\n`);
-  await expect(openIn(directory, { cipher })).rejects.toThrow(/format 2/);
+  fs.rmSync(join(directory, "terraform.tfstate"));
+  await expect(openIn(directory)).rejects.toThrow(/journal holds.*it is encrypted/);
+  const header = '{"journal":3}';
+  fs.writeFileSync(path, `${checksumOf(Buffer.from(header))} ${header}\n`);
+  await expect(openIn(directory, { cipher })).rejects.toThrow(/format 3/);
   expect(fs.existsSync(path)).toBe(true);
 });
 
@@ -182,4 +283,14 @@ test("a journal of format 1 is replayed", async () => {
   expect(addressesOf(session.snapshot)).toEqual(["a.created", "a.later", "a.moved"]);
   expect([...session.snapshot.state.outputs.keys()]).toEqual(["done"]);
   expect(codesOf(session)).toEqual(["journal-recovered", "journal-in-flight"]);
+  expect(session.inDoubt).toEqual([{ address: "a.unanswered" }]);
+});
+
+test("a sealed journal of format 2 is replayed, beside doubts of format 1", async () => {
+  const [directory, store] = [folder(), flakyStore()];
+  fs.cpSync(join(__dirname, "fixtures/journal-2"), directory, { recursive: true });
+  await store.write(fs.readFileSync(join(directory, "remote.tfstate")));
+  const { snapshot, inDoubt } = await lookIn(directory, { store });
+  expect(addressesOf(snapshot)).toEqual(["a.b"]);
+  expect(inDoubt).toEqual([{ address: "a.earlier", id: "e-1" }, { address: "a.c" }]);
 });

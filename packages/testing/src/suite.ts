@@ -18,7 +18,7 @@ type Emit = (event: TestEvent) => void;
  * could be run at all; whether they passed is in its value.
  */
 export async function runTests(engine: Engine, options: TestOptions = {}): Promise<Outcome<SuiteResult>> {
-  const loaded = await engine.testBed(options);
+  const loaded = await engine.testBed({ testDirectory: options.testDirectory });
   if (!loaded.ok) return { ok: false, diagnostics: loaded.diagnostics };
   const bed = loaded.value;
   const diagnostics = [...loaded.diagnostics, ...checkSources(bed.configuration.module, bed.variableSources)];

@@ -1,3 +1,4 @@
+import { formatAddress } from "@yuba/addresses";
 import type { Diagnostic } from "@yuba/diagnostics";
 import type { Proposal } from "@yuba/engine";
 import { printable } from "@yuba/render";
@@ -61,9 +62,11 @@ function headline({ summary, hasChanges, plan }: Proposal): string {
 
 /** What a reviewer must know that no single change shows. */
 function notices({ plan, diagnostics }: Proposal): string[] {
-  const warnings = [...new Set(diagnostics.map(warningText))];
+  const warnings = [...new Set(diagnostics.filter(({ code }) => code !== "in-doubt").map(warningText))];
   return [
     plan.errored && "Planning failed. This plan is incomplete and cannot be applied.",
+    plan.inDoubt !== undefined &&
+      `In doubt, as they may exist though the state lacks them: ${plan.inDoubt.map(formatAddress).join(", ")}.`,
     plan.mode === "destroy" && "This is a plan to destroy.",
     plan.mode === "refresh-only" && "This plan only refreshes: applying it records the drift, and undoes none of it.",
     plan.targets.length > 0 && `This plan is limited to ${plan.targets.join(", ")}.`,

@@ -110,7 +110,7 @@ function deferredRows(plan: Plan): Row[] {
 
 /** What a plan of only this part says of it, without the prose around, which is never indented. */
 function linesFor(plan: Plan, part: Partial<Plan>): string[] {
-  const narrowed = { ...plan, changes: [], drift: [], outputs: [], deferred: [], ...part };
+  const narrowed = { ...plan, changes: [], drift: [], outputs: [], deferred: [], inDoubt: [], ...part };
   const indented = renderPlan(narrowed, { color: false })
     .split("\n")
     .map((line) => line.startsWith(" "));

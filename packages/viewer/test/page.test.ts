@@ -122,7 +122,11 @@ test("a deposed object has its own entry, cause and step beside the current one'
     providers: { "hashicorp/stuck": provider.factory },
     files: { "main.tf": `resource "stuck_thing" "a" {\nsize = ${size}\nlifecycle { create_before_destroy = true }\n}` },
   });
-  const data = await review({ before: step(1), between: (engine) => engine(step(2)).apply(), after: step(3) });
+  const data = await review({
+    before: step(1),
+    between: (engine) => engine(step(2)).apply({ approve: () => true }),
+    after: step(3),
+  });
   const [deposed, current] = data.entries;
   expect(deposed.address).toMatch(/^stuck_thing\.a \(deposed object \w{8}\)$/);
   expect(chain(data, deposed.why)[1]).toContain("an earlier run replaced it");

@@ -65,7 +65,11 @@ export const STATE_COMMANDS: readonly Command[] = [
     description:
       "Replaces the state with the one in a file, or with - on standard input. One that is older, or of another lineage, is refused.",
     operands: "PATH",
-    flags: [on("force", "Replace the state whatever its lineage and serial."), ...EDITING],
+    flags: [
+      on("force", "Replace the state whatever its lineage and serial."),
+      text("lineage", "ID", "Open a sealed errored.tfstate with this lineage, not the stored state's."),
+      ...EDITING,
+    ],
     load: async () => (await editing()).push,
   },
   {
@@ -97,6 +101,15 @@ export const STATE_COMMANDS: readonly Command[] = [
     operands: "FROM TO",
     flags: [on("auto-approve", "Do not ask for approval."), ...EDITING, STATE, BACKUP],
     load: async () => (await editing()).changeProvider,
+  },
+  {
+    name: "state settle",
+    summary: "List the creates in doubt, or record that you have looked",
+    description:
+      "Lists the objects that may exist though the state lacks them, because a create got no answer. With addresses or -all, it records that you have looked for them, so that an unattended apply may create them again.",
+    operands: "[ADDRESS...]",
+    flags: [on("all", "Settle everything that is in doubt."), ...EDITING, STATE],
+    load: async () => (await import("../commands/state-settle.js")).settle,
   },
   {
     name: "import",

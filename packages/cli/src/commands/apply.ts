@@ -57,9 +57,19 @@ async function planAndApply(cli: Invocation, options: PlanOptions): Promise<Appl
     for (const one of diagnostics) shown.add(one);
     const workspace = cli.need(await engine.workspaces.current());
     const [question, detail] = QUESTIONS[plan.mode];
-    return confirm(cli, `${question}${workspace === "default" ? "" : ` in workspace "${workspace}"`}?`, detail);
+    const doubts = plan.inDoubt ? " Approving also records that you have looked for each object in doubt." : "";
+    return confirm(
+      cli,
+      `${question}${workspace === "default" ? "" : ` in workspace "${workspace}"`}?`,
+      detail + doubts,
+    );
   };
-  const outcome = await engine.apply({ ...options, converge, approve: autoApprove ? undefined : approve });
+  const outcome = await engine.apply({
+    ...options,
+    converge,
+    approve: autoApprove ? () => true : approve,
+    attended: !autoApprove,
+  });
   return conclude(cli, options.mode, { ...outcome, diagnostics: outcome.diagnostics.filter((one) => !shown.has(one)) });
 }
 

@@ -113,7 +113,7 @@ export async function push(cli: Invocation): Promise<void> {
   const engine = engineFor(cli);
   // An errored.tfstate is encrypted whenever the state is.
   const snapshot = Buffer.from(bytes).includes('"encryption_version"')
-    ? cli.need(await engine.loadState(bytes, name))
+    ? cli.need(await engine.loadState(bytes, name, { lineage: cli.flags.text("lineage") }))
     : parseState(bytes, name);
   if (!snapshot)
     throw new DiagnosticError(error("Empty state file", `${name === "-" ? "Standard input" : name} holds no state.`));

@@ -1,3 +1,4 @@
+import { formatAddress } from "@yuba/addresses";
 import type { Cause } from "@yuba/engine";
 import { printable } from "@yuba/render";
 import { engineFor } from "../engine.js";
@@ -24,7 +25,8 @@ export async function why(cli: Invocation): Promise<void> {
   const causes = await proposal.why(address);
   await printEither(
     cli,
-    () => JSON.stringify({ format_version: "1.0", changes: causes }),
+    () =>
+      JSON.stringify({ format_version: "1.0", changes: causes, in_doubt: proposal.plan.inDoubt?.map(formatAddress) }),
     () => cli.terminal.print(printable(causes.map((cause) => lines(cause).join("\n")).join("\n\n"))),
   );
 }

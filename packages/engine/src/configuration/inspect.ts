@@ -6,12 +6,11 @@ import { fromStored } from "@yuba/lifecycle";
 import { blockType, markSensitive } from "@yuba/providers";
 import { emptyState, type State } from "@yuba/state";
 import { unknownValue, type Value } from "@yuba/values";
-import { storageOf } from "../storage/backend.js";
 import type { Context } from "../request/context.js";
 import { loadWorking } from "./load.js";
 import { outcomeOf, type Outcome, type Report } from "../request/outcome.js";
 import { findProviders } from "../providers/find.js";
-import { withSession, type LockingOptions } from "../storage/session.js";
+import { storageOf, withSession, type LockingOptions } from "../storage/session.js";
 import { givenVariables } from "./variables.js";
 import { prepare, settingsFor, withPool, type Prepared } from "./prepare.js";
 

@@ -13,7 +13,7 @@ import { error, hasErrors, type Result } from "@yuba/diagnostics";
 import { installedModules } from "@yuba/installer";
 import type { SavedPlan } from "@yuba/plans";
 import type { Context } from "../request/context.js";
-import { outcomeOf, type Report } from "../request/outcome.js";
+import { outcomeOf, type Outcome, type Report } from "../request/outcome.js";
 import { askFor, variableSources } from "./variables.js";
 
 /** A configuration, and the files that it was read from, which a saved plan carries. */
@@ -48,16 +48,18 @@ async function withEarlyInputs<T>(
 /** Does something with the root module's own settings, such as its backend, before any module is installed. */
 export function withRootSettings<T>(
   context: Context,
-  use: (root: Module) => Promise<Result<T>>,
+  use: (root: Module) => Promise<Outcome<T> | Result<T>>,
 ): Promise<Result<T | undefined>> {
-  return withEarlyInputs(context, async (early) => {
+  return withEarlyInputs<T | undefined>(context, async (early) => {
     const root = await loadModule({
       files: context.files,
       directory: context.options.configurationDirectory,
       early,
       settingsOnly: true,
     });
-    return hasErrors(root.diagnostics) ? { ...root, value: undefined } : use(root.value);
+    return hasErrors(root.diagnostics)
+      ? { ...root, value: undefined }
+      : { value: undefined, ...(await use(root.value)) };
   });
 }
 
@@ -94,6 +96,7 @@ export async function loadWorking(context: Context, report: Report, given?: Modu
   return { configuration: report.take(await context.trace("Load configuration", {}, load)), files: read };
 }
 
+/** Where to look for test files. */
 export interface TestDirectoryOptions {
   /** Where test files are besides the root module's own folder. "tests" by default. */
   readonly testDirectory?: string;

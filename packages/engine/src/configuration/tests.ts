@@ -38,6 +38,7 @@ export interface TestBed {
   ): Promise<Outcome<Blueprint>>;
 }
 
+/** What `validate` reads. */
 export interface ValidateOptions extends TestDirectoryOptions {
   /** False leaves test files unread. */
   readonly tests?: boolean;

@@ -8,6 +8,7 @@ import {
 } from "@yuba/config";
 import { error, hasErrors } from "@yuba/diagnostics";
 import { fromPlain } from "@yuba/values";
+import { invalidCall } from "../request/check.js";
 import type { Context } from "../request/context.js";
 import type { Report } from "../request/outcome.js";
 
@@ -24,10 +25,16 @@ export async function variableSources({ env, files, options, answers }: Context)
     ),
     ...(await automaticVariableFiles(files)),
     ...(options.variableSources ?? []),
-    ...Object.entries(options.variables ?? {}).map(
-      ([name, value]) => ({ kind: "value", name, value: fromPlain(value) }) as const,
-    ),
+    ...Object.entries(options.variables ?? {}).flatMap(plainSource),
   ];
+}
+
+function plainSource([name, data]: readonly [string, unknown]): VariableSource[] {
+  try {
+    return data === undefined ? [] : [{ kind: "value", name, value: fromPlain(data) }];
+  } catch (thrown) {
+    throw invalidCall(`options.variables.${name} cannot be a variable's value: ${(thrown as Error).message}.`);
+  }
 }
 
 /** Asks for each of these variables, and answers whether any got a value. */

@@ -28,7 +28,7 @@ function bodyOf(report: Report, setting: BackendSetting, { attributes }: BlockSc
     attributes.get(name) ??
     report.stop(
       error(
-        "Invalid backend configuration argument",
+        "Unknown backend argument",
         `This backend has no argument named ${JSON.stringify(name)}.${didYouMean(name, attributes.keys())}`,
       ),
     );

@@ -1,6 +1,6 @@
 import { backendHash, backendType, readBackendRecord, writeBackendRecord, type BackendRecord } from "@yuba/backends";
 import type { Module } from "@yuba/config";
-import { error, warning } from "@yuba/diagnostics";
+import { error, errorOf, warning } from "@yuba/diagnostics";
 import type { Place } from "@yuba/installer";
 import { blockType, locateDiagnostics, type BlockSchema } from "@yuba/providers";
 import { identical, isMapping, valueToJson, type Value } from "@yuba/values";
@@ -64,7 +64,7 @@ async function wantedBackend(
     if (backendConfig?.length)
       report.add([
         warning(
-          "Missing backend configuration",
+          "Backend settings are not used",
           'Backend settings were given, but are not used: there is no "backend" block to complete.',
         ),
       ]);
@@ -105,7 +105,7 @@ export async function setUpBackend(
     if (previous && options.backendChange !== "migrate") {
       const detail =
         'The backend is not the one that was set up here. To copy the states to it, run "yuba init -migrate-state". To use it as it is, run "yuba init -reconfigure".';
-      report.stop({ ...error("Backend configuration changed", detail, root.backend?.range), code: "backend-changed" });
+      report.stop(errorOf("backend-changed", "Backend configuration changed", detail, root.backend?.range));
     }
     await migrate(context, report, { from: before, to: choice, encryption, emptySource: !previous }, options);
   }

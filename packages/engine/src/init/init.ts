@@ -3,15 +3,16 @@ import type { Module } from "@yuba/config";
 import { copyModule, installProviders, type Place } from "@yuba/installer";
 import type { State } from "@yuba/state";
 import { setUpBackend, type BackendOptions } from "./backend.js";
-import { implicitBackend, partialConfigProblems, recordedBackend, storageOf } from "../storage/backend.js";
+import { implicitBackend, partialConfigProblems, recordedBackend } from "../storage/backend.js";
 import type { Context } from "../request/context.js";
 import { withCurrentProviders } from "../providers/former-registry.js";
 import { installModules, installOptions, type ModuleOptions } from "./installing.js";
 import { loadWithTests, loadWorking, withRootSettings } from "../configuration/load.js";
 import { outcomeOf, type Report } from "../request/outcome.js";
 import { requirementsOf, suppliedProviders } from "../providers/find.js";
-import { encryptionOf, withSession, type Storage } from "../storage/session.js";
+import { storageOf, encryptionOf, withSession, type Storage } from "../storage/session.js";
 
+/** What `init` sets up, and how. */
 export interface InitOptions extends BackendOptions, ModuleOptions {
   /** False leaves the backend as it is. */
   readonly backend?: boolean;
@@ -27,7 +28,10 @@ export interface InitOptions extends BackendOptions, ModuleOptions {
 
 export async function initialise(context: Context, report: Report, options: InitOptions): Promise<void> {
   const { place } = context;
-  if (!place) return void (await loadWorking(context, report));
+  if (!place) {
+    await storageOf(context, report, (await loadWorking(context, report)).configuration.module);
+    return;
+  }
   const { upgrade, lockfile, pluginDirectories, fromModule } = options;
   const shared = await installOptions(context, report, options.signal);
   if (fromModule !== undefined) {

@@ -1,15 +1,17 @@
-import { error } from "@yuba/diagnostics";
+import { errorOf } from "@yuba/diagnostics";
 import { loadCliConfig, moduleInstaller, type InstallOptions, type Place, type TokenStore } from "@yuba/installer";
 import type { Context } from "../request/context.js";
 import { loadWithTests, type LoadedWithTests, type TestDirectoryOptions } from "../configuration/load.js";
 import type { Report } from "../request/outcome.js";
 
+/** How modules are installed. */
 export interface ModuleOptions extends TestDirectoryOptions {
   /** Takes the newest versions that the constraints allow, instead of those selected before. */
   readonly upgrade?: boolean;
   readonly signal?: AbortSignal;
 }
 
+/** How `login` talks to the user. */
 export interface LoginOptions {
   /** Shows the user a page. Print its address too, as there may be no browser. */
   readonly openBrowser: (url: string) => void | Promise<void>;
@@ -22,7 +24,10 @@ export interface LoginOptions {
 
 export function placeOf({ place }: Context, report: Report): Place {
   return (
-    place ?? report.stop(error("No working directory", "This request needs an engine that was given a directory."))
+    place ??
+    report.stop(
+      errorOf("invalid-call", "No working directory", "This request needs an engine that was given a directory."),
+    )
   );
 }
 

@@ -1,4 +1,4 @@
-import { error } from "@yuba/diagnostics";
+import { errorOf } from "@yuba/diagnostics";
 import { DEFAULT_WORKSPACE, sameState, type Backend, type Snapshot } from "@yuba/state";
 import { withBackend, type BackendChoice } from "../storage/backend.js";
 import type { Context } from "../request/context.js";
@@ -6,6 +6,7 @@ import type { Report } from "../request/outcome.js";
 import { withStore, type LockingOptions, type Storage } from "../storage/session.js";
 import { ensureWorkspace, storeSelection } from "../storage/workspaces.js";
 
+/** What `init` asks before it copies a state to another backend. */
 export interface MigrationQuestion {
   /** Declining to "copy" or "overwrite" one state sets up the new backend without it. Declining the others cancels. */
   readonly kind: "copy" | "overwrite" | "all-workspaces" | "current-workspace";
@@ -79,13 +80,13 @@ class Migration {
           detail: `The "${to.type}" backend has no workspaces. The others stay in the "${from.type}" backend.`,
         };
     if (!(await this.#confirm(question)))
-      report.stop({
-        ...error(
+      report.stop(
+        errorOf(
+          "not-approved",
           "Migration cancelled",
           "Nothing was copied, and the previous backend is still the one that is set up.",
         ),
-        code: "not-approved",
-      });
+      );
     if (all) for (const name of names) await this.#copy(name, name, true);
     else await this.#copy(current, DEFAULT_WORKSPACE, false).then(() => storeSelection(context, DEFAULT_WORKSPACE));
   }
@@ -110,13 +111,14 @@ class Migration {
     const { confirmMigration, signal } = this.options;
     if (!confirmMigration)
       this.report.stop(
-        error(
+        errorOf(
+          "not-approved",
           "Approval required to copy the state",
           'There is a state to copy to the new backend, and no way to ask. Run "yuba init" with input, or with -force-copy.',
         ),
       );
     const answer = await confirmMigration(question);
-    if (signal?.aborted) this.report.stop(error("Interrupted", "Nothing more was copied."));
+    if (signal?.aborted) this.report.stop(errorOf("interrupted", "Interrupted", "Nothing more was copied."));
     return answer;
   }
 
@@ -128,11 +130,15 @@ class Migration {
     } = this;
     const [source, target] = [this.source.store(name), this.target.store(newName)];
     if (source.id === target.id) return;
+    const locking = { ...this.options, operation: "OperationTypeMigrate" };
+    // What may exist outside the state may do so whichever backend has it.
+    const doubts = await withStore(context, report, source, encryption.state, {}, async ({ inDoubt }) => inDoubt);
+    if (doubts.length > 0)
+      await withStore(context, report, target, encryption.state, locking, (session) => session.addDoubts(doubts));
     if (!holdsSomething(await this.#read(this.source, name)))
       return newName === DEFAULT_WORKSPACE
         ? undefined
         : ensureWorkspace(context, report, this.target, newName, encryption, this.options);
-    const locking = { ...this.options, operation: "OperationTypeMigrate" };
     // Two sets of settings can name one place, whose lock could not be taken twice.
     const [mine, theirs] = [await this.#read(this.source, name), await this.#read(this.target, newName)];
     if (mine?.lineage === theirs?.lineage && sameState(mine!.state, theirs!.state)) return;
@@ -142,7 +148,7 @@ class Migration {
         const question: MigrationQuestion = holdsSomething(session.snapshot)
           ? {
               kind: "overwrite",
-              question: "Do you want to overwrite the state in the new backend?",
+              question: "The new backend has a state already. Replace it?",
               detail: `The previous "${from.type}" backend has ${snapshot.state.instances.size} instance(s) in ${source.id}, and the new "${to.type}" backend already has ${session.snapshot.state.instances.size} in ${target.id}. Any other answer keeps the latter.`,
             }
           : {

@@ -5,12 +5,14 @@ import { loadWorking } from "../configuration/load.js";
 import type { Report } from "../request/outcome.js";
 import { requirementsOf } from "../providers/find.js";
 
+/** The platforms to fetch providers for. */
 export interface PlatformOptions {
   /** Such as `darwin_arm64`. This machine's by default. */
   readonly platforms?: readonly string[];
   readonly signal?: AbortSignal;
 }
 
+/** Which providers to lock, and where to fetch them. */
 export interface LockProvidersOptions extends PlatformOptions {
   /** Only these sources. All that the configuration requires by default. */
   readonly providers?: readonly string[];

@@ -8,6 +8,8 @@ import type { FunctionDefinition } from "@yuba/hcl";
 import type { Place } from "@yuba/installer";
 import type { PlanInputs } from "@yuba/planning";
 import { DEFAULT_WORKSPACE, memoryBackend, type Backend } from "@yuba/state";
+import { checked, invalidCall, text } from "./check.js";
+import { guarded } from "./listener.js";
 import { layeredFiles } from "./memory-files.js";
 import type { EngineEvent, EngineOptions, Tracer } from "./options.js";
 
@@ -34,8 +36,14 @@ export class Context {
 
   constructor(options: EngineOptions) {
     const { directory, files, env = {} } = options;
-    if (directory === undefined && !files) throw new TypeError("an Engine needs a directory, files, or both");
-    this.options = options;
+    if (directory === undefined && !files) throw invalidCall("An Engine needs a directory, files, or both.");
+    const log = guarded(options.log);
+    this.options = {
+      ...options,
+      log,
+      onEvent: guarded(options.onEvent, log),
+      providerLog: guarded(options.providerLog, log),
+    };
     this.env = env;
     this.directory = resolve(directory ?? NOWHERE);
     this.cwd = options.cwd ?? this.directory;
@@ -45,7 +53,7 @@ export class Context {
         ? undefined
         : { directory: this.directory, dataDirectory, env, homeDirectory: options.homeDirectory ?? env.HOME };
     this.files = files
-      ? withFallback(memoryFiles(files), this.place && diskFiles(this.directory))
+      ? overlaid(memoryFiles(files), this.place && diskFiles(this.directory))
       : diskFiles(this.directory);
     this.#functionFiles = files && layeredFiles(this.directory, files, this.place !== undefined);
     this.backend = options.backend ?? (this.place ? undefined : memoryBackend());
@@ -56,17 +64,21 @@ export class Context {
     const { onEvent, log } = this.options;
     if (log && "task" in event && event.type !== "output")
       log(`${event.task.action} ${formatAddress(event.task.address)}: ${event.type}`);
-    try {
-      onEvent?.(event);
-    } catch (thrown) {
-      log?.(`a listener failed: ${String(thrown)}`);
-    }
+    onEvent?.(event);
   };
 
   /** What planning and applying tell of their work. */
   get observers(): Pick<PlanInputs, "onProgress" | "log"> {
     const { onEvent, log } = this.options;
     return { onProgress: (onEvent ?? log) && this.emit, log };
+  }
+
+  /** Where a run may keep its journal, the preferred place first. The others serve when that is read-only. */
+  get journalDirectories(): string[] {
+    if (!this.place) return [];
+    const { directory, dataDirectory, homeDirectory } = this.place;
+    const inHome = homeDirectory && join(homeDirectory, ".terraform.d", "journal", dataDirectory.replace(":", ""));
+    return [join(dataDirectory, "journal"), join(directory, ".terraform.journal"), ...(inHome ? [inHome] : [])];
   }
 
   /** Read afresh each time, as another command may have selected another. */
@@ -92,16 +104,19 @@ export class Context {
 }
 
 export function checkedWorkspace(name: string): string {
-  if (/^[\w.~$&+=:@-]+$/.test(name)) return name;
+  if (/^[\w.~$&+=:@-]+$/.test(checked("name", text, name))) return name;
   const detail = `${JSON.stringify(name)} cannot name a workspace. Use only characters that are safe in a URL's path.`;
   throw new DiagnosticError(error("Invalid workspace name", detail));
 }
 
-/** Installed modules are on disk even when the configuration that calls them is not. */
-function withFallback(first: ModuleFiles, second: ModuleFiles | undefined): ModuleFiles {
+/** The files of both, and of two with one name the first's. */
+function overlaid(first: ModuleFiles, second: ModuleFiles | undefined): ModuleFiles {
   if (!second) return first;
   return {
-    list: async (directory) => (await first.list(directory)) ?? second.list(directory),
+    async list(directory) {
+      const [upper, lower] = [await first.list(directory), await second.list(directory)];
+      return upper && lower ? [...new Set([...upper, ...lower])] : (upper ?? lower);
+    },
     read: (path) => first.read(path).catch(() => second.read(path)),
   };
 }

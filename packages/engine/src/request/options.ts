@@ -5,6 +5,7 @@ import type { ProviderFactory } from "@yuba/providers";
 import type { Backend, LockInfo } from "@yuba/state";
 import type { Proposal } from "../runs/proposal.js";
 
+/** What an engine tells of its work as it goes. */
 export type EngineEvent =
   | ProgressEvent
   | { readonly type: "initializing"; readonly part: "copy" | "backend" | "modules" | "providers" }
@@ -22,14 +23,15 @@ export type Tracer = <T>(
   run: () => Promise<T>,
 ) => Promise<T>;
 
+/** An engine's surroundings. It needs `directory`, `files` or both. */
 export interface EngineOptions {
   /** The working directory. Without one nothing touches the disk: give `files`, and state is kept in memory. */
   readonly directory?: string;
   /** Where the root module is, if not in the working directory itself. */
   readonly configurationDirectory?: string;
-  /** The configuration by relative path, in place of the directory's. `file()` and its kin read these first. */
+  /** Files by relative path, beside the directory's own and in place of those with the same name. `file()` and its kin read these first. */
   readonly files?: Readonly<Record<string, string | Uint8Array>>;
-  /** Values for root variables, as plain JavaScript. They win over every other source. */
+  /** Values for root variables, as plain JavaScript. They win over every other source, unless they are `undefined`. */
   readonly variables?: Readonly<Record<string, unknown>>;
   /** `-var` and `-var-file`, in order. They win over `TF_VAR_*` in `env` and the automatic `.tfvars` files. */
   readonly variableSources?: readonly VariableSource[];
@@ -37,7 +39,7 @@ export interface EngineOptions {
   readonly askVariable?: (variable: Variable) => Promise<string | undefined>;
   /** Providers that need no installing, by source address: `"hashicorp/random"`. */
   readonly providers?: Readonly<Record<string, ProviderFactory>>;
-  /** Keeps the state, in place of the configuration's `backend` block. */
+  /** Keeps the state of a configuration that has no `backend` block. */
   readonly backend?: Backend;
   /** For the local backend: `-state`, `-state-out` and `-backup`. */
   readonly localState?: { readonly overridePath?: string; readonly outPath?: string; readonly backupPath?: string };
@@ -49,7 +51,7 @@ export interface EngineOptions {
   readonly homeDirectory?: string;
   /** The value of `path.cwd`. By default the working directory. */
   readonly cwd?: string;
-  /** What it throws is ignored: a listener cannot break a run. */
+  /** Events can be logged whole, as they show no secret. A throw or a rejection here is ignored. */
   readonly onEvent?: (event: EngineEvent) => void;
   /** Takes the engine's own log lines, which hold no values. */
   readonly log?: (message: string) => void;

@@ -1,7 +1,7 @@
 import { formatAddress, parseAddress } from "@yuba/addresses";
 import { applyPlan } from "@yuba/applying";
 import type { GivenVariable } from "@yuba/config";
-import { error } from "@yuba/diagnostics";
+import { errorOf } from "@yuba/diagnostics";
 import type { SlotOptions } from "@yuba/lifecycle";
 import type { Plan } from "@yuba/plans";
 import type { State, StateSession } from "@yuba/state";
@@ -10,14 +10,16 @@ import type { Context } from "../request/context.js";
 import type { Report } from "../request/outcome.js";
 import { withLockedRun, makePlan, slotOptions, type ParallelismOptions, type PlanOptions } from "./plan.js";
 import type { Proposal } from "./proposal.js";
+import { addressesInDoubt, doubtWarnings } from "../storage/doubts.js";
+import { seekApproval, type ApprovalOptions } from "./approval.js";
 import type { LockingOptions } from "../storage/session.js";
 import { settingsFor, type Prepared } from "../configuration/prepare.js";
 
+/** How to carry out a plan that is already made. */
 export type RunOptions = LockingOptions & ParallelismOptions;
 
-export interface ApplyOptions extends Omit<PlanOptions, "generateConfigOut"> {
-  /** Sees each plan that would change something, while the state is still locked. Answering false vetoes it. */
-  readonly approve?: (proposal: Proposal) => boolean | Promise<boolean>;
+/** What to plan, and who approves it. */
+export interface ApplyOptions extends Omit<PlanOptions, "generateConfigOut">, ApprovalOptions {
   /** Allows deferral, and plans and applies in rounds until nothing is deferred. */
   readonly converge?: boolean;
 }
@@ -71,7 +73,7 @@ export async function carryOut(
 ): Promise<Applied> {
   const { plan } = proposal;
   const counts = { ...earlier };
-  const flush = (): void => void session.flush();
+  const flush = (): Promise<void> => session.flush();
   slots.signal?.addEventListener("abort", flush);
   context.emit({ type: "applying", proposal });
   const { value: state, diagnostics } = await context.trace("Apply", { mode: plan.mode }, () =>
@@ -92,16 +94,22 @@ export async function carryOut(
   );
   slots.signal?.removeEventListener("abort", flush);
   report.add(diagnostics);
+  const save = async (): Promise<void> => {
+    await session.save(state);
+    await session.settle(plan.changes.flatMap(({ importing, address }) => (importing ? formatAddress(address) : [])));
+  };
   await Promise.all([
-    context.trace("Save state", {}, () => session.save(state)).catch((thrown) => report.addThrown(thrown)),
+    context.trace("Save state", {}, save).catch((thrown) => report.addThrown(thrown)),
     providers.closeAll(),
   ]);
+  report.forget(({ code }) => code === "in-doubt");
+  report.add(doubtWarnings(addressesInDoubt(session)));
   return { state, outputs: plainOutputs(state), counts, deferred: plan.deferred };
 }
 
 /** Plans and applies under one lock, in rounds if it is to converge. */
 export function planAndApply(context: Context, report: Report, options: ApplyOptions): Promise<Applied | undefined> {
-  const { approve, converge } = options;
+  const { converge } = options;
   return withLockedRun(context, report, { ...options, operation: "OperationTypeApply" }, async (run) => {
     const slots = slotOptions(context, report, run.configuration, run.available, options);
     let applied: Applied | undefined;
@@ -119,15 +127,10 @@ export function planAndApply(context: Context, report: Report, options: ApplyOpt
       const stillWaiting = deferred.map(({ address }) => address).join("\n  ");
       if (converge && deferred.length > 0 && (!proposal.hasChanges || seen.has(stillWaiting))) {
         const detail = `Round ${round} would bring these no nearer, because what they wait for is unknown in every plan:\n  ${stillWaiting}\n\nMake their keys and their providers' settings depend only on values that stay the same once applied.`;
-        report.add([{ ...error("Cannot converge", detail), code: "no-progress" }]);
+        report.add([errorOf("no-progress", "Cannot converge", detail)]);
         return applied;
       }
-      if (proposal.applyable && approve && !(await approve(proposal))) {
-        report.add([
-          { ...error("Apply cancelled", "The plan was not approved, so it was not applied."), code: "not-approved" },
-        ]);
-        return applied;
-      }
+      if (!(await seekApproval(report, proposal, run.session, options))) return applied;
       // The checks are judged again now, and what they said of the plan would only contradict that.
       report.forget(({ code }) => code === "assertion" || code === "assertion-unknown");
       applied = await carryOut(context, report, proposal, run, slots, applied?.counts);

@@ -19,10 +19,7 @@ export async function importNow(
   if (address.mode !== "managed")
     report.stop(error("Invalid import address", `Only a managed resource can be imported, and ${name} is not one.`));
   return withLockedRun(context, report, { ...options, operation: "OperationTypeImport" }, async (run) => {
-    const undeclared = error(
-      "Configuration for import target does not exist",
-      `Declare ${name} in the configuration before importing it.`,
-    );
+    const undeclared = error("Nothing to import into", `Declare ${name} in the configuration before importing it.`);
     if (!run.blueprint.resources.has(formatDeclaration(address))) report.stop(undeclared);
     if (run.session.snapshot?.state.instances.get(name)?.current) {
       report.stop(
@@ -35,6 +32,8 @@ export async function importNow(
     const state = (await makePlan(context, report, run, options, { address, id }))?.plan.priorState;
     if (!state || report.failed) return undefined;
     if (!state.instances.get(name)?.current) report.stop(undeclared);
-    return (await run.session.save(state)).state;
+    await run.session.save(state);
+    await run.session.settle([name]);
+    return state;
   });
 }

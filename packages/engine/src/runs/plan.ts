@@ -6,15 +6,15 @@ import { didYouMean, error, hasErrors } from "@yuba/diagnostics";
 import type { SlotOptions } from "@yuba/lifecycle";
 import { createPlan, type PlanOptions as PlannerOptions } from "@yuba/planning";
 import type { Plan, SavedPlan } from "@yuba/plans";
-import { type StateSession } from "@yuba/state";
-import { storageOf } from "../storage/backend.js";
+import type { StateSession } from "@yuba/state";
 import type { Context } from "../request/context.js";
 import { withCurrentProviders } from "../providers/former-registry.js";
 import { loadWorking, type Loaded } from "../configuration/load.js";
 import type { Report } from "../request/outcome.js";
 import { propose, type Proposal } from "./proposal.js";
 import { findProviders, type Available } from "../providers/find.js";
-import { withSession, type LockingOptions, type Storage } from "../storage/session.js";
+import { storageOf, withSession, type LockingOptions, type Storage } from "../storage/session.js";
+import { addressesInDoubt, doubtWarnings } from "../storage/doubts.js";
 import { givenVariables } from "../configuration/variables.js";
 import { prepare, settingsFor, withPool, type Prepared } from "../configuration/prepare.js";
 
@@ -25,9 +25,10 @@ export interface ParallelismOptions {
   readonly providerParallelism?: Readonly<Record<string, number>>;
 }
 
+/** What to plan. */
 export interface PlanOptions
   extends LockingOptions, ParallelismOptions, Pick<PlannerOptions, "mode" | "refresh" | "allowDeferral" | "order"> {
-  /** Addresses, or patterns with `*` and `[*]`. */
+  /** Addresses, or patterns with `*` and `[*]`. An empty list of targets is refused. */
   readonly targets?: readonly string[];
   readonly excludes?: readonly string[];
   /** The addresses of instances to replace even though nothing calls for it. */
@@ -82,9 +83,6 @@ export function slotOptions(
   options: ParallelismOptions & LockingOptions,
 ): SlotOptions {
   const { parallelism, providerParallelism = {}, signal } = options;
-  const limits = [parallelism ?? 1, ...Object.values(providerParallelism)];
-  if (!limits.every((limit) => Number.isInteger(limit) && limit >= 1))
-    report.stop(error("Invalid parallelism", "A limit must be a whole number, 1 or more."));
   const sourceOf = (name: string): ProviderSource => {
     const meant = name.includes("/")
       ? [parseProviderSource(name).value]
@@ -123,7 +121,7 @@ export async function makePlan(
   if (generated && existsSync(generated)) {
     report.stop(
       error(
-        "Target generated file already exists",
+        "The file for generated configuration exists",
         `${generateConfigOut} is never overwritten. Name a new file, or remove that one.`,
       ),
     );
@@ -159,8 +157,10 @@ export async function makePlan(
   report.add(diagnostics);
   if (!plan) return undefined;
   if (generated) writeGenerated(generated, plan);
+  const inDoubt = addressesInDoubt(session);
+  if (!adopt) report.add(doubtWarnings(inDoubt));
   return propose({
-    saved: savedOf(run, plan),
+    saved: savedOf(run, inDoubt.length > 0 ? { ...plan, inDoubt } : plan),
     cipher: run.storage.encryption.plan,
     diagnostics: hasErrors(diagnostics) ? [] : [...report.diagnostics],
     configuration: async () => configuration,

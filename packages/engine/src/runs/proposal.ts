@@ -6,8 +6,9 @@ import { encodePlan, hasChanges, isApplyable, planToJson, summarizePlan, type Pl
 import type { ProviderSchema } from "@yuba/providers";
 import type { Cipher } from "@yuba/state";
 import { stringifyJson } from "@yuba/values";
+import { invalidCall } from "../request/check.js";
 
-/** A plan, with all that is needed to review it, keep it and apply it. */
+/** A plan, with all that is needed to review it, keep it and apply it. Logging one shows only its summary. */
 export interface Proposal {
   /** Everything that was decided, with exact values. */
   readonly plan: Plan;
@@ -58,16 +59,18 @@ export function propose(source: ProposalSource): Proposal {
       stringifyJson(
         planToJson(plan, { configuration: await configuration(), providerSchemas: await source.providerSchemas() }),
       ),
-    why: async (address) => (await (tracing ??= import("./why.js").then(({ tracerOf }) => tracerOf(source))))(address),
+    why: async (address) =>
+      (await (tracing ??= import("./why.js").then(({ tracerOf }) => tracerOf(plan, source))))(address),
     schemas: source.providerSchemas,
     save: async () => (cipher ? cipher.encrypt(encodePlan(saved)) : encodePlan(saved)),
   };
+  Object.defineProperty(proposal, "plan", { get: () => plan, enumerable: false });
   sources.set(proposal, source);
   return proposal;
 }
 
 export function sourceOf(proposal: Proposal): ProposalSource {
   const source = sources.get(proposal);
-  if (!source) throw new TypeError("a proposal must come from Engine.plan or Engine.loadPlan");
+  if (!source) throw invalidCall("A proposal must come from Engine.plan or Engine.loadPlan.");
   return source;
 }

@@ -1,5 +1,5 @@
 import type { Configuration, GivenVariable } from "@yuba/config";
-import { DiagnosticError, error, type Diagnostic } from "@yuba/diagnostics";
+import { DiagnosticError, error, errorOf, type Diagnostic } from "@yuba/diagnostics";
 import type { Locks } from "@yuba/installer";
 import { decodePlan, isPlanFile, type SavedPlan } from "@yuba/plans";
 import type { Snapshot } from "@yuba/state";
@@ -11,6 +11,8 @@ import { outcomeOf, type Report } from "../request/outcome.js";
 import { slotOptions } from "./plan.js";
 import { sourceOf, propose, type Proposal } from "./proposal.js";
 import { findProviders } from "../providers/find.js";
+import { SUPPLIED } from "../storage/backend.js";
+import { blindCreates, doubtWarnings } from "../storage/doubts.js";
 import { encryptionOf, withSession } from "../storage/session.js";
 import { givenVariables } from "../configuration/variables.js";
 import { loadSchemas, prepare, withPool } from "../configuration/prepare.js";
@@ -24,12 +26,11 @@ async function orThrow<T>(work: (report: Report) => Promise<T>): Promise<T> {
 
 export async function loadPlan(context: Context, report: Report, bytes: Uint8Array, name: string): Promise<Proposal> {
   // The directory's files may have changed or gone since; they matter only for what they say of encryption.
-  const settings = await withRootSettings(context, (root) =>
-    outcomeOf((own) => encryptionOf(context, own, root)).then(({ value, diagnostics }) => ({ value, diagnostics })),
-  );
+  const settings = await withRootSettings(context, (root) => outcomeOf((own) => encryptionOf(context, own, root)));
   if (!isPlanFile(bytes)) report.check(settings.diagnostics);
   const cipher = settings.value?.plan;
   const saved = decodePlan(cipher ? (await cipher.decrypt(bytes)).plain : bytes, name);
+  report.add(doubtWarnings(saved.plan.inDoubt));
   let loading: Promise<Configuration> | undefined;
   const configuration = (): Promise<Configuration> => (loading ??= orThrow((own) => loadSaved(context, own, saved)));
   const providerSchemas = () =>
@@ -55,17 +56,23 @@ export async function applyProposal(
     );
   if (backend.workspace !== context.workspace()) {
     report.stop(
-      error(
+      errorOf(
+        "stale-plan",
         "Saved plan is for another workspace",
         `It was made in "${backend.workspace}", and "${context.workspace()}" is selected. Select that one, or plan again.`,
       ),
     );
+  }
+  if ((backend.type === SUPPLIED) !== (context.backend !== undefined)) {
+    const detail = "The engine that made it kept its state in another backend than this one does. Plan again.";
+    report.stop(errorOf("stale-plan", "Saved plan is for another backend", detail));
   }
   const configuration = await proposal.configuration();
   const variables = await variablesFor(context, report, configuration, saved);
   const storage = { backend, encryption: await encryptionOf(context, report, configuration.module) };
   return withSession(context, report, storage, { ...options, operation: "OperationTypeApply" }, async (session) => {
     report.check(staleness(saved, session.snapshot));
+    report.check(blindCreates(plan, session));
     const available = await findProviders(context, report, configuration, plan.priorState, storage.encryption);
     report.check(changedProviders(saved, available.locks));
     return withPool(available, async (pool) => {
@@ -100,7 +107,7 @@ async function variablesFor(
     if (same && !(same.kind === "bool" && same.value)) {
       report.add([
         error(
-          "Mismatch between input and plan variable value",
+          "A variable differs from the plan's",
           `The plan was made with another value for variable "${name}". Leave it unset, or plan again.`,
         ),
       ]);
@@ -119,7 +126,7 @@ function staleness({ state }: SavedPlan, now: Snapshot | undefined): Diagnostic[
   const detail = otherState
     ? "It was made from another state than this one."
     : "The state has changed since it was made.";
-  return [{ ...error("Saved plan is stale", `${detail} Make a new plan.`), code: "stale-plan" }];
+  return [errorOf("stale-plan", "Saved plan is stale", `${detail} Make a new plan.`)];
 }
 
 function changedProviders({ providers }: SavedPlan, locks: Locks): Diagnostic[] {
@@ -127,7 +134,8 @@ function changedProviders({ providers }: SavedPlan, locks: Locks): Diagnostic[] 
     const now = locks.get(source);
     if (!now || (now.version === version && (hashes.length === 0 || hashes.some((hash) => now.hashes.includes(hash)))))
       return [];
-    return error(
+    return errorOf(
+      "stale-plan",
       "Inconsistent dependency lock file",
       `The plan was made with ${source} ${version}, and the lock file now selects another package. Make a new plan.`,
     );

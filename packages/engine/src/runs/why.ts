@@ -1,10 +1,11 @@
-import { formatAddress, parseSelector } from "@yuba/addresses";
+import { formatAddress, parseSelector, type ProviderSource } from "@yuba/addresses";
+import type { Configuration } from "@yuba/config";
 import { DiagnosticError, didYouMean, error } from "@yuba/diagnostics";
 import { analyze } from "@yuba/evaluator";
 import { Explainer, type Cause } from "@yuba/planning";
-import type { ResourceChange } from "@yuba/plans";
+import type { Plan, ResourceChange } from "@yuba/plans";
+import type { ProviderSchema } from "@yuba/providers";
 import { createProvisioners } from "@yuba/provisioners";
-import type { ProposalSource } from "./proposal.js";
 
 const changes = ({ action, importing, previousAddress }: ResourceChange): boolean =>
   (action !== "no-op" && action !== "open") || importing !== undefined || previousAddress !== undefined;
@@ -12,8 +13,13 @@ const changes = ({ action, importing, previousAddress }: ResourceChange): boolea
 const withoutKeys = (address: string): string => address.replace(/\[("(?:[^"\\]|\\.)*"|[^\]]*)\]/g, "");
 
 /** Analyses a proposal's configuration once, for any number of questions. */
-export async function tracerOf(source: ProposalSource): Promise<(address: string) => Cause[]> {
-  const { plan } = source.saved;
+export async function tracerOf(
+  plan: Plan,
+  source: {
+    configuration(): Promise<Configuration>;
+    providerSchemas(): Promise<ReadonlyMap<ProviderSource, ProviderSchema>>;
+  },
+): Promise<(address: string) => Cause[]> {
   const { value: blueprint } = analyze(await source.configuration(), {
     schemas: await source.providerSchemas(),
     // Only their schemas are read.

@@ -7,21 +7,19 @@ import {
   type BackendType,
 } from "@yuba/backends";
 import type { Module } from "@yuba/config";
-import { DiagnosticError, error, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { DiagnosticError, error, errorOf, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { Body } from "@yuba/hcl";
 import type { SavedPlan } from "@yuba/plans";
 import { blockType, decodeBody, emptyValue, type BlockSchema } from "@yuba/providers";
 import type { Backend } from "@yuba/state";
 import { containsMark, identical, nullValue, unmarkDeep, valueFromJson, type Value } from "@yuba/values";
 import type { Context } from "../request/context.js";
-import { withRootSettings } from "../configuration/load.js";
-import { outcomeOf, type Report } from "../request/outcome.js";
-import { encryptionOf, type Storage } from "./session.js";
+import type { Report } from "../request/outcome.js";
 
 export type BackendChoice = SavedPlan["backend"];
 
 /** The type of a backend that was handed to the engine. */
-const SUPPLIED = "supplied";
+export const SUPPLIED = "supplied";
 
 export function backendContext({ directory, env, place, options }: Context): BackendContext {
   const { trace } = options;
@@ -96,13 +94,21 @@ export function partialConfig(root: Module, schema: BlockSchema, body: Body = ro
 }
 
 /** The backend that `init` set up, as long as the configuration still agrees with it. */
-function chooseBackend(context: Context, report: Report, root: Module): BackendChoice {
+export function chooseBackend(context: Context, report: Report, root: Module): BackendChoice {
   const workspace = context.workspace();
-  if (context.backend || !context.place) return { type: SUPPLIED, config: nullValue(), workspace };
+  if (context.backend || !context.place) {
+    if (!root.backend) return { type: SUPPLIED, config: nullValue(), workspace };
+    const remedy = context.options.backend
+      ? 'Leave out the "backend" option'
+      : "Give the engine a directory and call init";
+    const detail = `This engine keeps its state elsewhere, so it would know nothing of the objects in that backend. ${remedy}, or remove the block.`;
+    report.stop(errorOf("invalid-call", "The backend block cannot be used", detail, root.backend.range));
+  }
   const record = readBackendRecord(context.place.dataDirectory);
   const needsInit = (why: string): never =>
     report.stop(
-      error(
+      errorOf(
+        "not-initialized",
         "Backend initialization required",
         `${why} Run "yuba init", with -migrate-state or -reconfigure if it asks for one.`,
         root.backend?.range,
@@ -120,17 +126,4 @@ function chooseBackend(context: Context, report: Report, root: Module): BackendC
   if (record.hash !== backendHash(type, written) && !identical(written, config))
     return needsInit("The backend's configuration has changed.");
   return { type, config, workspace };
-}
-
-export async function storageOf(context: Context, report: Report, root: Module): Promise<Storage> {
-  return { backend: chooseBackend(context, report, root), encryption: await encryptionOf(context, report, root) };
-}
-
-/** For the commands that need nothing of the configuration but its settings. */
-export async function currentStorage(context: Context, report: Report): Promise<Storage> {
-  const find = async (root: Module): Promise<Result<Storage | undefined>> => {
-    const { value, diagnostics } = await outcomeOf((own) => storageOf(context, own, root));
-    return { value, diagnostics };
-  };
-  return report.take(await withRootSettings(context, find))!;
 }

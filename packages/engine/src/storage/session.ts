@@ -1,12 +1,13 @@
-import { join } from "node:path";
 import { awsAccess } from "@yuba/backends";
 import type { Module } from "@yuba/config";
 import { loadEncryption, type Encryption } from "@yuba/encryption";
 import { openState, type Cipher, type StateSession, type StateStore } from "@yuba/state";
-import { withBackend, type BackendChoice } from "./backend.js";
+import { withRootSettings } from "../configuration/load.js";
+import { chooseBackend, withBackend, type BackendChoice } from "./backend.js";
 import type { Context } from "../request/context.js";
-import type { Report } from "../request/outcome.js";
+import { outcomeOf, type Report } from "../request/outcome.js";
 
+/** How a request takes the state's lock, and how it is stopped. */
 export interface LockingOptions {
   /** True by default. Without the lock, two runs can overwrite each other's work. */
   readonly lock?: boolean;
@@ -32,6 +33,15 @@ export async function encryptionOf(context: Context, report: Report, root: Modul
       aws: awsAccess,
     }),
   );
+}
+
+export async function storageOf(context: Context, report: Report, root: Module): Promise<Storage> {
+  return { backend: chooseBackend(context, report, root), encryption: await encryptionOf(context, report, root) };
+}
+
+/** For the commands that need nothing of the configuration but its settings. */
+export async function currentStorage(context: Context, report: Report): Promise<Storage> {
+  return report.take(await withRootSettings(context, (root) => outcomeOf((own) => storageOf(context, own, root))))!;
 }
 
 type Access = LockingOptions & { readonly operation?: string };
@@ -62,7 +72,8 @@ export async function withStore<T>(
     openState({
       store,
       cipher,
-      journalDirectory: place && join(place.dataDirectory, "journal"),
+      journalDirectory: context.journalDirectories,
+      owner: context.backend,
       fallbackDirectory: place?.directory,
       access: operation ? "write" : "read",
       lock:

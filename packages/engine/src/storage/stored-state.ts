@@ -1,21 +1,30 @@
 import type { Result } from "@yuba/diagnostics";
 import { schemaKey, type Schemas } from "@yuba/plans";
-import { emptyState, localBackend, parseState, type Snapshot, type State, type StateSession } from "@yuba/state";
-import { currentStorage, withBackend } from "./backend.js";
+import {
+  emptyState,
+  localBackend,
+  parseState,
+  unsealState,
+  type Snapshot,
+  type State,
+  type StateSession,
+} from "@yuba/state";
+import { withBackend } from "./backend.js";
 import type { Context } from "../request/context.js";
 import { withCurrentProviders } from "../providers/former-registry.js";
 import { checkConfiguration, loadWorking, withRootSettings } from "../configuration/load.js";
 import { outcomeOf, type Report } from "../request/outcome.js";
 import { findProviders } from "../providers/find.js";
-import { encryptionOf, withSession, withStore, type LockingOptions } from "./session.js";
+import { currentStorage, encryptionOf, withSession, withStore, type LockingOptions } from "./session.js";
 import { loadSchemas, withPool } from "../configuration/prepare.js";
 
-/** Where nothing is stored yet, `state` is empty and there is no `snapshot`. */
+/** Gives the state to store. Where nothing is stored yet, `state` is empty and there is no `snapshot`. */
 export type StateEdit = (
   state: State,
   snapshot: Snapshot | undefined,
 ) => Result<State | undefined> | Promise<Result<State | undefined>>;
 
+/** Which state `editState` changes, and how it is backed up. */
 export interface EditOptions extends LockingOptions {
   /** Edits this unencrypted state file instead, whatever the backend. It is created if need be. */
   readonly file?: string;
@@ -23,11 +32,13 @@ export interface EditOptions extends LockingOptions {
   readonly stampBackup?: boolean;
 }
 
+/** How `pushState` treats the stored state. */
 export interface PushOptions extends LockingOptions {
   /** Replaces even a state that is newer, or of another lineage. */
   readonly force?: boolean;
 }
 
+/** A state with what is needed to show it. */
 export interface DescribedState {
   /** With its providers named as a plan would name them. */
   readonly state: State;
@@ -92,15 +103,15 @@ export async function loadState(
   report: Report,
   bytes: Uint8Array,
   name: string,
+  lineage: string | undefined,
 ): Promise<Snapshot | undefined> {
+  const storedLineage = async (): Promise<string | undefined> =>
+    withSession(context, report, await currentStorage(context, report), {}, async ({ snapshot }) => snapshot?.lineage);
+  const unsealed = await unsealState(bytes, name, async () => lineage ?? storedLineage());
+  if (unsealed) return parseState(unsealed, name);
   const cipher = report.take(
-    await withRootSettings(context, (root) =>
-      outcomeOf(async (own) => (await encryptionOf(context, own, root)).state).then(({ value, diagnostics }) => ({
-        value,
-        diagnostics,
-      })),
-    ),
-  );
+    await withRootSettings(context, (root) => outcomeOf((own) => encryptionOf(context, own, root))),
+  )!.state;
   return parseState(cipher && bytes.length > 0 ? (await cipher.decrypt(bytes)).plain : bytes, name);
 }
 

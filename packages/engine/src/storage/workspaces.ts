@@ -1,11 +1,13 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { didYouMean, error } from "@yuba/diagnostics";
+import { didYouMean, error, warning } from "@yuba/diagnostics";
 import { DEFAULT_WORKSPACE, emptyState, type Backend, type State } from "@yuba/state";
-import { currentStorage, withBackend } from "./backend.js";
+import { withBackend } from "./backend.js";
+import { checked, flag, locking, options, state } from "../request/check.js";
 import { checkedWorkspace, type Context } from "../request/context.js";
 import { outcomeOf, type Outcome, type Report } from "../request/outcome.js";
-import { withStore, type LockingOptions, type Storage } from "./session.js";
+import { listOf } from "./doubts.js";
+import { currentStorage, withStore, type LockingOptions, type Storage } from "./session.js";
 
 /** The backend's separate states for one configuration. */
 export interface Workspaces {
@@ -20,10 +22,11 @@ export interface Workspaces {
   delete(name: string, options?: LockingOptions & { readonly force?: boolean }): Promise<Outcome<void>>;
 }
 
-const MOST_NAMED = 20;
-
 export function storeSelection(context: Context, name: string): void {
-  if (!context.place) return void (context.selectedWorkspace = name);
+  if (!context.place) {
+    context.selectedWorkspace = name;
+    return;
+  }
   mkdirSync(context.place.dataDirectory, { recursive: true });
   writeFileSync(join(context.place.dataDirectory, "environment"), name);
 }
@@ -73,11 +76,12 @@ export function workspacesOf(context: Context): Workspaces {
   return {
     current: () => outcomeOf(async () => context.workspace()),
     list: () => request(async (_report, _backend, names) => names),
-    create: (name, options = {}) =>
+    create: (name, given = {}) =>
       request(async (report, backend, names, { encryption }) => {
+        const creation = checked("options", options({ ...locking, state }), given);
         if (names.includes(checkedWorkspace(name)))
           report.stop(error(`Workspace "${name}" already exists`, "Select it, or choose another name."));
-        await ensureWorkspace(context, report, backend, name, encryption, options);
+        await ensureWorkspace(context, report, backend, name, encryption, creation);
       }),
     select: (name) =>
       request(async (report, _backend, names) => {
@@ -85,35 +89,25 @@ export function workspacesOf(context: Context): Workspaces {
         mustExist(report, name, names);
         storeSelection(context, name);
       }),
-    delete: (name, { force, ...locking } = {}) =>
+    delete: (name, given = {}) =>
       request(async (report, backend, names, { encryption }) => {
+        const { force, ...rest } = checked("options", options({ ...locking, force: flag }), given);
         mustExist(report, name, names);
         if (name === context.workspace())
           report.stop(error(`Workspace "${name}" is the current one`, "Select another before deleting it."));
         if (name === DEFAULT_WORKSPACE)
           report.stop(error("Cannot delete the default workspace", "Every backend always has it."));
-        const managed = await withStore(
-          context,
-          report,
-          backend.store(name),
-          encryption.state,
-          { ...locking, operation: "workspace-delete" },
-          async ({ snapshot }) =>
-            [...(snapshot?.state.instances ?? [])]
-              .filter(([, { address }]) => address.mode === "managed")
-              .map(([key]) => key),
-        );
-        if (managed.length > 0) {
-          const listed = [
-            ...managed.sort().slice(0, MOST_NAMED),
-            ...(managed.length > MOST_NAMED ? [`and ${managed.length - MOST_NAMED} more`] : []),
-          ].join("\n  ");
-          const refusal = error(
-            "Workspace is not empty",
-            `Workspace "${name}" holds:\n  ${listed}\n\n${force ? "These objects still exist, and are no longer managed." : "Destroy them first, or forget them with -force."}`,
-          );
-          report.check([force ? { ...refusal, severity: "warning" } : refusal]);
-        }
+        const access = { ...rest, operation: "workspace-delete" };
+        await withStore(context, report, backend.store(name), encryption.state, access, async (session) => {
+          const doubted = session.inDoubt.map(({ address }) => address);
+          const held = [...(session.snapshot?.state.instances ?? [])]
+            .flatMap(([key, { address }]) => (address.mode === "managed" ? key : []))
+            .concat(doubted.map((address) => `${address} (in doubt)`));
+          if (held.length === 0) return;
+          const detail = `Workspace "${name}" holds:${listOf(held.sort())}${force ? "These objects still exist, and are no longer managed." : "Destroy them first, or forget them with -force."}`;
+          report.check([(force ? warning : error)("Workspace is not empty", detail)]);
+          await session.settle(doubted);
+        });
         await backend.deleteWorkspace(name);
       }),
   };

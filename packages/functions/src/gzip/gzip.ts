@@ -1,3 +1,4 @@
+import { buf as crc32 } from "crc-32";
 import { BlockWriter, type Token } from "./blocks.js";
 
 // The result of `base64gzip` ends up in `user_data`, where one different byte replaces a server. zlib makes other
@@ -17,18 +18,9 @@ const HEADER = Uint8Array.of(0x1f, 0x8b, 8, 0, 0, 0, 0, 0, 0, 0xff);
 
 export function gzip(input: Buffer): Buffer {
   const trailer = Buffer.alloc(8);
-  trailer.writeUInt32LE(crc32(input), 0);
+  trailer.writeInt32LE(crc32(input), 0);
   trailer.writeUInt32LE(input.length, 4);
   return Buffer.concat([HEADER, deflate(input), trailer]);
-}
-
-const CRC_TABLE = Uint32Array.from({ length: 256 }, (_, byte) => {
-  for (let bit = 0; bit < 8; bit++) byte = byte & 1 ? 0xedb88320 ^ (byte >>> 1) : byte >>> 1;
-  return byte;
-});
-
-function crc32(input: Buffer): number {
-  return ~input.reduce((crc, byte) => CRC_TABLE[(crc ^ byte) & 0xff]! ^ (crc >>> 8), -1) >>> 0;
 }
 
 /** Chains together the earlier positions whose next four bytes hash alike. */

@@ -1,5 +1,6 @@
 // A plan file is the line `yuba-plan VERSION LENGTH CRC32`, then LENGTH bytes: one JSON record on each line.
 import { DiagnosticError, error } from "@yuba/diagnostics";
+import { buf as crc32 } from "crc-32";
 
 const FORMAT_VERSION = 1;
 const MAGIC = "yuba-plan ";
@@ -81,13 +82,6 @@ function unreadable(detail: string): DiagnosticError {
   return new DiagnosticError({ ...error("Cannot read the plan file", detail), code: "unreadable-plan" });
 }
 
-/** CRC-32, by hand because loading zlib or crypto costs more than checking a small plan. */
 function checksum(parts: readonly Uint8Array[]): string {
-  const table = new Int32Array(256).map((_, entry) => {
-    for (let bit = 0; bit < 8; bit++) entry = (entry >>> 1) ^ (-(entry & 1) & 0xedb88320);
-    return entry;
-  });
-  let crc = -1;
-  for (const part of parts) for (let i = 0; i < part.length; i++) crc = table[(crc ^ part[i]!) & 0xff]! ^ (crc >>> 8);
-  return (~crc >>> 0).toString(16).padStart(8, "0");
+  return (parts.reduce((crc, part) => crc32(part, crc), 0) >>> 0).toString(16).padStart(8, "0");
 }

@@ -43,6 +43,7 @@ export function planToJson(plan: Plan, { configuration, providerSchemas = new Ma
       changeJson,
     ),
     deferred_changes: list(plan.deferred, deferredChangeJson),
+    in_doubt: list(plan.inDoubt ?? [], formatAddress),
     output_changes: table(outputs, outputChangeJson),
     prior_state: isEmptyState(plan.priorState) ? undefined : stateToJson(plan.priorState, plan.schemas),
     configuration: configuration && configurationToJson(configuration, providerSchemas),

@@ -36,3 +36,6 @@ export function skippedText({ skippedRefreshes = 0 }: Plan): string | undefined 
   if (skippedRefreshes === 0) return undefined;
   return `Skipped refreshing ${plural(skippedRefreshes, "unchanged object")}, so this plan does not show any drift there.`;
 }
+
+/** What follows `In doubt: `, above the addresses. */
+export const IN_DOUBT = 'these may exist though the state lacks them. Look for each, then use "yuba state settle".';

@@ -7,7 +7,7 @@ import { DEFAULT_WIDTH, type RenderOptions } from "../options.js";
 import { Pen, actionSymbol } from "../print/pen.js";
 import { printable, wrapText } from "../text.js";
 import { diffChange, isShown, printChange, printOutputChanges } from "./change.js";
-import { DEFERRAL_REASONS, countsText, nothingToDo, skippedText } from "./notes.js";
+import { IN_DOUBT, DEFERRAL_REASONS, countsText, nothingToDo, skippedText } from "./notes.js";
 
 const LEGEND: readonly (readonly [Action, string])[] = [
   ["create", "create"],
@@ -53,6 +53,7 @@ class PlanText {
       }
     } else if (!drifted || plan.errored) this.#nothingToDo();
     this.#deferred();
+    this.#inDoubt();
     const skipped = skippedText(plan);
     if (skipped) this.#prose(skipped);
     return this.#paragraphs.join("\n");
@@ -122,6 +123,13 @@ class PlanText {
     const { errored, deferred } = this.#plan;
     const [verdict, rest] = nothingToDo(this.#plan);
     this.#add(`${bold((errored ? red : deferred.length > 0 ? yellow : green)(verdict))} ${bold(rest)}`);
+  }
+
+  #inDoubt(): void {
+    const lines = this.#plan.inDoubt?.map((address) => `  # ${printable(formatAddress(address))}`) ?? [];
+    if (lines.length === 0) return;
+    this.#prose(`In doubt: ${IN_DOUBT}`);
+    this.#add(lines.join("\n"));
   }
 
   #deferred(): void {

@@ -1,9 +1,10 @@
+import { formatAddress } from "@yuba/addresses";
 import { reportedDrift, type Plan } from "@yuba/plans";
 import type { RenderOptions } from "../options.js";
 import { actionSymbol } from "../print/pen.js";
 import { palette, type Palette } from "../text.js";
 import { displayAddress } from "./heading.js";
-import { DEFERRAL_REASONS, countsText, nothingToDo, skippedText } from "./notes.js";
+import { IN_DOUBT, DEFERRAL_REASONS, countsText, nothingToDo, skippedText } from "./notes.js";
 import { childrenOf, oneLine, outlinePlan, type Branch, type Entry } from "./outline.js";
 import { renderPlan } from "./plan.js";
 
@@ -73,6 +74,10 @@ export function renderSummary(plan: Plan, { format, color = false }: SummaryOpti
   section(`${strong("Drift:")} ${drifted.length} changed outside of Yuba.`, flat(drifted));
   const deferred = plan.deferred.map(({ address, reason }) => `${code(oneLine(address))}: ${DEFERRAL_REASONS[reason]}`);
   section(`${strong("Deferred:")} ${deferred.length} to plan later.`, flat(deferred));
+  section(
+    `${strong("In doubt:")} ${IN_DOUBT}`,
+    flat(plan.inDoubt?.map((one) => code(oneLine(formatAddress(one)))) ?? []),
+  );
   const skipped = skippedText(plan);
   return `${[...paragraphs, ...(skipped ? [skipped] : [])].join("\n\n")}\n`;
 }

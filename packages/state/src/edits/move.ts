@@ -91,7 +91,7 @@ function relocateResource(
   const [old, moved] = [formatTarget(from), formatTarget(to)];
   if (from.mode !== to.mode || from.type !== to.type) {
     const what = from.mode === to.mode ? "type" : "mode";
-    return error("Invalid state move request", `${old} cannot move to ${moved}: a move cannot change the ${what}.`);
+    return error("Incompatible addresses", `${old} cannot move to ${moved}: a move cannot change the ${what}.`);
   }
   if (!single && to.key !== undefined) {
     return badTarget(`${old} is a whole resource, so it cannot move to the one instance ${moved}.`);

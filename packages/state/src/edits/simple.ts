@@ -49,7 +49,7 @@ export function setTainted(state: State, address: InstanceAddress, tainted: bool
     return refuse("No such resource instance", `${name} has only deposed objects. Apply to finish replacing it.`);
   }
   if (!tainted && !instance.current.tainted) {
-    return refuse("Resource instance is not tainted", `${name} is not tainted, so there is nothing to undo.`);
+    return refuse("Nothing to untaint", `${name} is not tainted, so there is nothing to undo.`);
   }
   const instances = new Map(state.instances).set(name, { ...instance, current: { ...instance.current, tainted } });
   return { value: { ...state, instances }, diagnostics: [] };

@@ -1,4 +1,4 @@
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import type { CheckResult, CheckStatus, Snapshot, State, StoredInstance, StoredOutput } from "../model.js";
 import { count, flag, list, members, text, type Members } from "./fields.js";
 import { FormatError, readJson, type Shape } from "./json.js";
@@ -25,20 +25,20 @@ export function parseState(source: Uint8Array | string, name: string): Snapshot 
   } catch (cause) {
     if (!(cause instanceof FormatError)) throw cause;
     const detail = `${name} cannot be read: ${cause.message}. It was left as it is. Mend it, or restore it from a backup.`;
-    throw new DiagnosticError({ ...error("Damaged state", detail), code: "state-damaged" });
+    throw new DiagnosticError(errorOf("state-damaged", "Damaged state", detail));
   }
 }
 
 function inCurrentFormat(document: Members, name: string): Members {
   if (document.version === undefined && document.encryption_version !== undefined) {
     const detail = `${name} is encrypted. To read it, add an encryption block with the key and method that wrote it.`;
-    throw new DiagnosticError({ ...error("Encrypted state", detail), code: "state-encrypted" });
+    throw new DiagnosticError(errorOf("state-encrypted", "Encrypted state", detail));
   }
   const version = count(document.version, "version");
   if (version === 0) throw new FormatError("it has no format version");
   if (version <= 4) return version === 4 ? document : upgradeDocument(document, version);
   const detail = `${name} is in format ${version}, and Yuba reads formats 1 to 4. Use the program that wrote it.`;
-  throw new DiagnosticError(error("Unsupported state format", detail));
+  throw new DiagnosticError(errorOf("unsupported", "Unsupported state format", detail));
 }
 
 function readSnapshot(document: Members): Snapshot {

@@ -1,20 +1,11 @@
+import { buf as crc32 } from "crc-32";
 import { instanceText } from "../format/write.js";
 import type { State, StoredInstance } from "../model.js";
 
-const TABLE = Int32Array.from({ length: 256 }, (_, byte) => {
-  let remainder = byte;
-  for (let bit = 0; bit < 8; bit++) remainder = remainder & 1 ? 0xedb88320 ^ (remainder >>> 1) : remainder >>> 1;
-  return remainder;
-});
+const toHex = (checksum: number): string => (checksum >>> 0).toString(16).padStart(8, "0");
 
-/** zlib's CRC-32, which early releases of Node.js 20 do not offer. */
-export function crc32(bytes: Uint8Array): number {
-  let crc = -1;
-  for (let i = 0; i < bytes.length; i++) crc = TABLE[(crc ^ bytes[i]!) & 0xff]! ^ (crc >>> 8);
-  return ~crc >>> 0;
-}
-
-export const toHex = (checksum: number): string => checksum.toString(16).padStart(8, "0");
+/** A CRC-32 in eight hex digits. */
+export const checksumOf = (bytes: Uint8Array): string => toHex(crc32(bytes));
 
 const checksums = new WeakMap<StoredInstance, number>();
 

@@ -8,12 +8,13 @@ import { checksText, outputsText, resourceText } from "../format/write.js";
 import type { Intent, Snapshot, State, StoredInstance } from "../model.js";
 import { fingerprint } from "./checksum.js";
 
-export const JOURNAL_VERSION = 1;
+export const JOURNAL_VERSION = 2;
 
 export interface Header {
   readonly journal: number;
   readonly store: string;
-  readonly lineage: string;
+  /** Absent from the file if the journal is sealed, since the key comes from it. */
+  readonly lineage?: string;
   /** Null if the store was empty. */
   readonly serial: number | null;
 }
@@ -22,7 +23,6 @@ export interface Operation {
   readonly address: string;
   readonly action: string;
   readonly deposed: string;
-  readonly id: string;
 }
 
 export type JournalRecord =
@@ -46,8 +46,8 @@ export function snapshotRecord({ serial, state }: Snapshot): string {
   return JSON.stringify({ kind: "snapshot", serial, fingerprint: fingerprint(state) });
 }
 
-export function intentRecord({ address, action, deposed, id }: Intent): string {
-  return JSON.stringify({ kind: "intent", address: formatAddress(address), action, deposed, id });
+export function intentRecord({ address, action, deposed }: Intent): string {
+  return JSON.stringify({ kind: "intent", address: formatAddress(address), action, deposed });
 }
 
 export function instanceRecord(
@@ -82,7 +82,7 @@ function readRecord(fields: Members, reader: ResourceReader): JournalRecord {
     case "snapshot":
       return { kind, serial: count(fields.serial, "serial"), fingerprint: field("fingerprint") };
     case "intent":
-      return { kind, address: field("address"), action: field("action"), deposed: field("deposed"), id: field("id") };
+      return { kind, address: field("address"), action: field("action"), deposed: field("deposed") };
     case "base":
     case "result": {
       const found = new Map<string, StoredInstance>();

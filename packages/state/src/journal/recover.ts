@@ -3,6 +3,7 @@ import type { Diagnostic, Result } from "@yuba/diagnostics";
 import type { Cipher } from "../cipher.js";
 import { openIfPresent, readAll, stillAt } from "../disk.js";
 import type { Snapshot } from "../model.js";
+import type { Doubts } from "./doubts.js";
 import { readJournal } from "./lines.js";
 import { replay } from "./replay.js";
 import { inFlightWarning, recoveredWarning, runningWarning, setAsideWarning } from "./report.js";
@@ -12,6 +13,7 @@ export interface Recovery {
   readonly path: string;
   readonly stored: Snapshot | undefined;
   readonly cipher: Cipher | undefined;
+  readonly doubts: Doubts;
   /** Stores the recovered snapshot. Without it, nothing on disk is changed. */
   readonly save: ((snapshot: Snapshot) => Promise<void>) | undefined;
 }
@@ -26,15 +28,15 @@ async function writerIsAlive(path: string): Promise<boolean> {
 
 /**
  * Replays the journal that an earlier apply left, if any. A crash in here loses nothing: the journal goes only once
- * the store has its results, and a journal with nothing to add is simply removed.
+ * its results and doubts are stored, and a journal with nothing to add is simply removed.
  */
-export async function recover({ path, stored, cipher, save }: Recovery): Promise<Result<Snapshot | undefined>> {
+export async function recover({ path, stored, cipher, doubts, save }: Recovery): Promise<Result<Snapshot | undefined>> {
   const descriptor = openIfPresent(path, save ? "r+" : "r");
   if (descriptor === undefined) return { value: stored, diagnostics: [] };
   try {
     const alive = save ? !(await claimJournal(descriptor)) : await writerIsAlive(path);
     if (!stillAt(descriptor, path)) return { value: stored, diagnostics: [] };
-    const journal = await readJournal(readAll(descriptor), cipher, path);
+    const journal = await readJournal(readAll(descriptor), path, cipher, stored?.lineage);
     const outcome = replay(journal, stored);
     const value = outcome.snapshot;
     if (alive) return { value, diagnostics: [runningWarning()] };
@@ -42,8 +44,12 @@ export async function recover({ path, stored, cipher, save }: Recovery): Promise
     const damaged = journal.beyondDamage !== undefined;
     const keep = damaged || outcome.unused.size > 0;
     const keptAs = save ? `${path}.${Date.now()}.aside` : path;
+    const unanswered = outcome.inFlight.filter(({ action }) => action === "create");
+    const found = [...outcome.lost, ...unanswered.map(({ address }) => ({ address }))];
+    doubts.include(found);
     if (save) {
       if (value && value !== stored) await save(value);
+      await doubts.add(found);
       if (keep) renameSync(path, keptAs);
       else rmSync(path);
     }

@@ -1,5 +1,5 @@
 import { sameInstance, sameState } from "../format/compare.js";
-import { emptyState, type Snapshot, type State, type StoredInstance } from "../model.js";
+import { emptyState, type Doubt, type Snapshot, type State, type StoredInstance, type StoredObject } from "../model.js";
 import { fingerprint } from "./checksum.js";
 import type { JournalContent } from "./lines.js";
 import { operationName, type JournalRecord, type Operation } from "./records.js";
@@ -11,6 +11,8 @@ export interface Replay {
   readonly recovered: readonly string[];
   /** Confirmed results that the snapshot lacks, because the store has moved on or the journal is damaged. */
   readonly unused: ReadonlyMap<string, StoredInstance | undefined>;
+  /** The objects in those that the snapshot has under no address. */
+  readonly lost: readonly Doubt[];
   readonly inFlight: readonly Operation[];
 }
 
@@ -45,6 +47,32 @@ function continued(journal: JournalContent, stored: Snapshot | undefined): Snaps
   return { state, lineage: journal.header!.lineage, serial };
 }
 
+/** Nothing if it has none, or if it is a secret. */
+function idOf({ attributes, flatAttributes, sensitivePaths }: StoredObject): string | undefined {
+  if (sensitivePaths.some(([first]) => !first || (first.kind === "attribute" && first.name === "id"))) return undefined;
+  const id = attributes ? (JSON.parse(attributes) as { id?: unknown } | null)?.id : flatAttributes?.get("id");
+  return typeof id === "string" ? id : undefined;
+}
+
+function objectsOf({ current, deposed }: StoredInstance): StoredObject[] {
+  return [...(current ? [current] : []), ...deposed.values()];
+}
+
+function lostObjects(unused: Replay["unused"], state: State | undefined): Doubt[] {
+  if (unused.size === 0) return [];
+  const identify = ({ address }: StoredInstance, object: StoredObject): string =>
+    `${address.type} ${idOf(object) ?? object.attributes}`;
+  const known = new Set<string>();
+  for (const instance of state?.instances.values() ?? []) {
+    for (const object of objectsOf(instance)) known.add(identify(instance, object));
+  }
+  return [...unused].flatMap(([address, instance]) => {
+    if (instance?.address.mode !== "managed") return [];
+    const lost = objectsOf(instance).filter((object) => !known.has(identify(instance, object)));
+    return lost.map((object) => ({ address, id: idOf(object) }));
+  });
+}
+
 export function replay(journal: JournalContent, stored: Snapshot | undefined): Replay {
   const results = new Map<string, StoredInstance | undefined>();
   const open = new Map<string, Operation>();
@@ -61,5 +89,5 @@ export function replay(journal: JournalContent, stored: Snapshot | undefined): R
     if (!sameInstance(instance, snapshot?.state.instances.get(address))) unused.set(address, instance);
     else if (!sameInstance(instance, stored?.state.instances.get(address))) recovered.push(address);
   }
-  return { snapshot, recovered, unused, inFlight: [...open.values()] };
+  return { snapshot, recovered, unused, lost: lostObjects(unused, snapshot?.state), inFlight: [...open.values()] };
 }

@@ -1,11 +1,11 @@
-import { closeSync, fdatasync, mkdirSync, openSync, rmSync } from "node:fs";
+import { closeSync, fdatasync, openSync, rmSync } from "node:fs";
 import { dirname } from "node:path";
 import { setImmediate as nextTurn, setTimeout as sleep } from "node:timers/promises";
-import { DiagnosticError, error } from "@yuba/diagnostics";
-import type { Cipher } from "../cipher.js";
+import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import { PRIVATE, syncDirectory, tryLock, writeAll } from "../disk.js";
-import { errorCode, reasonOf } from "../failure.js";
-import { toEncryptedLine, toLine } from "./lines.js";
+import { reasonOf } from "../failure.js";
+import { toLine, type Encoder } from "./lines.js";
+import { atFirstWritable, isTaken } from "./location.js";
 import { groupText, type Header } from "./records.js";
 
 /** Runs a job for all who ask while it waits its turn, one run at a time. After one failure every run fails. */
@@ -39,10 +39,12 @@ export async function claimJournal(descriptor: number, shared = false): Promise<
 
 /** Appends records in groups: one write for each turn of the event loop, and one sync at a time. */
 export class JournalWriter {
-  readonly #path: string;
+  readonly #paths: readonly string[];
+  #path: string;
   readonly #header: Header;
-  readonly #cipher: Cipher | undefined;
-  #queue: string[] = [];
+  readonly #encode: Encoder;
+  readonly #queue: string[] = [];
+  readonly #intents: string[] = [];
   #descriptor: number | undefined;
   #length = 0;
   #used = false;
@@ -54,10 +56,12 @@ export class JournalWriter {
   );
   #syncing: { readonly after: Promise<void>; readonly done: Promise<void> } | undefined;
 
-  constructor(path: string, header: Header, cipher: Cipher | undefined) {
-    this.#path = path;
+  /** The file goes to the first of `paths` that can be written. */
+  constructor(paths: readonly string[], header: Header, encode: Encoder) {
+    this.#paths = paths;
+    this.#path = paths[0]!;
     this.#header = header;
-    this.#cipher = cipher;
+    this.#encode = encode;
   }
 
   /** Whether there is a file, or is about to be. An apply that changes nothing makes none. */
@@ -68,6 +72,11 @@ export class JournalWriter {
   /** Records that are added together share a line, so a crash keeps all of them or none. */
   add(record: string): void {
     this.#queue.push(record);
+  }
+
+  /** A sealed journal keeps these readable, so that it can still say what is in doubt if its state is replaced. */
+  addIntent(record: string): void {
+    (this.#header.lineage === undefined ? this.#intents : this.#queue).push(record);
   }
 
   /** Resolves once all that was added would survive the death of this process. */
@@ -98,23 +107,23 @@ export class JournalWriter {
   }
 
   async #writeQueue(): Promise<void> {
-    if (this.#queue.length === 0) return;
+    const [records, intents] = [this.#queue.splice(0), this.#intents.splice(0)];
+    if (records.length + intents.length === 0) return;
     if (this.#closed) throw new Error("it is closed");
-    const group = groupText(this.#queue);
-    this.#queue = [];
-    const line = this.#cipher ? await toEncryptedLine(group, this.#cipher) : toLine(group);
+    const payloads = records.length > 0 ? [await this.#encode(groupText(records))] : [];
+    if (intents.length > 0) payloads.push(groupText(intents));
     if (this.#descriptor === undefined) await this.#create();
-    this.#append(line);
+    this.#append(Buffer.concat(payloads.map(toLine)));
   }
 
   async #create(): Promise<void> {
-    const directory = dirname(this.#path);
-    const made = mkdirSync(directory, { recursive: true });
-    this.#descriptor = openSync(this.#path, "wx", PRIVATE);
+    [this.#path, this.#descriptor] = atFirstWritable(
+      this.#paths,
+      (path) => [path, openSync(path, "wx", PRIVATE)] as const,
+    );
     await claimJournal(this.#descriptor);
     this.#append(toLine(JSON.stringify(this.#header)));
-    syncDirectory(directory);
-    if (made) syncDirectory(dirname(made));
+    syncDirectory(dirname(this.#path));
   }
 
   #append(line: Buffer): void {
@@ -131,9 +140,9 @@ export class JournalWriter {
 
   #guarded(work: Promise<void>): Promise<void> {
     return work.catch((cause: unknown) => {
-      const why = errorCode(cause) === "EEXIST" ? "another run is applying changes to this state" : reasonOf(cause);
+      const why = isTaken(cause) ? "another run is applying changes to this state" : reasonOf(cause);
       const detail = `The state's journal ${this.#path} cannot be written: ${why}. No further change is started, because a crash could lose it.`;
-      throw new DiagnosticError({ ...error("Failed to record the state", detail), code: "journal-failed" });
+      throw new DiagnosticError(errorOf("journal-failed", "Failed to record the state", detail));
     });
   }
 }

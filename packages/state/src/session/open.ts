@@ -1,9 +1,11 @@
-import { DiagnosticError, error, type Result } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf, type Diagnostic, type Result } from "@yuba/diagnostics";
 import { explained, reasonOf } from "../failure.js";
-import { journalPath } from "../journal/lines.js";
+import type { Doubts } from "../journal/doubts.js";
+import { existingJournals } from "../journal/location.js";
 import { recover } from "../journal/recover.js";
 import type { Snapshot } from "../model.js";
 import { acquireLock } from "../stores/locking.js";
+import { doubtsOf, journalDirectories } from "./local-files.js";
 import { Session } from "./session.js";
 import { Snapshots } from "./snapshots.js";
 import type { OpenStateOptions, StateSession } from "./types.js";
@@ -17,13 +19,14 @@ export async function openState(options: OpenStateOptions): Promise<StateSession
     if (lockId === undefined) return;
     await store.unlock(lockId).catch((cause: unknown) => {
       const detail = `${store.id} may still be locked: ${reasonOf(cause)}. If so, run:\n  yuba force-unlock ${lockId}`;
-      throw new DiagnosticError(error("Error releasing the state lock", detail));
+      throw new DiagnosticError(errorOf("storage-failed", "Error releasing the state lock", detail));
     });
   }
 
   try {
     const snapshots = new Snapshots(options);
-    return new Session(options, snapshots, await load(options, snapshots), unlock);
+    const doubts = doubtsOf(options);
+    return new Session(options, snapshots, doubts, await load(options, snapshots, doubts), unlock);
   } catch (cause) {
     const failure = explained(cause, "Failed to open the state", `${store.id} could not be opened`);
     await unlock().catch((second: DiagnosticError) => {
@@ -33,15 +36,25 @@ export async function openState(options: OpenStateOptions): Promise<StateSession
   }
 }
 
-async function load(options: OpenStateOptions, snapshots: Snapshots): Promise<Result<Snapshot | undefined>> {
-  const { store, cipher, journalDirectory, access } = options;
-  const stored = await snapshots.read();
-  if (journalDirectory === undefined) return { value: stored, diagnostics: [] };
-  const path = journalPath(journalDirectory, store.id);
-  const save = (snapshot: Snapshot): Promise<void> =>
-    snapshots.write(snapshot, { retry: true }).catch((cause: unknown) => {
-      const detail = `The results of an interrupted apply could not be written to ${store.id}: ${reasonOf(cause)}. They are safe in ${path}. Run this again once the state can be written.`;
-      throw new DiagnosticError({ ...error("Failed to save the state", detail), code: "state-unsaved" });
-    });
-  return recover({ path, stored, cipher, save: access === "write" ? save : undefined });
+async function load(
+  options: OpenStateOptions,
+  snapshots: Snapshots,
+  doubts: Doubts,
+): Promise<Result<Snapshot | undefined>> {
+  const { store, cipher } = options;
+  const writing = options.access === "write";
+  let stored = await snapshots.read();
+  await doubts.read({ rekey: writing });
+  const diagnostics: Diagnostic[] = [];
+  for (const path of existingJournals(store, journalDirectories(options))) {
+    const save = (snapshot: Snapshot): Promise<void> =>
+      snapshots.write(snapshot, { retry: true }).catch((cause: unknown) => {
+        const detail = `The results of an interrupted apply could not be written to ${store.id}: ${reasonOf(cause)}. They are safe in ${path}. Run this again once the state can be written.`;
+        throw new DiagnosticError(errorOf("state-unsaved", "Failed to save the state", detail));
+      });
+    const recovered = await recover({ path, stored, cipher, doubts, save: writing ? save : undefined });
+    stored = recovered.value;
+    diagnostics.push(...recovered.diagnostics);
+  }
+  return { value: stored, diagnostics };
 }

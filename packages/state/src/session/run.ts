@@ -1,34 +1,50 @@
 import { formatAddress, type InstanceAddress } from "@yuba/addresses";
 import { sameInstance } from "../format/compare.js";
-import { journalPath } from "../journal/lines.js";
-import { instanceRecord, intentRecord, JOURNAL_VERSION, operationName } from "../journal/records.js";
+import { encrypting, sealing } from "../journal/lines.js";
+import { pathsOf } from "../journal/location.js";
+import { instanceRecord, intentRecord, JOURNAL_VERSION } from "../journal/records.js";
 import { outputsRecord, snapshotRecord } from "../journal/records.js";
 import { JournalWriter } from "../journal/writer.js";
-import { emptyState, type Intent, type Snapshot, type State, type StoredInstance } from "../model.js";
+import { emptyState, type Doubt, type Intent, type Snapshot, type State, type StoredInstance } from "../model.js";
 import { newId } from "../stores/locking.js";
+import { journalDirectories, mustSeal } from "./local-files.js";
 import type { OpenStateOptions } from "./types.js";
 
 /** One apply's progress: the state as it stands, and the journal that could rebuild it. */
 export class Run {
   readonly lineage: string;
   readonly #journal: JournalWriter | undefined;
-  readonly #open = new Set<string>();
+  readonly #creating = new Set<string>();
+  /** Stores the snapshot whose lineage a sealed journal is opened with, if the store lacks it. */
+  readonly #establish: (() => Promise<void>) | undefined;
+  #established: Promise<void> | undefined;
   #instances: Map<string, StoredInstance>;
   #rest: Pick<State, "outputs" | "checks">;
 
-  constructor({ store, cipher, journalDirectory }: OpenStateOptions, start: Snapshot | undefined) {
-    const { instances, outputs, checks } = start?.state ?? emptyState;
-    this.lineage = start?.lineage ?? newId();
-    this.#instances = new Map(instances);
-    this.#rest = { outputs, checks };
-    if (journalDirectory === undefined) return;
-    const header = { journal: JOURNAL_VERSION, store: store.id, lineage: this.lineage, serial: start?.serial ?? null };
-    this.#journal = new JournalWriter(journalPath(journalDirectory, store.id), header, cipher);
-    if (start) this.#journal.add(snapshotRecord(start));
+  constructor(options: OpenStateOptions, start: Snapshot | undefined, store: (snapshot: Snapshot) => Promise<void>) {
+    const { state = emptyState, lineage } = start ?? {};
+    const directories = journalDirectories(options);
+    const sealed = directories.length > 0 && mustSeal(options);
+    this.lineage = (sealed && !lineage ? undefined : lineage) ?? newId();
+    this.#instances = new Map(state.instances);
+    this.#rest = { outputs: state.outputs, checks: state.checks };
+    if (directories.length === 0) return;
+    const first = sealed && !lineage ? { state, lineage: this.lineage, serial: start ? start.serial + 1 : 0 } : start;
+    if (first !== start) this.#establish = () => store(first!);
+    const header = {
+      journal: JOURNAL_VERSION,
+      store: options.store.id,
+      lineage: sealed ? undefined : this.lineage,
+      serial: first?.serial ?? null,
+    };
+    const encode = sealed ? sealing(this.lineage) : options.cipher ? encrypting(options.cipher) : String;
+    this.#journal = new JournalWriter(pathsOf(options.store, directories, "journal"), header, encode);
+    if (first) this.#journal.add(snapshotRecord(first));
   }
 
-  get hasOperationsInFlight(): boolean {
-    return this.#open.size > 0;
+  /** The creates that have had no answer. */
+  get unanswered(): Doubt[] {
+    return Array.from(this.#creating, (address) => ({ address }));
   }
 
   state(): State {
@@ -43,9 +59,10 @@ export class Run {
   }
 
   async intend(intent: Intent): Promise<void> {
-    this.#open.add(`${operationName(intent)} ${formatAddress(intent.address)}`);
-    this.#journal?.add(intentRecord(intent));
-    return this.#journal?.written();
+    if (this.#establish) await (this.#established ??= this.#establish());
+    this.#journal?.addIntent(intentRecord(intent));
+    await this.#journal?.written();
+    if (intent.action === "create") this.#creating.add(formatAddress(intent.address));
   }
 
   async record(address: InstanceAddress, instance: StoredInstance | undefined, settles?: Intent): Promise<void> {
@@ -53,8 +70,9 @@ export class Run {
     const key = formatAddress(address);
     if (instance) this.#instances.set(key, instance);
     else this.#instances.delete(key);
-    if (settles) this.#open.delete(`${operationName(settles)} ${key}`);
+    if (settles?.action === "create") this.#creating.delete(key);
     this.#journal?.add(instanceRecord("result", key, instance, settles));
+    if (this.#establish) await (this.#established ??= this.#establish());
     return this.#journal?.synced();
   }
 

@@ -1,9 +1,11 @@
 import type { InstanceAddress } from "@yuba/addresses";
-import { DiagnosticError, error, type Diagnostic, type Result } from "@yuba/diagnostics";
-import { reasonOf } from "../failure.js";
+import { DiagnosticError, errorOf, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { explained, reasonOf } from "../failure.js";
 import { sameState } from "../format/compare.js";
-import type { Intent, Snapshot, State, StoredInstance } from "../model.js";
+import type { Doubts } from "../journal/doubts.js";
+import type { Doubt, Intent, Snapshot, State, StoredInstance } from "../model.js";
 import { newId } from "../stores/locking.js";
+import { mustSeal } from "./local-files.js";
 import { Run } from "./run.js";
 import type { Snapshots } from "./snapshots.js";
 import { checkSuccession } from "./succession.js";
@@ -18,6 +20,7 @@ export class Session implements StateSession {
   readonly diagnostics: readonly Diagnostic[];
   readonly #options: OpenStateOptions;
   readonly #snapshots: Snapshots;
+  readonly #doubts: Doubts;
   readonly #unlock: () => Promise<void>;
   #run: Run | undefined;
   /** Something was recorded that no snapshot in the store has. */
@@ -30,14 +33,34 @@ export class Session implements StateSession {
   constructor(
     options: OpenStateOptions,
     snapshots: Snapshots,
+    doubts: Doubts,
     opened: Result<Snapshot | undefined>,
     unlock: () => Promise<void>,
   ) {
     this.#options = options;
     this.#snapshots = snapshots;
+    this.#doubts = doubts;
     this.#unlock = unlock;
     this.snapshot = opened.value;
     this.diagnostics = opened.diagnostics;
+  }
+
+  get inDoubt(): readonly Doubt[] {
+    return this.#doubts.open;
+  }
+
+  get settled(): readonly string[] {
+    return this.#doubts.settled;
+  }
+
+  async addDoubts(doubts: readonly Doubt[]): Promise<void> {
+    this.#assertWritable();
+    await this.#doubts.add(doubts);
+  }
+
+  async settle(addresses: readonly string[]): Promise<void> {
+    this.#assertWritable();
+    await this.#doubts.settle(addresses);
   }
 
   async begin(base: State): Promise<void> {
@@ -82,8 +105,8 @@ export class Session implements StateSession {
     return (this.#closing ??= this.#inTurn(async () => {
       try {
         const run = this.#run;
-        if (run && this.#unsent) await this.#save(this.#successor(run.state(), {}), run.hasOperationsInFlight);
-        else await this.#endRun(run?.hasOperationsInFlight ?? false);
+        if (run && this.#unsent) await this.#save(this.#successor(run.state(), {}));
+        else await this.#endRun({ keepJournal: false });
       } finally {
         await this.#unlock();
       }
@@ -97,7 +120,18 @@ export class Session implements StateSession {
 
   #currentRun(): Run {
     this.#assertWritable();
-    return (this.#run ??= new Run(this.#options, this.snapshot));
+    return (this.#run ??= new Run(this.#options, this.snapshot, (first) => this.#inTurn(() => this.#establish(first))));
+  }
+
+  async #establish(first: Snapshot): Promise<void> {
+    await this.#snapshots.write(first, { retry: true }).catch((cause: unknown) => {
+      throw explained(
+        cause,
+        "Failed to save the state",
+        `Nothing was changed, as ${this.#options.store.id} cannot be written`,
+      );
+    });
+    this.snapshot = first;
   }
 
   #inTurn<T>(write: () => Promise<T>): Promise<T> {
@@ -130,25 +164,33 @@ export class Session implements StateSession {
     return unchanged && stored.lineage === lineage && stored.serial === serial ? stored : { state, lineage, serial };
   }
 
-  async #save(snapshot: Snapshot, keepJournal = false): Promise<Snapshot> {
+  async #save(snapshot: Snapshot): Promise<Snapshot> {
     if (snapshot !== this.#snapshots.stored || this.#snapshots.mustWrite) {
       const journalled = (await this.#run?.note(snapshot, { last: true })) ?? false;
       try {
         await this.#snapshots.write(snapshot, { retry: true });
       } catch (cause) {
-        await this.#endRun(true);
+        await this.#endRun({ keepJournal: true });
         throw await this.#failure(snapshot, cause, journalled);
       }
     }
-    await this.#endRun(keepJournal);
-    return (this.snapshot = snapshot);
+    const changed = snapshot.serial !== this.snapshot?.serial;
+    this.snapshot = snapshot;
+    await this.#endRun({ keepJournal: false });
+    if (changed) await this.#doubts.dropSettled();
+    return snapshot;
   }
 
-  async #endRun(keepJournal: boolean): Promise<void> {
+  async #endRun({ keepJournal }: { keepJournal: boolean }): Promise<void> {
     const run = this.#run;
     clearTimeout(this.#timer);
     [this.#run, this.#timer, this.#unsent] = [undefined, undefined, false];
-    await run?.end({ keepJournal });
+    // If the doubts cannot be stored, the journal stays to tell of them.
+    const stored = await this.#doubts.add(run?.unanswered ?? []).then(
+      () => true,
+      () => false,
+    );
+    await run?.end({ keepJournal: keepJournal || !stored });
   }
 
   async #failure(snapshot: Snapshot, cause: unknown, journalled: boolean): Promise<DiagnosticError> {
@@ -158,13 +200,13 @@ export class Session implements StateSession {
     try {
       const name = fallbackDirectory && (await this.#snapshots.writeFallback(snapshot, fallbackDirectory));
       if (name) paragraphs.push(`The whole state is in ${name}. To store it, run:\n  yuba state push ${name}`);
+      if (name && mustSeal(this.#options)) {
+        paragraphs.push(`That file is sealed. If the stored state is lost as well, add -lineage=${snapshot.lineage}`);
+      }
     } catch (second) {
       paragraphs.push(`Nor could a copy be left as errored.tfstate: ${reasonOf(second)}.`);
       if (!journalled) paragraphs.push("The next plan or apply here recovers each change that was reported complete.");
     }
-    return new DiagnosticError({
-      ...error("Failed to save the state", paragraphs.join("\n\n")),
-      code: "state-unsaved",
-    });
+    return new DiagnosticError(errorOf("state-unsaved", "Failed to save the state", paragraphs.join("\n\n")));
   }
 }

@@ -7,6 +7,8 @@ import { sameState } from "../format/compare.js";
 import { parseState } from "../format/read.js";
 import { formatState } from "../format/write.js";
 import type { Snapshot, State } from "../model.js";
+import { sealState } from "../seal.js";
+import { mustSeal } from "./local-files.js";
 import type { OpenStateOptions } from "./types.js";
 
 const RETRY_PAUSES_MS = [200, 1000];
@@ -75,7 +77,8 @@ export class Snapshots {
     let name = "errored.tfstate";
     for (let n = 1; existsSync(join(directory, name)); n++) name = `errored.${n}.tfstate`;
     try {
-      writeDurably(join(directory, name), await this.#encode(snapshot));
+      const bytes = await this.#encode(snapshot);
+      writeDurably(join(directory, name), mustSeal(this.#options) ? sealState(bytes, snapshot.lineage) : bytes);
       return name;
     } catch (cause) {
       rmSync(join(directory, name), { force: true });

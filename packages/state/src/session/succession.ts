@@ -1,4 +1,4 @@
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import { sameState } from "../format/compare.js";
 import type { Snapshot } from "../model.js";
 
@@ -21,5 +21,5 @@ export function checkSuccession(stored: Snapshot | undefined, incoming: Snapshot
   const reason = stored && objection(stored, incoming);
   if (!reason) return;
   const detail = `${reason} To overwrite the stored state all the same, use -force.`;
-  throw new DiagnosticError({ ...error("This state cannot replace the stored one", detail), code: "state-conflict" });
+  throw new DiagnosticError(errorOf("state-conflict", "This state cannot replace the stored one", detail));
 }

@@ -16,6 +16,7 @@ export interface LocalPaths {
 
 export class LocalStore implements StateStore {
   readonly id: string;
+  readonly path: string;
   readonly writesElsewhere: boolean;
   readonly #paths: LocalPaths;
   #written = false;
@@ -23,8 +24,8 @@ export class LocalStore implements StateStore {
 
   constructor(paths: LocalPaths) {
     this.#paths = paths;
+    this.path = paths.write;
     this.writesElsewhere = paths.read !== paths.write;
-    // Relative, so that a journal still finds its state after the folder is moved.
     const [read, write] = [relative(paths.directory, paths.read), relative(paths.directory, paths.write)];
     this.id = this.writesElsewhere ? `${read} (written to ${write})` : read;
   }
@@ -73,7 +74,7 @@ export class LocalStore implements StateStore {
   async unlock(id: string): Promise<void> {
     if (this.#held?.id !== id) {
       const detail = `The lock on ${this.id} ends with the process that holds it, and no other can remove it.`;
-      throw new DiagnosticError(error("Local state cannot be unlocked by another process", detail));
+      throw new DiagnosticError(error("A local lock cannot be broken", detail));
     }
     const { descriptor, created } = this.#held;
     this.#held = undefined;

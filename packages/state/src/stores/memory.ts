@@ -10,8 +10,11 @@ export function memoryBackend(): Backend {
       const id = `memory:${workspace}`;
       return {
         id,
+        transient: true,
         read: async () => states.get(workspace),
-        write: async (bytes) => void states.set(workspace, Uint8Array.from(bytes)),
+        async write(bytes) {
+          states.set(workspace, Uint8Array.from(bytes));
+        },
         async lock(info) {
           if (locks.has(workspace)) throw new LockedError(id, locks.get(workspace));
           locks.set(workspace, { ...info, Path: id });

@@ -1,4 +1,4 @@
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { DiagnosticError, error, errorOf } from "@yuba/diagnostics";
 
 export const DEFAULT_WORKSPACE = "default";
 
@@ -18,6 +18,10 @@ export interface LockInfo {
 export interface StateStore {
   /** Names the backend and workspace, the same on every run and with no secret. It appears in messages. */
   readonly id: string;
+  /** The absolute path that a store on this machine's disk writes to. A store without one is taken to be remote. */
+  readonly path?: string;
+  /** The store ends with the process, so a journal would have nothing to be replayed over. */
+  readonly transient?: boolean;
   /** `write` does not go where `read` came from, so even an unchanged state must be written. */
   readonly writesElsewhere?: boolean;
   /** Nothing if there is no state. */
@@ -67,7 +71,7 @@ export class LockedError extends DiagnosticError {
       ...(holder ? [`Lock Info:\n${lines.join("\n")}`] : []),
       'Try again when it has finished, or wait for it with -lock-timeout. If a run died and left a remote lock, remove it with "yuba force-unlock ID".',
     ];
-    super({ ...error("Error acquiring the state lock", detail.join("\n\n")), code: "state-locked" });
+    super(errorOf("state-locked", "Error acquiring the state lock", detail.join("\n\n")));
     this.holder = holder;
   }
 }

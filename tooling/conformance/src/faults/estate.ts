@@ -120,8 +120,8 @@ export class Estate {
     return idsIn(JSON.parse(this.store?.state ?? "null") as State | null);
   }
 
-  /** Does what a user does after a crash: removes a leftover lock and looks at the state. */
-  async recover(): Promise<void> {
+  /** Does what a user does after a crash: removes a leftover lock, looks at the state, and settles what is in doubt. */
+  async recover({ settle = true } = {}): Promise<void> {
     this.api.dropHeld();
     const lockFile = this.rig.box.path(".terraform.tfstate.lock.info");
     const [lock] = jsonLines<{ ID?: string }>(
@@ -133,6 +133,31 @@ export class Estate {
     const readable = state !== undefined && (state !== null || !this.#hadState);
     if (!this.rig.expect(readable, "the state was unreadable or emptied")) this.unreadable++;
     this.#hadState = Boolean(state);
+    // OpenTofu has no such command, so its exit code is not judged here.
+    if (settle) await this.rig.run(["state", "settle", "-all"]);
+  }
+
+  /** After creates that got no answer, every plan names them, and no unattended apply repeats them until they are settled. */
+  async auditDoubts(): Promise<string> {
+    const { rig, api } = this;
+    await this.recover({ settle: false });
+    api.allow(Infinity);
+    const before = api.created;
+    const readers = [
+      ["plan", "-input=false", "-compact-warnings", "-summary", "-out=again.plan"],
+      ["state", "settle"],
+    ];
+    for (const args of readers)
+      rig.expect(
+        /^(\W+ )?restapi_object\.item\[\d+\]$/m.test((await rig.run(args)).stdout),
+        `${args[0]} names nothing in doubt`,
+      );
+    for (const args of [UNATTENDED, ["-json", "again.plan"]])
+      rig.expectError(await rig.run(["apply", ...args]), /could create objects twice/);
+    const repeated = api.created - before;
+    rig.expect(repeated === 0, "objects in doubt were created again");
+    await rig.must(["state", "settle", "-all"]);
+    return `${repeated} repeated unasked; ${await this.audit({ unconfirmed: 0 })}`;
   }
 
   /**

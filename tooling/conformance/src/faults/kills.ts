@@ -32,6 +32,13 @@ export const killFaults: Faults = {
     return estate.audit({ unconfirmed: 0 });
   }),
 
+  ...onBothBackends("kill-in-doubt", 40, async (estate) => {
+    const run = await estate.midApply();
+    run.signalGroup("SIGKILL");
+    await run.done;
+    return estate.auditDoubts();
+  }),
+
   ...onBothBackends("kill-destroy", 80, async (estate) => {
     await estate.build();
     return killAt(estate, "destroy", [1, 15, 30]);

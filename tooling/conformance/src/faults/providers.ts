@@ -48,6 +48,12 @@ export const providerFaults: Faults = {
     await estate.recover();
     return `${ending(result)}; ${await estate.audit({ unconfirmed: 0 })}`;
   }),
+  ...onBothBackends("provider-in-doubt", 40, async (estate) => {
+    const run = await estate.midApply();
+    run.family.kill(run.family.providers());
+    await run.within(20);
+    return estate.auditDoubts();
+  }),
   "provider-garbage": brokenBinary("#!/bin/sh\nprintf 'not|a \\377 handshake\\n'\nexec sleep 60\n", 0o755),
   "provider-exits": brokenBinary("#!/bin/sh\nexit 3\n", 0o755),
   "provider-not-executable": brokenBinary("#!/bin/sh\n", 0o644),

@@ -1,7 +1,9 @@
 // Where a sensitive value may end up: files that others can read, logs and error messages.
-import { readFileSync, statSync } from "node:fs";
+import { readdirSync, readFileSync, statSync } from "node:fs";
+import { join } from "node:path";
 import { need } from "../command.js";
 import type { Sandbox } from "../sandbox.js";
+import { Estate } from "./estate.js";
 import type { Fault, Faults, Rig } from "./rig.js";
 
 const SECRET = "plum-orbit-7431";
@@ -97,7 +99,26 @@ async function errorMessages(rig: Rig): Promise<string> {
   return `in ${leaking.size} of ${Object.keys(MISTAKES).length} errors`;
 }
 
+/** A killed apply to a remote backend leaves its journal behind, which must not give the state's secrets away. */
+async function afterCrash(rig: Rig): Promise<string> {
+  const estate = await Estate.create(rig, "http", 40);
+  rig.box.env.TF_VAR_secret = SECRET;
+  rig.box.write("secret.tf", `${VARIABLE}resource "terraform_data" "holder" { input = var.secret }\n`);
+  // The other objects wait for the holder, so its result is in the journal before any of theirs.
+  rig.box.write("wait_override.tf", 'resource "restapi_object" "item" { force_new = [terraform_data.holder.id] }\n');
+  const run = await estate.midApply();
+  run.signalGroup("SIGKILL");
+  await run.done;
+  const paths = readdirSync(rig.box.root, { recursive: true, encoding: "utf8" }).filter(
+    (path) => !path.includes("terraform-provider-") && statSync(join(rig.box.root, path)).isFile(),
+  );
+  const leaks = paths.filter((path) => readFileSync(join(rig.box.root, path)).includes(SECRET));
+  rig.expect(leaks.length === 0, `the secret is in ${leaks.join(", ")}`);
+  return `in ${leaks.length} of ${paths.length} files`;
+}
+
 export const secretFaults: Faults = {
+  "secret-after-crash": afterCrash,
   "secret-modes": fileModes,
   "secret-log-tfvars": traceLog((box) => {
     box.write("secret.tfvars", `secret = "${SECRET}"\n`);
