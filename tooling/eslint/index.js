@@ -5,7 +5,7 @@ import typescript from "typescript-eslint";
 const processState = ["env", "cwd", "chdir", "exit", "exitCode", "argv", "stdin", "stdout", "stderr", "on", "once"];
 
 export default typescript.config(
-  { ignores: ["**/dist/", "**/terraform.d/", "**/.terraform/", "packages/cli/bundle/", "**/fixtures/"] },
+  { ignores: ["**/dist/", "**/terraform.d/", "**/.terraform/", "packages/cli/bundle/", "reference/", "**/fixtures/"] },
   js.configs.recommended,
   typescript.configs.recommended,
   {

@@ -1,6 +1,6 @@
 import { cpSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { emptyProject, names, npmInstall, root, run, scratch } from "./tools.js";
+import { emptyProject, names, npmInstall, readJson, root, run, scratch } from "./tools.js";
 
 const tarballs = scratch();
 const packed = JSON.parse(
@@ -24,6 +24,15 @@ function runExample(directory, code) {
   writeFileSync(join(directory, "example.mjs"), code);
   return run(directory, "node", "example.mjs");
 }
+
+it.each(names)("@yuba/%s says what it is, where it runs and how it is licensed", (folder) => {
+  expect(readJson(root, "packages", folder, "package.json")).toMatchObject({
+    description: expect.stringMatching(/\w/),
+    engines: { node: ">=20" },
+    license: "MPL-2.0",
+  });
+  expect(packed.find(({ name }) => name === `@yuba/${folder}`).files.map(({ path }) => path)).toContain("LICENSE");
+});
 
 it.each(names)("@yuba/%s works by itself from import and require, with types", (folder) => {
   const name = `@yuba/${folder}`;

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { satisfies } from "semver";
 import { freshRepository, names, readJson, root, run } from "./tools.js";
 
-it("changeset version moves a changed package's dependents, and keeps every range true", () => {
+it("changeset version moves a changed package's dependents and the command, and keeps every range true", () => {
   const directory = freshRepository();
   run(directory, "ln", "-s", join(root, "node_modules"), "node_modules");
   const manifests = () =>
@@ -26,4 +26,8 @@ it("changeset version moves a changed package's dependents, and keeps every rang
   const moved = [...second.keys()].filter((name) => second.get(name).version !== first.get(name).version);
   expect(moved).toEqual(expect.arrayContaining(["@yuba/planning", "@yuba/engine"]));
   expect(moved).not.toContain("@yuba/hcl");
+
+  // The command carries a copy of every layer, even of one that stays in range and that it does not name itself.
+  const third = release('"@yuba/lifecycle": patch');
+  expect(third.get("@yuba/cli").version).not.toBe(second.get("@yuba/cli").version);
 });
