@@ -1,4 +1,4 @@
-import { error } from "@yuba/diagnostics";
+import { error, errorOf } from "@yuba/diagnostics";
 import {
   defineProviderSchema,
   type Answer,
@@ -49,7 +49,12 @@ export function builtinProvider(options: BuiltinOptions): ProviderFactory {
     async import({ type, id }) {
       if (type !== DATA) return { objects: [], diagnostics: unknownType({ type }).diagnostics };
       if (id !== undefined) return { objects: [{ type, value: importData(id) }], diagnostics: [] };
-      return { objects: [], diagnostics: [error("Import by identity is not supported", `Give the ${DATA} an id.`)] };
+      return {
+        objects: [],
+        diagnostics: [
+          errorOf("provider-call-unsupported", "Import by identity is not supported", `Give the ${DATA} an id.`),
+        ],
+      };
     },
     read: async (request) => (request.type === REMOTE ? readRemoteState(request, options) : unknownType(request)),
     open: async (request) => unknownType(request),

@@ -3,6 +3,7 @@ import type { Answer, BlockDefinition, ObjectAnswer, ProviderDiagnostic } from "
 import { dynamicType, isMapping, nullValue, objectValue, stringType, type Value } from "@yuba/values";
 import { attribute, withAttributes } from "./objects.js";
 
+/** The backend that a `terraform_remote_state` names. */
 export interface BackendRequest {
   /** The backend's type, such as `s3`. */
   readonly backend: string;
@@ -10,12 +11,14 @@ export interface BackendRequest {
   readonly config: Value;
 }
 
+/** The state that a `terraform_remote_state` asks for. */
 export interface RemoteStateRequest extends BackendRequest {
   readonly workspace: string;
   /** The data source that asks, by which the `encryption` block chooses a method. */
   readonly address?: string;
 }
 
+/** How the built-in provider reaches other states. */
 export interface BuiltinOptions {
   /** The root outputs of another state, or nothing if there is no such state. */
   readRemoteState(request: RemoteStateRequest): Promise<Result<ReadonlyMap<string, Value> | undefined>>;
@@ -37,7 +40,7 @@ function at(name: string, diagnostic: ProviderDiagnostic): ProviderDiagnostic {
   return diagnostic.subject ? diagnostic : { path: [{ kind: "attribute", name }], ...diagnostic };
 }
 
-const SHAPE_SUMMARIES = { config: "Invalid backend configuration", defaults: "Invalid default values" };
+const SHAPE_SUMMARIES = { config: "Invalid backend configuration", defaults: "Defaults are not an object" };
 
 function checkShapes(config: Value): ProviderDiagnostic[] {
   return Object.entries(SHAPE_SUMMARIES).flatMap(([name, summary]) => {
@@ -85,7 +88,7 @@ export async function readRemoteState(
   if (hasErrors(stored.diagnostics)) return fail(...stored.diagnostics);
   if (!stored.value) {
     const detail = "The backend has no state for this workspace. Apply that configuration first.";
-    return fail(...stored.diagnostics, at("workspace", error("Unable to find remote state", detail)));
+    return fail(...stored.diagnostics, at("workspace", error("No such remote state", detail)));
   }
   const defaults = attribute(config, "defaults");
   const outputs = objectValue(new Map([...(isMapping(defaults) ? defaults.entries : []), ...stored.value]));

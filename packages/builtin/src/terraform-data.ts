@@ -1,4 +1,4 @@
-import { error } from "@yuba/diagnostics";
+import { error, errorOf } from "@yuba/diagnostics";
 import { blockType, defineBlock, emptyValue } from "@yuba/providers";
 import type { Answer, BlockDefinition, ChangeRequest, ObjectAnswer, Provider, RawObject } from "@yuba/providers";
 import { CodecError, decodeJson, dynamicType, identical, mapType, nullValue, objectType } from "@yuba/values";
@@ -35,7 +35,10 @@ function readStored({ json }: RawObject, type: Type): ObjectAnswer {
   } catch (cause) {
     if (!(cause instanceof CodecError)) throw cause;
     const detail = `The object in the state cannot be read: ${cause.message}.`;
-    return { value: nullValue(blockType(BLOCK)), diagnostics: [error("Invalid stored object", detail)] };
+    return {
+      value: nullValue(blockType(BLOCK)),
+      diagnostics: [errorOf("state-damaged", "Invalid stored object", detail)],
+    };
   }
 }
 
@@ -46,7 +49,10 @@ export function upgradeData(stored: RawObject): ObjectAnswer {
 export function moveToData(request: Parameters<Provider["move"]>[0]): ObjectAnswer {
   if (request.fromType !== "null_resource") {
     const detail = `A ${request.fromType} cannot become a terraform_data. Only a null_resource can.`;
-    return { value: nullValue(blockType(BLOCK)), diagnostics: [error("Unsupported move", detail)] };
+    return {
+      value: nullValue(blockType(BLOCK)),
+      diagnostics: [errorOf("provider-call-unsupported", "Unsupported move", detail)],
+    };
   }
   const old = readStored(request.stored, NULL_RESOURCE);
   if (old.diagnostics.length > 0) return old;

@@ -68,7 +68,7 @@ describe("terraform_remote_state", () => {
   });
 
   test.each([
-    [async () => ({ value: undefined, diagnostics: [] }), "Unable to find remote state.workspace"],
+    [async () => ({ value: undefined, diagnostics: [] }), "No such remote state.workspace"],
     [() => Promise.reject(new DiagnosticError(error("Down", ""))), "Down"],
   ])("a state that cannot be had is an error, even with defaults", async (readRemoteState, place) => {
     expect(places(await providerWith({ readRemoteState }).read({ type, config: source({ defaults: {} }) }))).toEqual([
@@ -81,7 +81,7 @@ describe("terraform_remote_state", () => {
     const validate = async (config) => places(await checking.validateResource({ mode: "data", type, config }));
     expect(await validate(source({}))).toEqual(["Bad.config"]);
     expect(await validate(objectValue(new Map(source({}).entries).set("config", unknownValue())))).toEqual([]);
-    expect(await validate(source({ defaults: "x" }))).toEqual(["Bad.config", "Invalid default values.defaults"]);
+    expect(await validate(source({ defaults: "x" }))).toEqual(["Bad.config", "Defaults are not an object.defaults"]);
   });
 });
 

@@ -9,13 +9,10 @@ import { ask } from "./terminal/prompts.js";
 import { installNarrator } from "./views/installing.js";
 import { reminders } from "./views/reminders.js";
 
-const EVENTS_OF_LARGE_RUN = 100;
-
 /** The engine for the working directory, as the flags and the environment set it up. */
 export function engineFor(cli: Invocation, { onEvent, ...overrides }: Partial<EngineOptions> = {}): Engine {
   const { io, flags, view } = cli;
   const remind = view.reminder && reminders((task, milliseconds) => view.reminder?.(task, milliseconds));
-  let events = 0;
   const narrate = installNarrator(flags.all("platform").length > 0);
   // These are named from where the command was typed, whatever -chdir says.
   const anchored = ["TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"].flatMap((name) =>
@@ -37,7 +34,6 @@ export function engineFor(cli: Invocation, { onEvent, ...overrides }: Partial<En
     ...logOptions(cli),
     onEvent(event) {
       if ("task" in event) {
-        if (++events === EVENTS_OF_LARGE_RUN) io.onLargeRun?.();
         view.progress?.(event);
         remind?.(event);
       } else if (event.type === "install") {

@@ -1,5 +1,5 @@
 import { closeSync, fchmodSync, fstatSync, openSync, readFileSync, writeFileSync } from "node:fs";
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import type { Invocation } from "./invocation.js";
 
 const REASONS: Readonly<Record<string, string>> = {
@@ -11,7 +11,7 @@ const REASONS: Readonly<Record<string, string>> = {
 
 export function fileError(summary: string, name: string, thrown: unknown): DiagnosticError {
   const { code = "", message } = thrown as NodeJS.ErrnoException;
-  return new DiagnosticError(error(summary, `${name}: ${REASONS[code] ?? message}.`));
+  return new DiagnosticError(errorOf("system", summary, `${name}: ${REASONS[code] ?? message}.`));
 }
 
 /** Reads a file that the command line names. `what` says what it was meant to be. */

@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { resolve } from "node:path";
-import { DiagnosticError, error, type Diagnostic } from "@yuba/diagnostics";
+import { DiagnosticError, error, errorOf, type Diagnostic } from "@yuba/diagnostics";
 import type { Outcome } from "@yuba/engine";
 import { Flags, type Parsed } from "./args/flags.js";
 import type { Io } from "./io.js";
@@ -10,7 +10,7 @@ import { PlainView } from "./views/plain.js";
 import type { View } from "./views/view.js";
 
 /** Ends a command whose errors have been shown. */
-export class Failed extends Error {}
+export class AlreadyReported extends Error {}
 
 /** One run of one command: its flags, its surroundings, and where it reports. */
 export class Invocation {
@@ -39,7 +39,7 @@ export class Invocation {
         abandon(1);
       };
       io.interrupt?.addEventListener("abort", () => {
-        if (!this.#graceful) leave([error("Interrupted", "")]);
+        if (!this.#graceful) leave([errorOf("interrupted", "Interrupted", "")]);
         else if (!this.#closed && !(io.interrupt?.reason instanceof DiagnosticError))
           this.view.note("\nInterrupt received. Stopping gracefully; interrupt again to exit at once.");
       });
@@ -47,7 +47,11 @@ export class Invocation {
         const reason: unknown = io.quit?.reason;
         const detail =
           "Yuba did not wait for its providers. Every change that was confirmed is in the journal, and the next command recovers it. A remote lock may be left.";
-        leave(reason instanceof DiagnosticError ? reason.diagnostics : [error("Interrupted twice", detail)]);
+        leave(
+          reason instanceof DiagnosticError
+            ? reason.diagnostics
+            : [errorOf("interrupted", "Interrupted twice", detail)],
+        );
       });
     });
   }
@@ -88,7 +92,7 @@ export class Invocation {
   /** Shows an outcome's diagnostics, and ends the command if it failed. */
   need<T>(outcome: Outcome<T>): T {
     this.view.diagnostics(outcome.diagnostics);
-    if (!outcome.ok) throw new Failed();
+    if (!outcome.ok) throw new AlreadyReported();
     return outcome.value;
   }
 

@@ -1,6 +1,8 @@
 import type { Readable, Writable } from "node:stream";
 
+/** Standard input, which may be a terminal. */
 export type InputStream = Readable & { readonly isTTY?: boolean };
+/** Standard output or error, which may be a terminal. */
 export type OutputStream = Writable & { readonly isTTY?: boolean; readonly columns?: number; readonly rows?: number };
 export type Environment = Readonly<Record<string, string | undefined>>;
 
@@ -16,6 +18,4 @@ export interface Io {
   readonly interrupt?: AbortSignal;
   /** The second: `run` gives 1 at once, and the process is expected to exit. */
   readonly quit?: AbortSignal;
-  /** Called once, when a run turns out to work on many objects. */
-  readonly onLargeRun?: () => void;
 }

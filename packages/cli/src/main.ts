@@ -1,6 +1,6 @@
 import { DiagnosticError, diagnosticsOf } from "@yuba/diagnostics";
 import { run } from "./run.js";
-import { optimiseLater, tuneRuntime } from "./runtime.js";
+import { tuneRuntime } from "./runtime.js";
 
 /** One Ctrl-C can arrive twice: from the terminal, and from a wrapper such as npm that passes it on. */
 const ECHO_MS = 200;
@@ -39,5 +39,4 @@ void run(process.argv.slice(2), {
   stderr: process.stderr,
   interrupt: interrupt.signal,
   quit: quit.signal,
-  onLargeRun: optimiseLater,
 }).then((code) => process.exit(code));

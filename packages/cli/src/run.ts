@@ -1,7 +1,7 @@
-import { DiagnosticError, diagnosticsOf, error } from "@yuba/diagnostics";
+import { DiagnosticError, diagnosticsOf } from "@yuba/diagnostics";
 import { parseFlags } from "./args/flags.js";
 import { route } from "./args/route.js";
-import { Failed, Invocation } from "./invocation.js";
+import { AlreadyReported, Invocation } from "./invocation.js";
 import type { Io } from "./io.js";
 import { checkOutputFiles } from "./output-files.js";
 import { Terminal } from "./terminal/terminal.js";
@@ -14,7 +14,7 @@ export async function run(argv: readonly string[], io: Io): Promise<number> {
   try {
     code = await Promise.race([dispatch(argv, cli), cli.abandoned]);
   } catch (thrown) {
-    if (!(thrown instanceof Failed)) cli.view.diagnostics(diagnosticsOf(thrown));
+    if (!(thrown instanceof AlreadyReported)) cli.view.diagnostics(diagnosticsOf(thrown));
   }
   const reason: unknown = io.interrupt?.reason;
   if (reason instanceof DiagnosticError) cli.view.diagnostics(reason.diagnostics);
@@ -43,7 +43,7 @@ async function dispatch(argv: readonly string[], cli: Invocation): Promise<numbe
   if (env.OTEL_TRACES_EXPORTER === "otlp")
     cli.tracing = await (await import("./telemetry/tracing.js")).startTracing(env);
   if (diagnostics.length + refusals.length > 0) throw new DiagnosticError([...diagnostics, ...refusals]);
-  if (!command.load) throw new DiagnosticError(error("Missing subcommand", `See "yuba ${command.name} -help".`));
-  const handler = await command.load();
+  // A command that only groups others is routed to its help.
+  const handler = await command.load!();
   return (await cli.traced(() => handler(cli))) ?? 0;
 }

@@ -7,7 +7,6 @@ const NEWEST_TUNED = 24;
 const MAJOR = Number.parseInt(process.versions.node, 10);
 
 const LARGE_HEAP = 100 * 2 ** 20;
-const HEAP_OF_LONG_RUN = 32 * 2 ** 20;
 const WATCH_MS = 250;
 
 function setFlag(flag: string): void {
@@ -43,13 +42,4 @@ export function bindPlainly(onFirstRequest: () => void): void {
 
 export function tuneRuntime(): void {
   if (MAJOR <= NEWEST_TUNED) bindPlainly(keepHeapSmall);
-}
-
-/** On two cores, Node.js 20's optimising compiler takes more time from a run of a few seconds than it gives back. */
-export function optimiseLater(): void {
-  const { availableParallelism } = require("node:os") as typeof import("node:os");
-  if (MAJOR !== 20 || availableParallelism() > 2) return;
-  setFlag("--interrupt-budget=300000");
-  // Inlining is most of that time. It pays in a run of many thousands of instances, whose heap is already larger.
-  if (process.memoryUsage().heapUsed < HEAP_OF_LONG_RUN) setFlag("--no-turbo-inlining");
 }

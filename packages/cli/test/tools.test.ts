@@ -1,5 +1,5 @@
 import { PassThrough } from "node:stream";
-import { Entry } from "../src/console/entry.js";
+import { ExpressionLines } from "../src/console/expression-lines.js";
 import { project, until } from "./harness.js";
 
 describe("fmt", () => {
@@ -44,7 +44,7 @@ describe("console", () => {
     ["1 # (", true],
     ["1 +\\", false],
     ["1)", true],
-  ])("%s is a whole entry: %p", (line, whole) => expect(new Entry().add(line) !== undefined).toBe(whole));
+  ])("%s is a whole entry: %p", (line, whole) => expect(new ExpressionLines().add(line) !== undefined).toBe(whole));
 
   test("piped expressions are answered up to the first error", async () => {
     const input = "var.size\nupper(\nlocal.server.name)\ntype([1])\nvar.absent\n1\n";

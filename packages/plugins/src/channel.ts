@@ -1,6 +1,5 @@
 import type * as Grpc from "@grpc/grpc-js";
 import { DirectCaller } from "./direct-call.js";
-import { pinnedCredentials } from "./pinned-tls.js";
 import type { Endpoint } from "./process/handshake.js";
 import type { Certificate } from "./wire/certificate.js";
 import { OUTPUT, OUTPUT_PATH } from "./wire/methods.js";
@@ -28,11 +27,12 @@ const OPTIONS: Grpc.ChannelOptions = {
   "grpc.use_local_subchannel_pool": 1,
   "grpc.service_config_disable_resolution": 1,
   "grpc.default_authority": HOST,
+  "grpc.ssl_target_name_override": HOST,
   // The channel does not see direct calls, and would take one that lasts half an hour for idleness.
   "grpc.client_idle_timeout_ms": 2 ** 31 - 1,
 };
 
-const asIs = (bytes: Buffer): Buffer => bytes;
+export const asIs = (bytes: Buffer): Buffer => bytes;
 
 /** A gRPC connection that carries bytes. */
 export class Channel {
@@ -44,7 +44,13 @@ export class Channel {
     const grpc = loadGrpc();
     const target = network === "unix" ? `unix:${address}` : address;
     const credentials =
-      certificate && own ? pinnedCredentials(grpc, own, certificate) : grpc.credentials.createInsecure();
+      certificate && own
+        ? grpc.credentials.createSsl(
+            Buffer.from(certificate),
+            Buffer.from(own.privateKey),
+            Buffer.from(own.certificate),
+          )
+        : grpc.credentials.createInsecure();
     this.#client = new grpc.Client(target, credentials, OPTIONS);
     this.#direct = new DirectCaller(this.#client.getChannel(), new grpc.Metadata(), HOST);
   }

@@ -1,5 +1,5 @@
 import type { ServiceError } from "@grpc/grpc-js";
-import { DiagnosticError, error, type Diagnostic } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf, type Diagnostic } from "@yuba/diagnostics";
 import type { ProviderSchema } from "@yuba/providers";
 import { isDisconnection, UNIMPLEMENTED } from "./channel.js";
 import type { Connection } from "./connection.js";
@@ -48,7 +48,7 @@ export class Client {
   explain(cause: unknown): readonly Diagnostic[] {
     if (cause instanceof DiagnosticError) return cause.diagnostics;
     const detail = `A value or message could not pass between Yuba and the provider ${this.name}: ${(cause as Error).message}.`;
-    return [error("Invalid exchange with a provider", detail)];
+    return [errorOf("provider-reported", "Invalid exchange with a provider", detail)];
   }
 
   #askForSchema(): Promise<RawSchema> {
@@ -76,15 +76,19 @@ export class Client {
   async #failure(method: Method, cause: ServiceError): Promise<Diagnostic> {
     if (cause.code === UNIMPLEMENTED) {
       const detail = `The provider ${this.name} does not support ${method}. A newer version of it may.`;
-      return { ...error("Unsupported provider call", detail), code: UNSUPPORTED };
+      return errorOf(UNSUPPORTED, "Unsupported provider call", detail);
     }
-    const ending = isDisconnection(cause) ? await this.connection.postMortem() : undefined;
-    const failure = ending
-      ? error("Provider stopped unexpectedly", `The provider ${this.name} did not answer ${method}: ${ending}`)
-      : error(
+    const ending = isDisconnection(cause) ? await this.connection.exitReport() : undefined;
+    return ending
+      ? errorOf(
+          "provider-failed",
+          "Provider stopped unexpectedly",
+          `The provider ${this.name} did not answer ${method}: ${ending}`,
+        )
+      : errorOf(
+          "provider-failed",
           "Provider call failed",
           `${method} failed in the provider ${this.name}: ${cause.details ?? cause.message}`,
         );
-    return { ...failure, code: "provider-failed" };
   }
 }

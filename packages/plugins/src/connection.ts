@@ -13,7 +13,7 @@ export interface Connection {
   /** Whether `link` would answer at once. */
   readonly linked: boolean;
   /** After a broken call: how the provider ended, if it has. */
-  postMortem(): Promise<string | undefined>;
+  exitReport(): Promise<string | undefined>;
   /** With `gently`, the provider is given a moment to tidy up. */
   close(options: { gently: boolean }): Promise<void>;
 }

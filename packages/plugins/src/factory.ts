@@ -9,6 +9,7 @@ import { SchemaSource } from "./schema/source.js";
 import { createCertificate, type Certificate } from "./wire/certificate.js";
 import { MAGIC_COOKIE } from "./wire/methods.js";
 
+/** Which provider binary to run, and in what surroundings. */
 export interface PluginOptions {
   readonly executable: string;
   /** The provider's source, such as `registry.opentofu.org/hashicorp/aws`. */

@@ -1,9 +1,9 @@
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import { Channel, loadGrpc } from "./channel.js";
 import type { Connection, Link } from "./connection.js";
 import type { Endpoint } from "./process/handshake.js";
 import { ProviderOutput } from "./process/output.js";
-import { within } from "./process/patience.js";
+import { within } from "./process/idle-time.js";
 import { PluginProcess, type Launch } from "./process/plugin-process.js";
 import type { Certificate } from "./wire/certificate.js";
 import { SHUTDOWN_PATH } from "./wire/methods.js";
@@ -27,8 +27,8 @@ export class LaunchedConnection implements Connection {
     this.#linking = Promise.race([this.#process.endpoint, this.#process.ended]).then(async (outcome) => {
       const link = typeof outcome === "string" || this.#closing ? undefined : this.#connect(outcome, certificate);
       if (link) return link;
-      const detail = `The provider ${name} did not start: ${await this.#epitaph()}`;
-      throw new DiagnosticError({ ...error("Provider failed to start", detail), code: "provider-failed" });
+      const detail = `The provider ${name} did not start: ${await this.#describeExit()}`;
+      throw new DiagnosticError(errorOf("provider-failed", "Provider failed to start", detail));
     });
     // A provider that is never called may fail unnoticed.
     this.#linking.catch(() => {});
@@ -42,8 +42,8 @@ export class LaunchedConnection implements Connection {
     return this.#linking;
   }
 
-  async postMortem(): Promise<string | undefined> {
-    return (await within(EXIT_AFTER_DISCONNECTION_MS, this.#process.ended)) ? this.#epitaph() : undefined;
+  async exitReport(): Promise<string | undefined> {
+    return (await within(EXIT_AFTER_DISCONNECTION_MS, this.#process.ended)) ? this.#describeExit() : undefined;
   }
 
   close({ gently }: { gently: boolean }): Promise<void> {
@@ -62,7 +62,7 @@ export class LaunchedConnection implements Connection {
     }
   }
 
-  async #epitaph(): Promise<string> {
+  async #describeExit(): Promise<string> {
     const [reason, tail] = [await this.#process.ended, this.#output.tail()];
     return tail ? `${reason}. The end of its output:\n\n${tail}` : `${reason}.`;
   }

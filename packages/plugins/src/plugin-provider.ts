@@ -1,4 +1,4 @@
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { DiagnosticError, error, errorOf } from "@yuba/diagnostics";
 import { blockType } from "@yuba/providers";
 import type { Answer, ChangeAnswer, ChangeRequest, FunctionAnswer, FunctionSchema } from "@yuba/providers";
 import type { ObjectAnswer, Provider, ProviderSchema, Renewal } from "@yuba/providers";
@@ -146,7 +146,10 @@ export class PluginProvider implements Provider {
       const identityType = identity && (await this.#identityType(type));
       if (identity && !identityType) {
         const detail = `The provider ${this.#client.name} cannot import ${type} by identity. Give an id instead.`;
-        return { objects: [], diagnostics: [error("Import by identity is not supported", detail)] };
+        return {
+          objects: [],
+          diagnostics: [errorOf("provider-call-unsupported", "Import by identity is not supported", detail)],
+        };
       }
       const packed = identity && identityType && { value: packValue(identity, withoutOptional(identityType)) };
       const request = { type, id, identity: packed, capabilities: this.#capabilities };

@@ -26,7 +26,7 @@ export function reattachedFactory({ name, onCall, ...endpoint }: ReattachOptions
       get linked() {
         return link !== undefined;
       },
-      postMortem: async () => undefined,
+      exitReport: async () => undefined,
       close: async () => link?.channel.close(),
     };
     return new PluginProvider(new Client(name, connection, schemas, onCall));

@@ -2,12 +2,16 @@ import { spawn } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { promisify } from "node:util";
+import { Server, ServerCredentials } from "@grpc/grpc-js";
 import { emptyValue } from "@yuba/providers";
 import { writeTestProvider } from "@yuba/test-provider";
 import { buildSync } from "esbuild";
 import { Channel } from "../src/channel.js";
-import { parseReattachedProviders, reattachedFactory, wire } from "../src/index.js";
+import { parseReattachedProviders, reattachedFactory } from "../src/index.js";
 import { parseHandshake } from "../src/process/handshake.js";
+import { createCertificate } from "../src/wire/certificate.js";
+import { MAGIC_COOKIE, methodPath } from "../src/wire/methods.js";
 import { eventually, factoryOf, folder, linesOf } from "./support.js";
 
 const executable = writeTestProvider(folder());
@@ -80,7 +84,7 @@ test.each([
 
 /** The test provider, started by the test itself. */
 async function withRunning(env, use) {
-  const child = spawn(executable, { env: { ...wire.magicCookie, TMPDIR: folder(), ...env } });
+  const child = spawn(executable, { env: { ...MAGIC_COOKIE, TMPDIR: folder(), ...env } });
   try {
     await use(String(await once(child.stdout, "data")), child);
   } finally {
@@ -89,18 +93,33 @@ async function withRunning(env, use) {
 }
 
 test("each end trusts only the other's certificate", async () => {
-  const [own, stranger] = [wire.createCertificate(), wire.createCertificate()];
+  const [own, stranger] = [createCertificate(), createCertificate()];
   await withRunning({ PLUGIN_CLIENT_CERT: own.certificate }, async (line) => {
     const endpoint = parseHandshake(line);
     async function answers(server, client) {
       const channel = new Channel({ ...endpoint, certificate: server.certificate }, client);
-      const answer = await channel.call(wire.methodPath(6, "StopProvider"), Buffer.alloc(0)).catch(() => undefined);
+      const answer = await channel.call(methodPath(6, "StopProvider"), Buffer.alloc(0)).catch(() => undefined);
       channel.close();
       return answer !== undefined;
     }
     const outcomes = [await answers(endpoint, own), await answers(endpoint, stranger), await answers(stranger, own)];
     expect(outcomes).toEqual([true, false, false]);
   });
+});
+
+test("a call that a provider does not implement is reported as that", async () => {
+  const server = new Server();
+  const port = await promisify(server.bindAsync).call(server, "127.0.0.1:0", ServerCredentials.createInsecure());
+  const provider = reattachedFactory({
+    name: "a.test/b/c",
+    protocol: 6,
+    network: "tcp",
+    address: `127.0.0.1:${port}`,
+  })();
+  const { diagnostics } = await provider.read({ type: "x" });
+  await provider.close();
+  server.forceShutdown();
+  expect(diagnostics).toMatchObject([{ code: "provider-call-unsupported" }]);
 });
 
 test("a reattached provider is used and left running", async () => {

@@ -1,6 +1,7 @@
 import { X509Certificate } from "node:crypto";
 import fc from "fast-check";
-import { wire } from "../src/index.js";
+import { createCertificate } from "../src/wire/certificate.js";
+import { decode, encode } from "../src/wire/protobuf.js";
 
 const INNER = { number: [1, "int"] };
 const MESSAGE = { ...INNER, text: [2, "string"], inner: [3, INNER, "repeated"], flag: [16, "bool"] };
@@ -13,8 +14,8 @@ test.each([
   [{ inner: [{ number: 1 }, {}] }, "1a0208011a00"],
   [{ flag: true }, "800101"],
 ])("%j is %s", (data, hex) => {
-  expect(wire.encode(MESSAGE, data).toString("hex")).toBe(hex);
-  expect(wire.decode(MESSAGE, Buffer.from(hex, "hex"))).toEqual(data);
+  expect(encode(MESSAGE, data).toString("hex")).toBe(hex);
+  expect(decode(MESSAGE, Buffer.from(hex, "hex"))).toEqual(data);
 });
 
 test("whatever is encoded decodes to the same", () => {
@@ -23,21 +24,21 @@ test("whatever is encoded decodes to the same", () => {
     text: fc.string({ unit: "binary", size: "large" }),
     inner: fc.array(inner, { minLength: 1 }),
   });
-  const same = (each) => expect(wire.decode(MESSAGE, wire.encode(MESSAGE, each))).toEqual(each);
+  const same = (each) => expect(decode(MESSAGE, encode(MESSAGE, each))).toEqual(each);
   fc.assert(fc.property(data, same), { seed: 1 });
 });
 
 test("unknown fields of each wire type are passed over", () => {
   const unknown = ["2001", "290102030405060708", "32026869", "3d01020304"].join("");
-  expect(wire.decode(MESSAGE, Buffer.from(`${unknown}0807`, "hex"))).toEqual({ number: 7 });
+  expect(decode(MESSAGE, Buffer.from(`${unknown}0807`, "hex"))).toEqual({ number: 7 });
 });
 
 test.each(["08", "0880", "1205ab", "1a0208", "1a01089601", "23", "29ff"])("%s is malformed", (hex) => {
-  expect(() => wire.decode(MESSAGE, Buffer.from(hex, "hex"))).toThrow(/malformed/);
+  expect(() => decode(MESSAGE, Buffer.from(hex, "hex"))).toThrow(/malformed/);
 });
 
 test("a certificate is for localhost, signed by its own key", () => {
-  const { certificate, handshakeField } = wire.createCertificate();
+  const { certificate, handshakeField } = createCertificate();
   const parsed = new X509Certificate(certificate);
   expect([parsed.checkHost("localhost"), parsed.verify(parsed.publicKey)]).toEqual(["localhost", true]);
   expect(parsed.raw.equals(Buffer.from(handshakeField, "base64"))).toBe(true);

@@ -90,7 +90,7 @@ describe.each([5, 6])("protocol %d", (protocol) => {
       "No such file.path",
       "Unknown resource type",
       "Invalid exchange with a provider",
-      "Unsupported provider call",
+      "Unsupported move",
     ]);
   });
 

@@ -1,20 +1,10 @@
+import { servePlugin, type PluginHost } from "@yuba/plugins";
 import type { ProviderFactory, ProviderSchema } from "@yuba/providers";
 import type { Attributes } from "./attribute.js";
 import type { DataSourceDefinition, EphemeralDefinition, FunctionDefinition } from "./definitions.js";
-import type { Parts, ProviderDefinition, ResourceDefinition } from "./definitions.js";
+import type { Definitions, ProviderDefinition, ResourceDefinition } from "./definitions.js";
 import { createProvider } from "./in-process.js";
 import { schemaOf } from "./schema.js";
-
-/** What a plugin needs of its process. Node.js's `process` is one. */
-export interface PluginHost {
-  readonly env: Readonly<Record<string, string | undefined>>;
-  readonly pid: number;
-  readonly platform: string;
-  readonly stdout: { write(text: string): unknown };
-  readonly stderr: { write(text: string): unknown };
-  on(signal: "SIGINT", listener: () => void): unknown;
-  exit(code: number): void;
-}
 
 /** A provider. Each method that adds to it gives a new one, and throws a `TypeError` for a schema that cannot work. */
 export interface ProviderBuilder<Client> {
@@ -31,26 +21,29 @@ export interface ProviderBuilder<Client> {
   serve(host: PluginHost): Promise<void>;
 }
 
-function builderOf<Client>(parts: Parts): ProviderBuilder<Client> {
+function builderOf<Client>(definitions: Definitions): ProviderBuilder<Client> {
   let schema: ProviderSchema | undefined;
-  const wholeSchema = (): ProviderSchema => (schema ??= schemaOf(parts));
-  const adder = (kind: Exclude<keyof Parts, "provider">) => (name: string, definition: object) => {
-    if (parts[kind].has(name)) throw new TypeError(`The provider already has "${name}".`);
-    schemaOf({ ...NO_PARTS, [kind]: new Map([[name, definition]]) });
-    return builderOf<Client>({ ...parts, [kind]: new Map<string, object>(parts[kind]).set(name, definition) });
+  const wholeSchema = (): ProviderSchema => (schema ??= schemaOf(definitions));
+  const adder = (kind: Exclude<keyof Definitions, "provider">) => (name: string, definition: object) => {
+    if (definitions[kind].has(name)) throw new TypeError(`The provider already has "${name}".`);
+    schemaOf({ ...NO_DEFINITIONS, [kind]: new Map([[name, definition]]) });
+    return builderOf<Client>({
+      ...definitions,
+      [kind]: new Map<string, object>(definitions[kind]).set(name, definition),
+    });
   };
-  const factory: ProviderFactory = () => createProvider(parts, wholeSchema());
+  const factory: ProviderFactory = () => createProvider(definitions, wholeSchema());
   return {
     resource: adder("managed"),
     dataSource: adder("data"),
     ephemeral: adder("ephemeral"),
     function: adder("functions"),
     factory,
-    serve: async (host) => (await import("./serve.js")).serve(factory(), wholeSchema(), host),
+    serve: (host) => servePlugin(factory(), host),
   };
 }
 
-const NO_PARTS: Parts = {
+const NO_DEFINITIONS: Definitions = {
   provider: {},
   managed: new Map(),
   data: new Map(),
@@ -58,10 +51,11 @@ const NO_PARTS: Parts = {
   functions: new Map(),
 };
 
+/** Starts a provider from its settings and the client that it makes of them. */
 export function defineProvider<A extends Attributes, Client = undefined>(
   definition: ProviderDefinition<A, Client> = {},
 ): ProviderBuilder<Client> {
-  const parts = { ...NO_PARTS, provider: definition as Parts["provider"] };
-  schemaOf(parts);
-  return builderOf(parts);
+  const definitions = { ...NO_DEFINITIONS, provider: definition as Definitions["provider"] };
+  schemaOf(definitions);
+  return builderOf(definitions);
 }

@@ -19,12 +19,14 @@ export interface CreateContext<A extends Attributes, Client> extends Context<Cli
 /** What a handler gives when there are computed attributes; nothing need be given when there are none. */
 export type Answer<A extends Attributes> = Awaitable<object extends Computed<A> ? Computed<A> | void : Computed<A>>;
 
+/** A provider's own settings, and how it connects. */
 export interface ProviderDefinition<A extends Attributes, Client> {
   /** The arguments of the `provider` block. */
   readonly settings?: A;
   configure?(settings: Config<A>): Awaitable<Client>;
 }
 
+/** A managed resource type: its attributes, and the handlers of its objects' lives. */
 export interface ResourceDefinition<A extends Attributes, Client> {
   readonly description?: string;
   readonly attributes: A;
@@ -42,6 +44,7 @@ export interface ResourceDefinition<A extends Attributes, Client> {
   upgrade?(stored: Record<string, unknown>, version: number): Partial<State<A>>;
 }
 
+/** A data source: its attributes, and how to read them. */
 export interface DataSourceDefinition<A extends Attributes, Client> {
   readonly description?: string;
   readonly attributes: A;
@@ -55,6 +58,7 @@ export interface Opened<A extends Attributes, Handle> {
   readonly renewAt?: Date;
 }
 
+/** An ephemeral resource type, whose objects last for one run and are stored nowhere. */
 export interface EphemeralDefinition<A extends Attributes, Handle, Client> {
   readonly description?: string;
   readonly attributes: A;
@@ -64,6 +68,7 @@ export interface EphemeralDefinition<A extends Attributes, Handle, Client> {
   close?(handle: Handle, context: Context<Client>): Awaitable<unknown>;
 }
 
+/** A function that configurations call as `provider::NAME::FUNCTION`. */
 export interface FunctionDefinition<A extends Attributes, T> {
   readonly description?: string;
   /** In the order of the call's arguments. An optional one may be given null. */
@@ -74,7 +79,7 @@ export interface FunctionDefinition<A extends Attributes, T> {
 }
 
 /** All that a provider was given, with the types that mattered only to its author forgotten. */
-export interface Parts {
+export interface Definitions {
   readonly provider: ProviderDefinition<Attributes, unknown>;
   readonly managed: ReadonlyMap<string, ResourceDefinition<Attributes, unknown>>;
   readonly data: ReadonlyMap<string, DataSourceDefinition<Attributes, unknown>>;

@@ -1,8 +1,8 @@
-import { DiagnosticError, error, warning } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf, warningOf } from "@yuba/diagnostics";
 import type { Answer, PrivateData, Provider, ProviderDiagnostic, ProviderSchema, Renewal } from "@yuba/providers";
 import { nullValue, parseJson, toPlain, unknownValue, valueFromJson, type JsonObject, type Value } from "@yuba/values";
 import type { Attributes } from "./attribute.js";
-import type { Awaitable, Context, Parts } from "./definitions.js";
+import type { Awaitable, Context, Definitions } from "./definitions.js";
 import { apply, expected, plan, refresh, upgraded } from "./managed.js";
 import { build, complete, nullObject, overlay, plainConfig, typed, validate } from "./objects.js";
 
@@ -25,8 +25,8 @@ function decodeStored(attributes: Attributes, json: string): Value {
 }
 
 /** The `Provider` interface over a definition's handlers. Nothing that they throw gets out. */
-export function createProvider(parts: Parts, schema: ProviderSchema): Provider {
-  const settings = parts.provider.settings ?? {};
+export function createProvider(definitions: Definitions, schema: ProviderSchema): Provider {
+  const settings = definitions.provider.settings ?? {};
   const stopping = new AbortController();
   let configured: { readonly client: unknown } | undefined;
   let mayDefer = false;
@@ -41,13 +41,16 @@ export function createProvider(parts: Parts, schema: ProviderSchema): Provider {
     const context = {
       client: configured?.client,
       signal: stopping.signal,
-      warn: (text: string, detail = "") => void warnings.push(warning(text, detail)),
+      warn: (text: string, detail = "") => warnings.push(warningOf("provider-reported", text, detail)),
     };
     try {
       const answer = await work(context);
       return { ...answer, diagnostics: [...warnings, ...(answer.diagnostics ?? [])] };
     } catch (thrown) {
-      const errors = thrown instanceof DiagnosticError ? thrown.diagnostics : [error(summary, messageOf(thrown))];
+      const errors =
+        thrown instanceof DiagnosticError
+          ? thrown.diagnostics
+          : [errorOf("provider-reported", summary, messageOf(thrown))];
       return { ...failed, diagnostics: [...warnings, ...errors] };
     }
   }
@@ -61,7 +64,7 @@ export function createProvider(parts: Parts, schema: ProviderSchema): Provider {
     if (configured) return attempt<T>(summary, failed, work);
     if (mayDefer) return { ...failed, deferred: "provider_config_unknown", diagnostics: [] };
     const detail = "The provider's settings are not known yet. Apply what they depend on first.";
-    return { ...failed, diagnostics: [error(summary, detail)] };
+    return { ...failed, diagnostics: [errorOf("provider-reported", summary, detail)] };
   }
 
   return {
@@ -72,40 +75,46 @@ export function createProvider(parts: Parts, schema: ProviderSchema): Provider {
       attempt("Cannot configure the provider", {}, async () => {
         mayDefer = options?.allowDeferral ?? false;
         if (config.whollyKnown)
-          configured = { client: await parts.provider.configure?.(plainConfig(settings, config)) };
+          configured = { client: await definitions.provider.configure?.(plainConfig(settings, config)) };
         return {};
       }),
     validateResource: ({ mode, type, config }) =>
       attempt(`Invalid ${type}`, {}, () => ({
-        diagnostics: validate(find<{ attributes: Attributes }>(parts[mode], type).attributes, config),
+        diagnostics: validate(find<{ attributes: Attributes }>(definitions[mode], type).attributes, config),
       })),
     upgrade: ({ type, stored }) =>
       attempt(`Cannot read the stored ${type}`, { value: nullValue() as Value }, () => {
-        const resource = find(parts.managed, type);
+        const resource = find(definitions.managed, type);
         return { value: upgraded(resource, stored, (json) => decodeStored(resource.attributes, json)) };
       }),
     move: async ({ type, fromType }) => ({
       value: nullValue(),
-      diagnostics: [error("Unsupported move", `The provider cannot turn a ${fromType} into a ${type}.`)],
+      diagnostics: [
+        errorOf(
+          "provider-call-unsupported",
+          "Unsupported move",
+          `The provider cannot turn a ${fromType} into a ${type}.`,
+        ),
+      ],
     }),
     refresh: ({ type, prior }) =>
       withClient(`Cannot read the ${type}`, { value: prior }, async (context) => ({
-        value: await refresh(find(parts.managed, type), prior, context),
+        value: await refresh(find(definitions.managed, type), prior, context),
       })),
     plan: (request) =>
       attempt(`Cannot plan the ${request.type}`, { value: request.prior }, () =>
-        plan(find(parts.managed, request.type), request),
+        plan(find(definitions.managed, request.type), request),
       ),
     apply(request) {
       const verb = request.next.kind === "null" ? "delete" : request.prior.kind === "null" ? "create" : "update";
       const left = { value: request.prior };
       return withClient(`Cannot ${verb} the ${request.type}`, left, (context) =>
-        apply(find(parts.managed, request.type), request, context, (value) => (left.value = value)),
+        apply(find(definitions.managed, request.type), request, context, (value) => (left.value = value)),
       );
     },
     import: ({ type, id }) =>
       withClient(`Cannot import the ${type}`, { objects: [] as { type: string; value: Value }[] }, async (context) => {
-        const resource = find(parts.managed, type);
+        const resource = find(definitions.managed, type);
         if (!resource.import || id === undefined)
           throw new Error(`It cannot be imported${resource.import ? " by identity" : ""}.`);
         const value = overlay(resource.attributes, nullObject(resource.attributes), await resource.import(id, context));
@@ -113,13 +122,13 @@ export function createProvider(parts: Parts, schema: ProviderSchema): Provider {
       }),
     read: ({ type, config }) =>
       withClient(`Cannot read the ${type}`, { value: config }, async (context) => {
-        const source = find(parts.data, type);
+        const source = find(definitions.data, type);
         const answer = await source.read(plainConfig(source.attributes, config), context);
         return complete(source.attributes, expected(source.attributes, config), answer);
       }),
     open: ({ type, config }) =>
       withClient(`Cannot open the ${type}`, { value: config }, async (context) => {
-        const resource = find(parts.ephemeral, type);
+        const resource = find(definitions.ephemeral, type);
         const { values, handle, renewAt } = await resource.open(plainConfig(resource.attributes, config), context);
         return {
           ...complete(resource.attributes, expected(resource.attributes, config), values),
@@ -130,16 +139,16 @@ export function createProvider(parts: Parts, schema: ProviderSchema): Provider {
     renew: (lease) =>
       withClient<Omit<Renewal, "diagnostics">>(`Cannot renew the ${lease.type}`, {}, async (context) => ({
         private: lease.private,
-        renewAt: (await find(parts.ephemeral, lease.type).renew?.(unpack(lease.private), context)) ?? undefined,
+        renewAt: (await find(definitions.ephemeral, lease.type).renew?.(unpack(lease.private), context)) ?? undefined,
       })),
     release: (lease) =>
       withClient(`Cannot close the ${lease.type}`, {}, async (context) => {
-        await find(parts.ephemeral, lease.type).close?.(unpack(lease.private), context);
+        await find(definitions.ephemeral, lease.type).close?.(unpack(lease.private), context);
         return {};
       }),
     async call({ name, arguments: values }) {
       try {
-        const definition = find(parts.functions, name);
+        const definition = find(definitions.functions, name);
         const { traits } = definition.returns;
         if (!values.every((value) => value.whollyKnown)) return { value: unknownValue(traits.type) };
         const parameters = Object.entries(definition.parameters);

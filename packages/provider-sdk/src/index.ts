@@ -1,7 +1,7 @@
 export { t } from "./attribute.js";
 export type { Attribute, Attributes, Computed, Config, State } from "./attribute.js";
 export { defineProvider } from "./builder.js";
-export type { PluginHost, ProviderBuilder } from "./builder.js";
+export type { ProviderBuilder } from "./builder.js";
 export type {
   Context,
   DataSourceDefinition,

@@ -1,5 +1,5 @@
 // Between the engine's values and the plain data that handlers take and give.
-import { error } from "@yuba/diagnostics";
+import { errorOf } from "@yuba/diagnostics";
 import type { ProviderDiagnostic } from "@yuba/providers";
 import {
   convert,
@@ -82,7 +82,10 @@ export function complete(
       if (answer?.[name] === undefined) throw new Error(`The provider gave no value for "${name}".`);
       return typed(name, traits, answer[name]);
     } catch (thrown) {
-      diagnostics.push({ ...error("Invalid answer from the provider", (thrown as Error).message), path: pathTo(name) });
+      diagnostics.push({
+        ...errorOf("provider-reported", "Invalid answer from the provider", (thrown as Error).message),
+        path: pathTo(name),
+      });
       return nullValue(traits.type);
     }
   });
@@ -93,6 +96,8 @@ export function validate(attributes: Attributes, config: Value): ProviderDiagnos
   return Object.entries(attributes).flatMap(([name, { traits }]) => {
     const value = member(config, name);
     const problem = value.kind !== "null" && value.whollyKnown && traits.check?.(toPlain(value) as never);
-    return problem ? { ...error(`Invalid value for "${name}"`, problem), path: pathTo(name) } : [];
+    return problem
+      ? { ...errorOf("provider-reported", `Invalid value for "${name}"`, problem), path: pathTo(name) }
+      : [];
   });
 }

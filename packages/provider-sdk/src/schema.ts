@@ -1,6 +1,6 @@
 import { defineProviderSchema, type AttributeDefinition, type ProviderSchema } from "@yuba/providers";
 import type { Attributes, Traits } from "./attribute.js";
-import type { Parts } from "./definitions.js";
+import type { Definitions } from "./definitions.js";
 
 const mapEntries = <T, U>(entries: Iterable<[string, T]>, change: (item: T, name: string) => U): Record<string, U> =>
   Object.fromEntries(Array.from(entries, ([name, item]) => [name, change(item, name)]));
@@ -39,8 +39,8 @@ function define(attributes: Attributes, owner: string, place: Place): Record<str
   });
 }
 
-export function schemaOf({ provider, managed, data, ephemeral, functions }: Parts): ProviderSchema {
-  const blocks = (types: Parts["managed" | "data" | "ephemeral"], place: Place) =>
+export function schemaOf({ provider, managed, data, ephemeral, functions }: Definitions): ProviderSchema {
+  const blocks = (types: Definitions["managed" | "data" | "ephemeral"], place: Place) =>
     mapEntries<{ attributes: Attributes; description?: string; version?: number }, object>(
       types,
       ({ attributes, description, version }, name) => ({

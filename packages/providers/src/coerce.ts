@@ -38,7 +38,7 @@ export function coerceValue(value: Value, block: BlockSchema): Result<Value> {
 function coerceBlock(value: Value, block: BlockSchema, path: Path, refuse: Refuse): Value {
   const type = blockType(block);
   if (value.kind === "null" || value.kind === "unknown") return retyped(value, type);
-  if (!isMapping(value)) return refuse(path, "an object is required.", type);
+  if (!isMapping(value)) return refuse(path, "it must be an object.", type);
   const entries = new Map(emptyValue(block).entries);
   for (const [name, { required }] of block.attributes) {
     if (required && !value.entries.has(name)) refuse(path, `the attribute "${name}" is required.`, type);
@@ -67,14 +67,14 @@ function coerceNested(value: Value, nested: NestedBlockSchema, path: Path, refus
     coerceBlock(item, block, [...path, { kind: "index", key }], refuse);
   const loose = isLooselyTyped(block);
   if (nesting === "map") {
-    if (!isMapping(value)) return refuse(path, "a map is required.", type);
+    if (!isMapping(value)) return refuse(path, "it must be a map.", type);
     const entries = Array.from(
       value.entries,
       ([key, item]) => [key, coerce(item, withMarks(stringValue(key), value.marks))] as const,
     );
     return withMarks(loose ? objectValue(entries) : mapValue(entries, blockType(block)), value.marks);
   }
-  if (!isSequence(value)) return refuse(path, `a ${nesting} is required.`, type);
+  if (!isSequence(value)) return refuse(path, `it must be a ${nesting}.`, type);
   const items = value.items.map((item, i) => coerce(item, numberValue(i)));
   if (nesting === "list") return withMarks(loose ? tupleValue(items) : listValue(items, blockType(block)), value.marks);
   if (!commonType(items)) return refuse(path, "all elements must have the same type.", type);

@@ -79,7 +79,7 @@ function decodeAttribute(
   const converted = convert(given.value, attributeConstraint(schema));
   if (converted.ok) return converted.value;
   const detail = `This value does not suit ${name}${formatPath(converted.path)}: ${converted.message}.`;
-  diagnostics.push(error("Incorrect attribute value type", detail, expression.range));
+  diagnostics.push(error("Wrong type of value", detail, expression.range));
   return unknownValue(withoutOptional(schema.type));
 }
 
@@ -103,7 +103,7 @@ function checkCount(
   if (nesting === "map" || blocks.some(({ unknown }) => unknown)) return;
   if (blocks.length < minItems) {
     const detail = `The number of "${type}" blocks here must be at least ${minItems}, and is ${blocks.length}.`;
-    diagnostics.push(error(`Insufficient ${type} blocks`, detail, parent.missingRange));
+    diagnostics.push(error(`Too few ${type} blocks`, detail, parent.missingRange));
   } else if (maxItems > 0 && blocks.length > maxItems) {
     const detail = `The number of "${type}" blocks here may be at most ${maxItems}, and is ${blocks.length}.`;
     diagnostics.push(error(`Too many ${type} blocks`, detail, blocks[maxItems]!.body.missingRange));

@@ -24,16 +24,19 @@ export type AttributeDefinition =
           }
       ));
 
+/** A block's schema, written with plain objects. */
 export interface BlockDefinition extends Omit<BlockSchema, "attributes" | "blocks"> {
   readonly attributes?: Table<AttributeDefinition>;
   readonly blocks?: Table<BlockDefinition & Omit<NestedBlockSchema, "block">>;
 }
 
+/** A resource type's schema, written with plain objects. */
 export interface ResourceDefinition extends BlockDefinition {
   /** 0 by default. */
   readonly version?: number;
 }
 
+/** A provider's schema, written with plain objects. */
 export interface ProviderDefinition {
   readonly provider?: BlockDefinition;
   readonly providerMeta?: BlockDefinition;
@@ -44,6 +47,7 @@ export interface ProviderDefinition {
   readonly plansDestroy?: boolean;
 }
 
+/** Makes a schema from its plain form. */
 export function defineBlock({ attributes = {}, blocks = {}, ...described }: BlockDefinition = {}): BlockSchema {
   return {
     ...described,
@@ -66,6 +70,7 @@ function defineAttribute(definition: AttributeDefinition): AttributeSchema {
   return { ...implied, ...flags, nested, type: nestedAttributeType(nested) };
 }
 
+/** Makes a provider's schema from its plain form. */
 export function defineProviderSchema(definition: ProviderDefinition): ProviderSchema {
   const define = (table: Table<ResourceDefinition> = {}): ReadonlyMap<string, ResourceSchema> =>
     mapTable(table, ({ version = 0, ...block }) => ({ version, block: defineBlock(block) }));

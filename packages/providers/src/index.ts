@@ -33,4 +33,4 @@ export { coerceValue } from "./coerce.js";
 export { defineBlock, defineProviderSchema } from "./define.js";
 export type { AttributeDefinition, BlockDefinition, ProviderDefinition, ResourceDefinition } from "./define.js";
 export { blockFromJson, blockToJson, providerSchemaToJson } from "./json.js";
-export type { AttributeJson, BlockJson, NestedBlockJson } from "./json.js";
+export type { BlockJson } from "./json.js";

@@ -17,7 +17,7 @@ interface DescribedJson {
   readonly deprecated?: boolean;
 }
 
-export interface AttributeJson extends DescribedJson {
+interface AttributeJson extends DescribedJson {
   readonly type?: unknown;
   readonly nested_type?: {
     readonly attributes?: Readonly<Record<string, AttributeJson>>;
@@ -30,7 +30,7 @@ export interface AttributeJson extends DescribedJson {
   readonly write_only?: boolean;
 }
 
-export interface NestedBlockJson {
+interface NestedBlockJson {
   readonly nesting_mode: NestedBlockSchema["nesting"];
   readonly block: BlockJson;
   readonly min_items?: number;
@@ -68,6 +68,7 @@ function describedFromJson({ description, description_kind: kind, deprecated }: 
   return compact<Described>({ description, descriptionKind: kind === "markdown" ? kind : undefined, deprecated });
 }
 
+/** A schema as plain data, in the form that `providers schema -json` prints. */
 export function blockToJson(block: BlockSchema): BlockJson {
   return compact<BlockJson>({
     attributes: table(block.attributes, attributeToJson),

@@ -8,6 +8,7 @@ export interface ProviderDiagnostic extends Diagnostic {
   readonly path?: Path;
 }
 
+/** What every call to a provider gives. */
 export interface Answer {
   readonly diagnostics: readonly ProviderDiagnostic[];
 }
@@ -29,12 +30,14 @@ export interface RawObject {
   readonly flatmap?: ReadonlyMap<string, string>;
 }
 
+/** An answer that is one object. */
 export interface ObjectAnswer extends DeferrableAnswer {
   /** Null when the object does not exist. */
   readonly value: Value;
   readonly private?: PrivateData;
 }
 
+/** One change to plan or to apply. */
 export interface ChangeRequest {
   readonly type: string;
   /** Null to create. */
@@ -47,16 +50,19 @@ export interface ChangeRequest {
   readonly meta?: Value;
 }
 
+/** The object that a change will give, or gave. */
 export interface ChangeAnswer extends ObjectAnswer {
   /** The provider is built on the older SDK, whose answers break the rules in harmless ways. */
   readonly legacyTypeSystem?: boolean;
 }
 
+/** When an ephemeral resource must next be renewed, and the data to do it with. */
 export interface Renewal extends Answer {
   readonly private?: PrivateData;
   readonly renewAt?: Date;
 }
 
+/** A function's result, or what is wrong and with which argument. */
 export type FunctionAnswer = { readonly value: Value } | { readonly error: string; readonly argument?: number };
 
 /**

@@ -16,6 +16,7 @@ export interface Provisioner {
   }): Promise<readonly Diagnostic[]>;
 }
 
+/** The provisioners that a configuration may use, by type, and the `connection` block that they share. */
 export interface Provisioners {
   readonly connectionSchema: BlockSchema;
   readonly types: ReadonlyMap<string, Provisioner>;

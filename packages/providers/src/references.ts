@@ -11,6 +11,7 @@ import {
 import { layoutOf, type Layout } from "./layout.js";
 import type { BlockSchema } from "./schema.js";
 
+/** What a body refers to and calls. */
 export interface BodyReferences {
   readonly references: readonly Reference[];
   readonly calls: readonly FunctionCall[];

@@ -7,6 +7,7 @@ interface Described {
   readonly deprecated?: boolean;
 }
 
+/** One attribute: its type, who sets it, and how it is kept. */
 export interface AttributeSchema extends Described {
   /** For a nested attribute, the type that `nested` implies. */
   readonly type: Type;
@@ -21,6 +22,7 @@ export interface AttributeSchema extends Described {
   readonly writeOnly?: boolean;
 }
 
+/** One type of block inside another, and how many of it there may be. */
 export interface NestedBlockSchema {
   readonly nesting: "single" | "group" | "list" | "set" | "map";
   readonly block: BlockSchema;
@@ -28,16 +30,19 @@ export interface NestedBlockSchema {
   readonly maxItems?: number;
 }
 
+/** What a block's body may hold. */
 export interface BlockSchema extends Described {
   readonly attributes: ReadonlyMap<string, AttributeSchema>;
   readonly blocks: ReadonlyMap<string, NestedBlockSchema>;
 }
 
+/** A resource type's body, and the version under which its objects are stored. */
 export interface ResourceSchema {
   readonly version: number;
   readonly block: BlockSchema;
 }
 
+/** One parameter of a provider's function. */
 export interface ParameterSchema extends Described {
   readonly name: string;
   readonly type: Type;
@@ -45,6 +50,7 @@ export interface ParameterSchema extends Described {
   readonly allowUnknown?: boolean;
 }
 
+/** The signature of a provider's function. */
 export interface FunctionSchema extends Described {
   readonly parameters: readonly ParameterSchema[];
   readonly variadic?: ParameterSchema;

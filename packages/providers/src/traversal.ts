@@ -9,7 +9,7 @@ export function checkTraversal(block: BlockSchema, steps: readonly Step[]): Diag
   if (!step) return [];
   if (step.kind === "index") {
     const name = step.key.kind === "string" ? step.key.value : "NAME";
-    return [error("Invalid index operation", `This is one object, so reach into it with a dot: .${name}`, step.range)];
+    return [error("Object cannot be indexed", `This is one object, so reach into it with a dot: .${name}`, step.range)];
   }
   const { name, range } = step;
   const attribute = block.attributes.get(name);
@@ -30,10 +30,16 @@ function checkNested(type: string, { nesting, block }: NestedBlockSchema, steps:
   if (!step || nesting === "single" || nesting === "group") return checkTraversal(block, steps);
   if (nesting === "set") {
     const detail = `The "${type}" blocks form a set, which has no keys. Pick from it with a "for" expression.`;
-    return [error("Cannot index a set value", detail, step.range)];
+    return [error("Set of blocks has no keys", detail, step.range)];
   }
   if (nesting === "list" && step.kind !== "index") {
-    return [error("Invalid operation", `The "${type}" blocks form a list. Pick one, as in .${type}[0].`, step.range)];
+    return [
+      error(
+        "List of blocks needs an index",
+        `The "${type}" blocks form a list. Pick one, as in .${type}[0].`,
+        step.range,
+      ),
+    ];
   }
   return checkTraversal(block, rest);
 }

@@ -60,8 +60,8 @@ test.each([
 });
 
 test.each([
-  ["\nname = []", "2: Incorrect attribute value type"],
-  ["disks = [{}]", "1: Incorrect attribute value type"],
+  ["\nname = []", "2: Wrong type of value"],
+  ["disks = [{}]", "1: Wrong type of value"],
   ["one {}\none {}", "2: Duplicate one block"],
   ["list {}\nlist {}\nlist {}\nlist {}", "3: Too many list blocks"],
   ['map "a" {}\nmap "a" {}', "2: Duplicate map block"],
@@ -70,7 +70,7 @@ test.each([
 
 test("too few blocks are an error, unless their number is unknown", () => {
   const block = defineBlock({ blocks: { a: { nesting: "list", minItems: 2 }, b: { nesting: "single", minItems: 1 } } });
-  expect(lines(decode("a {}", block).diagnostics)).toEqual(["1: Insufficient a blocks", "1: Missing b block"]);
+  expect(lines(decode("a {}", block).diagnostics)).toEqual(["1: Too few a blocks", "1: Missing b block"]);
   expect(decode(`b {}\n${dynamic("a", "later", "")}`, block).diagnostics).toEqual([]);
 });
 

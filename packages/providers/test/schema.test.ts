@@ -62,10 +62,10 @@ test.each([
   ['.users["a"].key', []],
   [".old.a.b", ["Deprecated attribute"]],
   [".zone", ["Unsupported attribute"]],
-  ['["key"]', ["Invalid index operation"]],
-  [".list.key", ["Invalid operation"]],
+  ['["key"]', ["Object cannot be indexed"]],
+  [".list.key", ["List of blocks needs an index"]],
   [".list[0].nope", ["Unsupported attribute"]],
-  [".set[0]", ["Cannot index a set value"]],
+  [".set[0]", ["Set of blocks has no keys"]],
   [".key.inner", ["Unsupported attribute"]],
 ])("the steps %s draw %j", (text, expected) => {
   expect(checkTraversal(schema, steps(text)).map(({ summary }) => summary)).toEqual(expected);
@@ -109,10 +109,10 @@ test("a loose object is completed and converted", () => {
 });
 
 test.each([
-  ["1", "an object is required"],
+  ["1", "it must be an object"],
   ["{ zone = [] }", 'Did you mean "zones"?'],
   ["{ list = [{ key = [] }] }", ".list[0].key"],
-  ["{ set = {} }", "a set is required"],
+  ["{ set = {} }", "it must be a set"],
 ])("%s does not fit", (text, detail) =>
   expect(coerceValue(value(text), schema).diagnostics[0].detail).toContain(detail),
 );

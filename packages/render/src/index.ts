@@ -8,7 +8,7 @@ export type { SummaryOptions } from "./plan/summary.js";
 export { renderInstance, renderState } from "./state.js";
 export { renderOutputs, renderValue } from "./value.js";
 export { diagnosticToJson } from "./diagnostics/json.js";
-export type { DiagnosticJson, SnippetJson } from "./diagnostics/json.js";
+export type { DiagnosticJson } from "./diagnostics/json.js";
 export { renderDiagnostics } from "./diagnostics/list.js";
 export type { DiagnosticsOptions } from "./diagnostics/list.js";
 export { renderDiagnostic } from "./diagnostics/text.js";

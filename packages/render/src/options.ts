@@ -1,3 +1,4 @@
+/** How text is to look. */
 export interface RenderOptions {
   /** Whether to use ANSI colours. */
   readonly color: boolean;

@@ -16,7 +16,7 @@ const WHOLE: Place = { ...TOP, complete: true };
 
 /** What `show` prints for a state. */
 export function renderState({ instances, outputs }: State, schemas: Schemas, options: RenderOptions): string {
-  if (instances.size === 0 && outputs.size === 0) return "The state file is empty. No resources are represented.\n";
+  if (instances.size === 0 && outputs.size === 0) return "The state holds no objects and no outputs.\n";
   const pen = new Pen(options, false);
   const modules = byModule(instances.values());
   const parts: string[] = [];

@@ -3,6 +3,7 @@ import { SCRIPT, STYLE } from "./assets.generated.js";
 import { contentPolicy } from "./policy.js";
 import { pageData } from "./review.js";
 
+/** What a page says beside its plan. */
 export interface PageOptions {
   /** The page's heading. "Plan" by default. */
   readonly title?: string | undefined;

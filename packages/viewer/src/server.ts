@@ -1,12 +1,14 @@
 import type { AddressInfo } from "node:net";
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import { contentPolicy } from "./policy.js";
 
+/** Where a page is served. */
 export interface ServeOptions {
   /** By default any that is free. */
   readonly port?: number | undefined;
 }
 
+/** A page that is being served. */
 export interface ServedPage {
   /** It ends in the token, so whoever on this machine has it can read the page. */
   readonly url: string;
@@ -52,7 +54,7 @@ export async function servePage(page: string, { port = 0 }: ServeOptions = {}): 
   } catch (thrown) {
     const { code = "", message } = thrown as NodeJS.ErrnoException;
     const detail = `Port ${port} cannot be used: ${REASONS[code] ?? message}. Choose another, or none for any that is free.`;
-    throw new DiagnosticError(error("Cannot serve the page", detail));
+    throw new DiagnosticError(errorOf("system", "Cannot serve the page", detail));
   }
   return {
     url: `http://${LOOPBACK}:${(server.address() as AddressInfo).port}${path.toString()}`,

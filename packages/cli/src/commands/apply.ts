@@ -1,4 +1,4 @@
-import { DiagnosticError, error, errorOf, warning, type Diagnostic } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf, warning, type Diagnostic } from "@yuba/diagnostics";
 import type { Applied, Outcome, PlanOptions, Proposal } from "@yuba/engine";
 import { engineFor, runOptions } from "../engine.js";
 import { readNamed } from "../files.js";
@@ -7,12 +7,9 @@ import { confirm } from "../terminal/prompts.js";
 import { planOptions, showPlan } from "./plan.js";
 
 const QUESTIONS = {
-  normal: ["Do you want to perform these actions", "Yuba will do what is shown above."],
-  destroy: [
-    "Do you really want to destroy all resources",
-    "Yuba will destroy every object that is shown above. There is no undo.",
-  ],
-  "refresh-only": ["Do you want to record these changes in the state", "No real object will be changed."],
+  normal: ["Apply this plan", "Yuba will do what is shown above."],
+  destroy: ["Destroy these objects", "Yuba will destroy every object that is shown above. There is no undo."],
+  "refresh-only": ["Record these changes in the state", "No real object will be changed."],
 } as const;
 
 const PLANNING_FLAGS = [
@@ -30,7 +27,7 @@ async function planAndApply(cli: Invocation, options: PlanOptions): Promise<Appl
   const { flags, view } = cli;
   const [autoApprove, converge] = [flags.bool("auto-approve"), flags.bool("converge")];
   if (flags.bool("json") && !autoApprove)
-    cli.misuse("Plan file or -auto-approve required", "With -json there is no way to ask for approval.");
+    cli.misuse("Approval required", "With -json there is no way to ask. Use -auto-approve, or apply a saved plan.");
   let displayed: Proposal | undefined;
   const engine = engineFor(cli, {
     onEvent(event) {
@@ -48,7 +45,8 @@ async function planAndApply(cli: Invocation, options: PlanOptions): Promise<Appl
     if (displayed !== proposal) throw new Error("the plan could not be shown");
     if (!cli.interactive)
       throw new DiagnosticError(
-        error(
+        errorOf(
+          "not-approved",
           "Approval required",
           "Input is turned off, so nothing was applied. Use -auto-approve, or apply a saved plan.",
         ),

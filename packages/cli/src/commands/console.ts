@@ -4,7 +4,7 @@ import { isTypeDescription } from "@yuba/functions";
 import { renderValue } from "@yuba/render";
 import { walk, type Value } from "@yuba/values";
 import { completions } from "../console/completer.js";
-import { Entry } from "../console/entry.js";
+import { ExpressionLines } from "../console/expression-lines.js";
 import { engineFor } from "../engine.js";
 import type { Invocation } from "../invocation.js";
 
@@ -14,7 +14,9 @@ Tab completes a name, and the arrow keys bring back earlier lines. "exit" or Ctr
 
 function holdsTypeDescription(value: Value): boolean {
   let found = false;
-  walk(value, (part) => void (found ||= part !== value && isTypeDescription(part)));
+  walk(value, (part) => {
+    found ||= part !== value && isTypeDescription(part);
+  });
   return found;
 }
 
@@ -28,10 +30,7 @@ async function answer({ terminal, view }: Invocation, inspector: Inspector, text
   view.diagnostics(diagnostics);
   if (ok && holdsTypeDescription(value)) {
     view.diagnostics([
-      error(
-        "Invalid use of type function",
-        '"type" describes a value for you to read, so it must be the whole expression.',
-      ),
+      error("Misplaced call to type", '"type" describes a value for you to read, so it must be the whole expression.'),
     ]);
     return false;
   }
@@ -40,7 +39,7 @@ async function answer({ terminal, view }: Invocation, inspector: Inspector, text
 }
 
 async function piped(cli: Invocation, inspector: Inspector, signal?: AbortSignal): Promise<number> {
-  const entry = new Entry();
+  const entry = new ExpressionLines();
   for (let line; (line = await cli.terminal.input.line(signal)) !== undefined;) {
     const text = entry.add(line.trim());
     if (text === "exit") return 0;
@@ -52,7 +51,7 @@ async function piped(cli: Invocation, inspector: Inspector, signal?: AbortSignal
 async function interactive(cli: Invocation, inspector: Inspector, signal?: AbortSignal): Promise<number> {
   const { createInterface } = await import("node:readline/promises");
   const { terminal, io } = cli;
-  const entry = new Entry();
+  const entry = new ExpressionLines();
   terminal.input.close();
   // History is kept only in memory, because expressions may hold secrets.
   const editor = createInterface({

@@ -49,9 +49,8 @@ class Formatter {
     const name = relative(this.#cli.directory, this.#cli.path(given)) || ".";
     const found = statSync(this.#cli.path(name));
     if (!found.isDirectory() && !FORMATTED.test(name)) {
-      return void this.diagnostics.push(
-        error("Unsupported file", `${given} is not a .tf, .tofu, .tfvars or test file.`),
-      );
+      this.diagnostics.push(error("Unsupported file", `${given} is not a .tf, .tofu, .tfvars or test file.`));
+      return;
     }
     for (const file of found.isDirectory() ? filesIn(this.#cli, name) : [name]) {
       await this.guard(() => this.text(file, readNamed(this.#cli, file, "file")));

@@ -13,7 +13,7 @@ function rawText(name: string, value: Value): string {
   const what = value.kind === "null" ? "null" : describeType(value.type);
   throw new DiagnosticError(
     error(
-      "Unsupported value for raw output",
+      "Output cannot be printed raw",
       `-raw prints only a string, a number or a bool, and "${name}" is ${what}. Use -json instead.`,
     ),
   );
@@ -23,7 +23,7 @@ export async function output(cli: Invocation): Promise<void> {
   const { flags, terminal } = cli;
   const [name] = cli.operands;
   if (flags.bool("raw") && flags.bool("json")) cli.misuse("Conflicting flags", "-raw cannot be used with -json.");
-  if (flags.bool("raw") && !name) cli.misuse("Output name required", "-raw prints one output, so give its name.");
+  if (flags.bool("raw") && !name) cli.misuse("Missing output name", "-raw prints one output, so give its name.");
   const stored = cli.need(await engineFor(cli).readState())?.state.outputs ?? [];
   const outputs = new Map([...stored].sort(([a], [b]) => compareStrings(a, b)));
   const named = (wanted: string): Value => {
@@ -46,7 +46,7 @@ export async function output(cli: Invocation): Promise<void> {
       if (name && flags.bool("raw")) terminal.write(rawText(name, named(name)));
       else if (outputs.size === 0)
         cli.view.diagnostics([
-          warning("No outputs found", 'The state holds no outputs. Declare one with an "output" block, and apply.'),
+          warning("No outputs", 'The state holds no outputs. Declare one with an "output" block, and apply.'),
         ]);
       else if (!name) terminal.print(renderOutputs(outputs, renderOptions(terminal, flags)).trimEnd());
       else terminal.print(renderValue(named(name)));

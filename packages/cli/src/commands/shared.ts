@@ -11,7 +11,7 @@ export function existingState(snapshot: Snapshot | undefined): Snapshot {
   if (snapshot) return snapshot;
   throw new DiagnosticError(
     error(
-      "No state file was found",
+      "No state",
       "Nothing has been applied here yet. Check the directory and the workspace, or name a file with -state.",
     ),
   );

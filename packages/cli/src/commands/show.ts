@@ -1,5 +1,5 @@
 import { formatAddress, parseAddress } from "@yuba/addresses";
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { DiagnosticError, error, errorOf } from "@yuba/diagnostics";
 import type { Engine, Proposal } from "@yuba/engine";
 import { configurationToJson, isPlanFile, moduleToJson, stateToJson } from "@yuba/plans";
 import { renderInstance, renderState } from "@yuba/render";
@@ -67,7 +67,11 @@ export async function showInstance(cli: Invocation): Promise<void> {
   const instance = state.instances.get(name);
   if (!instance?.current)
     throw new DiagnosticError(
-      error("No such resource instance", `The state has no object for ${name}. See "yuba state list".`),
+      errorOf(
+        "no-such-instance",
+        "No such resource instance",
+        `The state has no object for ${name}. See "yuba state list".`,
+      ),
     );
   const { state: alone, schemas } = cli.need(
     await engine.describeState({ ...state, instances: new Map([[name, instance]]) }),

@@ -1,5 +1,5 @@
 import { formatAddress, parseAddress, parseProviderSource, parseTarget } from "@yuba/addresses";
-import { DiagnosticError, error, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { DiagnosticError, error, errorOf, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { EditOptions, Engine } from "@yuba/engine";
 import {
   moveInState,
@@ -47,7 +47,7 @@ export async function move(cli: Invocation): Promise<void> {
   cli.need(await engine.editState((state) => (elsewhere ? between(state) : attempt(state)), options));
   for (const one of moved!.moves)
     cli.view.note(`${dryRun ? "Would move" : "Move"} ${JSON.stringify(one.from)} to ${JSON.stringify(one.to)}`);
-  if (!dryRun) cli.view.note(`Successfully moved ${moved!.moves.length} object(s).`);
+  if (!dryRun) cli.view.note(`Objects moved: ${moved!.moves.length}.`);
 }
 
 export async function remove(cli: Invocation): Promise<void> {
@@ -61,28 +61,28 @@ export async function remove(cli: Invocation): Promise<void> {
     if (dryRun) return keep();
     return names.length > 0
       ? { value: state, diagnostics: [] }
-      : keep([error("Invalid target address", 'Nothing in the state matches. See "yuba state list".')]);
+      : keep([
+          errorOf("no-such-instance", "Invalid target address", 'Nothing in the state matches. See "yuba state list".'),
+        ]);
   };
   cli.need(await engine.editState(edit, options));
   for (const name of names) cli.view.note(`${dryRun ? "Would remove" : "Removed"} ${name}`);
-  if (!dryRun) cli.view.note(`Successfully removed ${names.length} resource instance(s).`);
-  else if (names.length === 0) cli.view.note("Would have removed nothing.");
+  if (!dryRun) cli.view.note(`Instances removed from the state: ${names.length}.`);
+  else if (names.length === 0) cli.view.note("Nothing in the state matches.");
 }
 
 export async function changeProvider(cli: Invocation): Promise<void> {
   const [from, to] = cli.operands.map((text) => take(cli, parseProviderSource(text))!);
   const [engine, options] = editing(cli);
-  let result = "No matching resources found.";
+  let result = "No resource in the state has that provider.";
   const edit = async (_state: State, snapshot?: Snapshot): Promise<Result<State | undefined>> => {
     const { state, resources } = replaceProvider(existingState(snapshot).state, from!, to!);
     if (resources.length === 0) return keep();
     cli.view.note(`The provider of these resources changes from ${from} to ${to}:\n\n  ${resources.join("\n  ")}`);
     const approved =
       cli.flags.bool("auto-approve") ||
-      (await confirm(cli, "Do you want to make these changes?", "No real object will be changed."));
-    result = approved
-      ? `\nSuccessfully replaced provider for ${resources.length} resources.`
-      : "Cancelled replacing providers.";
+      (await confirm(cli, "Change their provider?", "No real object will be changed."));
+    result = approved ? `\nResources given the new provider: ${resources.length}.` : "Nothing was changed.";
     return { value: approved ? state : undefined, diagnostics: [] };
   };
   cli.need(await engine.editState(edit, options));
@@ -125,10 +125,10 @@ export async function forceUnlock(cli: Invocation): Promise<number> {
     cli.flags.bool("force") ||
     (await confirm(
       cli,
-      "Do you really want to force-unlock?",
+      "Release this lock?",
       "If the run that took the lock is still going, two runs can then overwrite each other's work.",
     ));
   if (approved) cli.need(await engineFor(cli).forceUnlock(cli.operands[0]!));
-  cli.view.note(approved ? "The state has been unlocked." : "force-unlock cancelled.");
+  cli.view.note(approved ? "The state has been unlocked." : "The lock was left as it is.");
   return approved ? 0 : 1;
 }

@@ -1,7 +1,7 @@
 import { junitXml, runTests } from "@yuba/testing";
 import { engineFor } from "../engine.js";
 import { writePrivate } from "../files.js";
-import { Failed, type Invocation } from "../invocation.js";
+import { AlreadyReported, type Invocation } from "../invocation.js";
 
 export async function test(cli: Invocation): Promise<number> {
   const { flags, view } = cli;
@@ -19,7 +19,7 @@ export async function test(cli: Invocation): Promise<number> {
   });
   if (!outcome.ok) {
     view.diagnostics(outcome.diagnostics);
-    throw new Failed();
+    throw new AlreadyReported();
   }
   view.test?.({ type: "concluded", ...outcome.value });
   if (report) writePrivate(cli, report, "JUnit report", junitXml(outcome.value));

@@ -4,7 +4,7 @@ import { engineFor } from "../engine.js";
 import { printEither } from "../files.js";
 import type { Invocation } from "../invocation.js";
 import { HumanView } from "../views/human.js";
-import { wanted } from "../views/view.js";
+import { withoutSilenced } from "../views/view.js";
 
 export async function validate(cli: Invocation): Promise<number> {
   const outcome = await engineFor(cli, { configurationDirectory: cli.operands[0] }).validate({
@@ -28,7 +28,7 @@ export async function validate(cli: Invocation): Promise<number> {
       ),
     () => {
       new HumanView(cli.terminal, cli.flags).diagnostics(diagnostics);
-      const warned = wanted(diagnostics, cli.flags).length > 0;
+      const warned = withoutSilenced(diagnostics, cli.flags).length > 0;
       if (outcome.ok)
         cli.terminal.print(
           `${cli.terminal.paint("green", "Success!")} The configuration is valid${warned ? ", with the warnings above" : ""}.`,

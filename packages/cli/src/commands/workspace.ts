@@ -45,5 +45,5 @@ export async function select(cli: Invocation): Promise<void> {
 export async function remove(cli: Invocation): Promise<void> {
   const name = cli.operands[0]!;
   cli.need(await engineFor(cli).workspaces.delete(name, { ...lockingOptions(cli), force: cli.flags.bool("force") }));
-  cli.view.note(`Deleted workspace "${name}"!`, "green");
+  cli.view.note(`The workspace "${name}" is deleted.`, "green");
 }

@@ -2,7 +2,7 @@ import { AsyncLocalStorage } from "node:async_hooks";
 import { ROOT_CONTEXT, SpanStatusCode, trace, type Context } from "@opentelemetry/api";
 import { resourceFromAttributes } from "@opentelemetry/resources";
 import { BasicTracerProvider, BatchSpanProcessor, type SpanExporter } from "@opentelemetry/sdk-trace-base";
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import type { Tracer } from "@yuba/engine";
 import type { Environment } from "../io.js";
 import { VERSION } from "../version.js";
@@ -33,7 +33,8 @@ async function exporterFor(env: Environment): Promise<SpanExporter> {
   if (protocol === "grpc")
     return new (await import("@opentelemetry/exporter-trace-otlp-grpc")).OTLPTraceExporter(options);
   throw new DiagnosticError(
-    error(
+    errorOf(
+      "unsupported",
       "Unsupported trace protocol",
       `OTEL_EXPORTER_OTLP_PROTOCOL must be http/protobuf, http/json or grpc, not ${JSON.stringify(protocol)}.`,
     ),

@@ -1,5 +1,5 @@
 import { closeSync, writeFileSync } from "node:fs";
-import { warning } from "@yuba/diagnostics";
+import { warningOf } from "@yuba/diagnostics";
 import { jsonInto, openPrivate } from "../files.js";
 import type { Invocation } from "../invocation.js";
 import type { View } from "./view.js";
@@ -24,7 +24,7 @@ export async function chooseView(cli: Invocation): Promise<View> {
     } catch (thrown) {
       close();
       human.diagnostics([
-        warning("JSON output is incomplete", `${into} could not be written: ${(thrown as Error).message}.`),
+        warningOf("system", "JSON output is incomplete", `${into} could not be written: ${(thrown as Error).message}.`),
       ]);
     }
   };

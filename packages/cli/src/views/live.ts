@@ -88,7 +88,10 @@ export class LiveArea implements Footer {
 
   #oldest(count: number): (readonly [Task, number])[] {
     const found: (readonly [Task, number])[] = [];
-    for (const entry of this.#running) if (found.length === count || !found.push(entry)) break;
+    for (const entry of this.#running) {
+      if (found.length === count) break;
+      found.push(entry);
+    }
     return found;
   }
 

@@ -1,7 +1,7 @@
 import { hasErrors, type Diagnostic } from "@yuba/diagnostics";
 import type { Flags } from "../args/flags.js";
 import type { Terminal } from "../terminal/terminal.js";
-import { wanted, type View } from "./view.js";
+import { withoutSilenced, type View } from "./view.js";
 
 /** For a command whose standard output is its result: even warnings go to standard error. */
 export class PlainView implements View {
@@ -19,7 +19,7 @@ export class PlainView implements View {
 
   diagnostics(all: readonly Diagnostic[]): void {
     const { terminal, flags } = this;
-    const diagnostics = wanted(all, flags);
+    const diagnostics = withoutSilenced(all, flags);
     if (diagnostics.length === 0) return;
     const { renderDiagnostics } = require("@yuba/render") as typeof import("@yuba/render");
     const render = (severity: Diagnostic["severity"]): string =>

@@ -9,7 +9,9 @@ export function reminders(remind: (task: Task, milliseconds: number) => void): (
   const tick = (): void => {
     for (const [task, age] of ages)
       if (performance.now() - age.began >= age.reminded + EVERY_MS) remind(task, (age.reminded += EVERY_MS));
-    if (ages.size === 0) timer = void clearInterval(timer);
+    if (ages.size > 0) return;
+    clearInterval(timer);
+    timer = undefined;
   };
   return ({ type, task }) => {
     if (task.action === "plan") return;

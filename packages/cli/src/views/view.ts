@@ -26,7 +26,7 @@ export interface View {
 }
 
 /** Without the warnings that `-deprecation` turns off. */
-export function wanted(diagnostics: readonly Diagnostic[], flags: Flags): readonly Diagnostic[] {
+export function withoutSilenced(diagnostics: readonly Diagnostic[], flags: Flags): readonly Diagnostic[] {
   const level = flags.text("deprecation");
   const hidden =
     level === "module:none"

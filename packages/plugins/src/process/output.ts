@@ -2,7 +2,7 @@ const KEPT_BYTES = 128 * 1024;
 const [SHOWN_LINES, SHOWN_COLUMNS] = [30, 500];
 
 /** Log lines below the level of errors may hold secrets, and seldom explain a crash. */
-const CHATTER = /^\{.*"@level":"(trace|debug|info|warn)"|^.{0,40}\[(TRACE|DEBUG|INFO|WARN)\]/;
+const ROUTINE_LOG_LINE = /^\{.*"@level":"(trace|debug|info|warn)"|^.{0,40}\[(TRACE|DEBUG|INFO|WARN)\]/;
 
 export function printable(text: string): string {
   return text.slice(0, SHOWN_COLUMNS).replace(/[^\P{Cc}\t]/gu, "?");
@@ -38,7 +38,9 @@ export class ProviderOutput {
   tail(): string {
     const all = Buffer.concat(this.#chunks).toString().split(/\r?\n/);
     // Once the start has been dropped, the first line may be the rest of a log line.
-    const lines = all.slice(this.#length >= KEPT_BYTES ? 1 : 0).filter((line) => line.trim() && !CHATTER.test(line));
+    const lines = all
+      .slice(this.#length >= KEPT_BYTES ? 1 : 0)
+      .filter((line) => line.trim() && !ROUTINE_LOG_LINE.test(line));
     const panic = lines.findIndex((line) => /^(panic|fatal error): /.test(line));
     const shown = panic >= 0 ? lines.slice(panic, panic + SHOWN_LINES) : lines.slice(-SHOWN_LINES);
     return shown.map((line) => `  ${printable(line)}`).join("\n");

@@ -4,7 +4,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { parseHandshake, type Endpoint } from "./handshake.js";
 import type { ProviderOutput } from "./output.js";
-import { afterIdleTime, within } from "./patience.js";
+import { afterIdleTime, within } from "./idle-time.js";
 import { watchOver } from "./watchdog.js";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
@@ -19,7 +19,7 @@ export interface Launch {
 const LONGEST_HANDSHAKE = 16 * 1024;
 /** A socket's whole path must fit in about a hundred bytes. */
 const LONGEST_SOCKET_PARENT = 64;
-const LAST_WORDS_MS = 200;
+const DRAIN_MS = 200;
 
 /** Ten seconds, and more for a large binary, which may first have to be read from a slow disk and scanned. */
 function defaultStartTimeout(executable: string): number {
@@ -38,7 +38,7 @@ export class PluginProcess {
   /** Why it ended, once it has and all that it printed has been read. */
   readonly ended: Promise<string>;
   #child: ChildProcess | undefined;
-  #verdict: string | undefined;
+  #killReason: string | undefined;
   #socket: string | undefined;
   #cancelTimeout: (() => void) | undefined;
 
@@ -54,7 +54,7 @@ export class PluginProcess {
   }
 
   kill(reason: string): void {
-    this.#verdict ??= reason;
+    this.#killReason ??= reason;
     this.#child?.kill("SIGKILL");
   }
 
@@ -89,10 +89,10 @@ export class PluginProcess {
       const drained = new Promise((resolve) => child.on("close", resolve));
       const status = await exited;
       // A child of the provider may keep its pipes open.
-      await within(LAST_WORDS_MS, drained);
+      await within(DRAIN_MS, drained);
       child.stdout.destroy();
       child.stderr.destroy();
-      return this.#verdict ?? status;
+      return this.#killReason ?? status;
     } finally {
       this.#cancelTimeout?.();
       dismissWatchdog?.();

@@ -39,7 +39,7 @@ export function watchOver(pid: number, folder: string): () => void {
   if (process.platform === "win32") return () => {};
   const [parent, entry] = [dirname(folder), `${pid}:${basename(folder)}`];
   const { pipe, running } = watchdogs.get(parent) ?? watchdogs.set(parent, start(parent)).get(parent)!;
-  const tell = (): void => void pipe?.write(`${[...running].join(" ")}\n`);
+  const tell = (): unknown => pipe?.write(`${[...running].join(" ")}\n`);
   running.add(entry);
   tell();
   return () => {

@@ -3,6 +3,7 @@ import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node
 import { join } from "node:path";
 import type { RawSchema } from "./decode.js";
 
+/** Where a provider's schema is kept between runs. */
 export interface SchemaCacheOptions {
   readonly directory: string;
   /** Identifies the provider's binary, such as by its verified hash. */

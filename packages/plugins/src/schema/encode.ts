@@ -39,7 +39,7 @@ function packParameter(parameter: ParameterSchema): Data<typeof PARAMETER> {
 }
 
 /** The answer to `GetProviderSchema`. With `mustAsk`, a client that has it cached is told to ask all the same. */
-export function encodeSchema(schema: ProviderSchema, protocol: Protocol, { mustAsk = false } = {}): Buffer {
+export function encodeSchema(schema: ProviderSchema, protocol: Protocol, mustAsk: boolean): Buffer {
   const entries = (mode: "managed" | "data" | "ephemeral"): Data<typeof PROVIDER_SCHEMA>["managed"] =>
     schema.resourceTypes(mode).map((name) => {
       const { version, block } = schema.resource(mode, name)!;

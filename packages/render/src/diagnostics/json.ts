@@ -4,7 +4,7 @@ import { byteLength } from "../text.js";
 import { enclosingBlock } from "./enclosing.js";
 import { snippetOf } from "./snippet.js";
 
-export interface SnippetJson {
+interface SnippetJson {
   readonly context: string | null;
   readonly code: string;
   readonly start_line: number;
@@ -24,6 +24,7 @@ export interface DiagnosticJson {
   readonly snippet?: SnippetJson;
 }
 
+/** A diagnostic as plain data, with its source lines. */
 export function diagnosticToJson(diagnostic: Diagnostic): DiagnosticJson {
   const { severity, summary, detail, address, subject, hideSource } = diagnostic;
   return {

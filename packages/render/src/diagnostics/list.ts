@@ -4,6 +4,7 @@ import type { RenderOptions } from "../options.js";
 import { palette, printable } from "../text.js";
 import { placeText, renderDiagnostic } from "./text.js";
 
+/** How a list of diagnostics is shortened. */
 export interface DiagnosticsOptions extends Partial<RenderOptions> {
   /** When there is no error, give only each warning's summary and place. */
   readonly compactWarnings?: boolean | undefined;
@@ -42,9 +43,9 @@ function compare(a: Diagnostic, b: Diagnostic): number {
 function consolidate(diagnostics: readonly Diagnostic[], wanted: Record<Diagnostic["severity"], boolean>): Group[] {
   const groups = new Map<string | Diagnostic, Group>();
   for (const diagnostic of diagnostics) {
-    const { severity, summary, detail, subject } = diagnostic;
+    const { severity, summary, detail, subject, code } = diagnostic;
     // These share one summary whatever they are about, so the detail tells them apart.
-    const topic = /\bcheck block\b|\bdeprecated\b/i.test(summary) ? detail : "";
+    const topic = /^assertion|\bdeprecated\b/i.test(`${code} ${summary}`) ? detail : "";
     const key = wanted[severity] && subject ? `${severity} ${summary}\n${topic}` : diagnostic;
     const group = groups.get(key);
     if (group) group.others++;

@@ -7,7 +7,7 @@ import { attribute, containerEdit, forces, keysOf, positionsOf, withItems, type 
 import {
   diffEntries,
   diffValue,
-  diffVeiled,
+  diffOpaque,
   isUnset,
   mappingDiff,
   sensitiveDiff,
@@ -28,7 +28,7 @@ export function diffResource(pair: Pair, block: BlockSchema | undefined): Diff {
 
 function diffBlock(pair: Pair, block: BlockSchema): Diff {
   const unknownAs = (): Item => allUnknown(block.attributes);
-  return diffVeiled(pair, (plain) => diffBody(plain, block), { isBlock: true, unknownAs });
+  return diffOpaque(pair, (plain) => diffBody(plain, block), { isBlock: true, unknownAs });
 }
 
 function allUnknown(attributes: Attributes): Item {
@@ -61,11 +61,11 @@ function diffGroup(pair: Pair, type: string, { nesting, block }: NestedBlockSche
 
   const diffs = blocks.map(({ diff }) => diff);
   const edit = isSingle || after.kind === "unknown" ? diffs[0]!.edit : containerEdit(pair, diffs);
-  const veil = (diff: Diff): Diff => {
+  const hideIfSecret = (diff: Diff): Diff => {
     const isSecret = (diff.edit !== "create" && before.sensitive) || (diff.edit !== "delete" && after.sensitive);
     return isSecret ? sensitiveDiff(pair, diff, true, diff.forces) : diff;
   };
-  return { type, edit, forces: forces(pair), blocks: blocks.map((one) => ({ ...one, diff: veil(one.diff) })) };
+  return { type, edit, forces: forces(pair), blocks: blocks.map((one) => ({ ...one, diff: hideIfSecret(one.diff) })) };
 }
 
 function diffAttributes(pair: Pair, attributes: Attributes, inBlock: boolean): Map<string, Diff> {
@@ -101,11 +101,11 @@ function diffAttribute(pair: Pair, { type, nested }: AttributeSchema): Diff {
   if (!nested) return diffValue(pair, type);
   const { nesting, attributes } = nested;
   const diffObject = (one: Pair): Diff =>
-    diffVeiled(one, (plain) => mappingDiff(plain, "object", diffAttributes(plain, attributes, false), true), {
+    diffOpaque(one, (plain) => mappingDiff(plain, "object", diffAttributes(plain, attributes, false), true), {
       unknownAs: () => allUnknown(attributes),
     });
   if (nesting === "single") return diffObject(pair);
-  return diffVeiled(pair, (plain) => {
+  return diffOpaque(pair, (plain) => {
     if (nesting === "map") return mappingDiff(plain, "map", diffEntries(plain, diffObject), true);
     return sequenceDiff(plain, nesting, (nesting === "set" ? setElements : positionsOf)(plain).map(diffObject), true);
   });

@@ -18,21 +18,21 @@ import {
 
 export type Differ = (pair: Pair) => Diff;
 
-interface Veiling {
+interface OpaqueOptions {
   readonly isBlock?: boolean;
   /** What the old value is compared with when the new one is unknown. The default is nothing. */
   readonly unknownAs?: () => Item;
 }
 
 /** Deals with a value that is sensitive or unknown, and leaves any other to `plain`. */
-export function diffVeiled(pair: Pair, plain: Differ, veiling: Veiling = {}): Diff {
+export function diffOpaque(pair: Pair, plain: Differ, options: OpaqueOptions = {}): Diff {
   const { before, after } = pair;
   if (before.sensitive || after.sensitive) {
-    const inner = diffVeiled(withItems(pair, revealed(before), revealed(after)), plain, veiling);
-    return sensitiveDiff(pair, inner, veiling.isBlock ?? false, forces(pair));
+    const inner = diffOpaque(withItems(pair, revealed(before), revealed(after)), plain, options);
+    return sensitiveDiff(pair, inner, options.isBlock ?? false, forces(pair));
   }
   if (after.kind !== "unknown") return plain(pair);
-  const old = isNothing(before) ? undefined : plain(withItems(pair, before, veiling.unknownAs?.() ?? ABSENT));
+  const old = isNothing(before) ? undefined : plain(withItems(pair, before, options.unknownAs?.() ?? ABSENT));
   return { kind: "unknown", edit: old ? "update" : "create", forces: forces(pair), before: old };
 }
 
@@ -44,7 +44,7 @@ export function sensitiveDiff({ before, after }: Pair, inner: Diff, isBlock: boo
 }
 
 export function diffValue(pair: Pair, type: Type): Diff {
-  return diffVeiled(pair, (plain) => (fits(plain, type) ? diffTyped(plain, type) : diffUntyped(plain)));
+  return diffOpaque(pair, (plain) => (fits(plain, type) ? diffTyped(plain, type) : diffUntyped(plain)));
 }
 
 /** An object that was stored under an older schema may not be what the type says. */
@@ -94,7 +94,7 @@ function diffTyped(pair: Pair, type: Type): Diff {
 
 /** With no type to go by, OpenTofu says of nothing in a value that it forces a replacement. */
 export function diffUntyped({ before, after, relevant }: Pair): Diff {
-  return diffVeiled({ before, after, forcing: undefined, relevant }, diffByShape);
+  return diffOpaque({ before, after, forcing: undefined, relevant }, diffByShape);
 }
 
 function diffByShape(pair: Pair): Diff {

@@ -14,6 +14,7 @@ import { attributeName, printDiff } from "../print/print.js";
 import { aligner } from "../text.js";
 import { printHeading } from "./heading.js";
 
+/** How one change is to be shown. */
 export interface ChangeOptions extends RenderOptions {
   /** The change has already happened, outside Yuba. */
   readonly drift?: boolean | undefined;

@@ -1,13 +1,14 @@
 import { formatAddress } from "@yuba/addresses";
 import { reportedDrift, type Plan } from "@yuba/plans";
 import type { RenderOptions } from "../options.js";
-import { actionSymbol } from "../print/pen.js";
+import { actionSymbol } from "../print/style.js";
 import { palette, type Palette } from "../text.js";
 import { displayAddress } from "./heading.js";
 import { IN_DOUBT, DEFERRAL_REASONS, countsText, nothingToDo, skippedText } from "./notes.js";
 import { childrenOf, oneLine, outlinePlan, type Branch, type Entry } from "./outline.js";
 import { renderPlan } from "./plan.js";
 
+/** Which form a summary takes. */
 export interface SummaryOptions {
   readonly format: "text" | "markdown";
   /** Only for text. */

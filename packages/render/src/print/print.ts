@@ -73,7 +73,10 @@ function listLines(elements: readonly Diff[], context: boolean, place: Place, pe
   let [lines, hidden] = ["", 0];
   elements.forEach((diff, i) => {
     const isShown = place.complete || isChanged(i) || (context && (isChanged(i - 1) || isChanged(i + 1)));
-    if (!isShown) return void hidden++;
+    if (!isShown) {
+      hidden++;
+      return;
+    }
     if (context) [lines, hidden] = [lines + pen.hidden(place.depth + 1, hidden, "element"), 0];
     lines += line("", diff, isChanged(i) ? changedPlace : keptPlace, pen, ",");
   });

@@ -17,7 +17,7 @@ function isOpen(text: string): boolean {
 }
 
 /** Gathers lines until they make one expression: its brackets are closed, and no backslash asks for more. */
-export class Entry {
+export class ExpressionLines {
   #lines: string[] = [];
 
   get pending(): boolean {

@@ -1,36 +1,28 @@
-import { wire, type WireMethod, type WireRequest, type WireResponse } from "@yuba/plugins";
+import { error } from "@yuba/diagnostics";
+import { blockType, nullWriteOnly } from "@yuba/providers";
+import type { Answer, ChangeRequest, ObjectAnswer, Provider, ProviderSchema, Renewal } from "@yuba/providers";
+import type { Type } from "@yuba/values";
 import {
-  blockType,
-  type Answer,
-  type ChangeRequest,
-  type ObjectAnswer,
-  type Provider,
-  type ProviderSchema,
-  type Renewal,
-} from "@yuba/providers";
-import type { Path, Type } from "@yuba/values";
+  packDeferral,
+  packDiagnostics,
+  packPath,
+  packValue,
+  unpackPrivate,
+  unpackStored,
+  unpackValue,
+} from "../wire/convert.js";
+import type { Method, Request, Response } from "../wire/methods.js";
 
 type Mode = Parameters<ProviderSchema["resource"]>[0];
+type Handlers = { readonly [M in Method]?: (request: Request<M>) => Promise<Response<M>> };
 
-export type Handlers = { readonly [M in WireMethod]?: (request: WireRequest<M>) => Promise<WireResponse<M>> };
-
-const { packValue, unpackValue } = wire;
-const PROVIDER_CONFIG_UNKNOWN = 2;
-
-const packPath = (path: Path) => ({
-  steps: path.flatMap((step) => (step.kind === "attribute" ? { attribute: step.name } : [])),
-});
+const WRITE_ONLY_UNSUPPORTED = error(
+  "Write-only attribute is not supported",
+  "The program that runs this provider would keep the value in its state. Upgrade it, or leave the attribute out.",
+);
 
 function packAnswer({ diagnostics, deferred }: Answer & Pick<ObjectAnswer, "deferred">) {
-  return {
-    deferred: deferred && { reason: PROVIDER_CONFIG_UNKNOWN },
-    diagnostics: diagnostics.map(({ severity, summary, detail, path }) => ({
-      severity: severity === "error" ? 1 : 2,
-      summary,
-      detail,
-      path: path && packPath(path),
-    })),
-  };
+  return { diagnostics: packDiagnostics(diagnostics), deferred: packDeferral(deferred) };
 }
 
 function packRenewal(answer: Renewal) {
@@ -39,7 +31,7 @@ function packRenewal(answer: Renewal) {
   return { ...packAnswer(answer), private: answer.private, renewAt };
 }
 
-/** Protocol 6's calls, answered by a provider. The schema's call is apart, since its answer is encoded once. */
+/** The protocol's calls, answered by a provider. The schema's is apart, since its form depends on the protocol. */
 export function handlersFor(provider: Provider, schema: ProviderSchema): Handlers {
   const typeOf = (mode: Mode, type = ""): Type => {
     const resource = schema.resource(mode, type);
@@ -49,18 +41,23 @@ export function handlersFor(provider: Provider, schema: ProviderSchema): Handler
   const packObject = (mode: Mode, type: string | undefined, answer: ObjectAnswer) => ({
     ...packAnswer(answer),
     value: packValue(answer.value, typeOf(mode, type)),
+    private: answer.private,
   });
-  const configOf = (mode: Mode, { type = "", config }: WireRequest<"ValidateDataResourceConfig">) => ({
+  const configOf = (mode: Mode, { type = "", config }: Request<"ValidateDataResourceConfig">) => ({
     mode,
     type,
     config: unpackValue(config, typeOf(mode, type)),
   });
-  const changeOf = (request: WireRequest<"ApplyResourceChange">): ChangeRequest => ({
+  const metaOf = ({ meta }: Request<"ReadResource">) =>
+    schema.providerMeta && unpackValue(meta, blockType(schema.providerMeta));
+  const changeOf = (request: Request<"ApplyResourceChange">): ChangeRequest => ({
     ...configOf("managed", request),
     prior: unpackValue(request.prior, typeOf("managed", request.type)),
     next: unpackValue(request.next, typeOf("managed", request.type)),
+    private: unpackPrivate(request.private),
+    meta: metaOf(request),
   });
-  const validator = (mode: Mode) => async (request: WireRequest<"ValidateDataResourceConfig">) =>
+  const validator = (mode: Mode) => async (request: Request<"ValidateDataResourceConfig">) =>
     packAnswer(await provider.validateResource(configOf(mode, request)));
   const settings = blockType(schema.provider);
 
@@ -72,17 +69,36 @@ export function handlersFor(provider: Provider, schema: ProviderSchema): Handler
       packAnswer(await provider.validateConfig(unpackValue(config, settings))),
     ConfigureProvider: async ({ config, capabilities }) =>
       packAnswer(await provider.configure(unpackValue(config, settings), { allowDeferral: capabilities?.deferral })),
-    ValidateResourceConfig: validator("managed"),
+    async ValidateResourceConfig(request) {
+      const resource = configOf("managed", request);
+      const { block } = schema.resource("managed", resource.type)!;
+      const leaks = !request.capabilities?.writeOnly && nullWriteOnly(resource.config, block) !== resource.config;
+      return packAnswer(leaks ? { diagnostics: [WRITE_ONLY_UNSUPPORTED] } : await provider.validateResource(resource));
+    },
     ValidateDataResourceConfig: validator("data"),
     ValidateEphemeralResourceConfig: validator("ephemeral"),
-    async UpgradeResourceState({ type = "", version = 0, stored }) {
-      const json = stored?.json?.length ? Buffer.from(stored.json).toString() : undefined;
-      return packObject("managed", type, await provider.upgrade({ type, stored: { version, json } }));
+    UpgradeResourceState: async ({ type = "", ...request }) =>
+      packObject("managed", type, await provider.upgrade({ type, stored: unpackStored(request) })),
+    async MoveResourceState({ type = "", fromType = "", fromProvider = "", ...request }) {
+      const moved = {
+        type,
+        fromType,
+        fromProvider,
+        stored: unpackStored(request),
+        private: unpackPrivate(request.private),
+      };
+      return packObject("managed", type, await provider.move(moved));
     },
-    MoveResourceState: async ({ type = "", fromType = "", fromProvider = "", version = 0 }) =>
-      packAnswer(await provider.move({ type, fromType, fromProvider, stored: { version } })),
-    ReadResource: async ({ type = "", prior }) =>
-      packObject("managed", type, await provider.refresh({ type, prior: unpackValue(prior, typeOf("managed", type)) })),
+    async ReadResource({ type = "", ...request }) {
+      const prior = unpackValue(request.prior, typeOf("managed", type));
+      const answer = await provider.refresh({
+        type,
+        prior,
+        private: unpackPrivate(request.private),
+        meta: metaOf(request),
+      });
+      return packObject("managed", type, answer);
+    },
     async PlanResourceChange(request) {
       const answer = await provider.plan(changeOf(request));
       return { ...packObject("managed", request.type, answer), requiresReplace: answer.requiresReplace?.map(packPath) };
@@ -93,10 +109,11 @@ export function handlersFor(provider: Provider, schema: ProviderSchema): Handler
       const answer = await provider.import({ type, id: identity ? undefined : (id ?? "") });
       return {
         ...packAnswer(answer),
-        objects: answer.objects.map(({ value }) => ({ type, value: packValue(value, typeOf("managed", type)) })),
+        objects: answer.objects.map((one) => ({ ...one, value: packValue(one.value, typeOf("managed", one.type)) })),
       };
     },
-    ReadDataSource: async (request) => packObject("data", request.type, await provider.read(configOf("data", request))),
+    ReadDataSource: async (request) =>
+      packObject("data", request.type, await provider.read({ ...configOf("data", request), meta: metaOf(request) })),
     async OpenEphemeralResource(request) {
       const answer = await provider.open(configOf("ephemeral", request));
       return { ...packObject("ephemeral", request.type, answer), ...packRenewal(answer) };
@@ -110,7 +127,7 @@ export function handlersFor(provider: Provider, schema: ProviderSchema): Handler
       if (!signature) return { error: { text: `the provider has no function "${name}"` } };
       const answer = await provider.call({
         name,
-        arguments: signature.parameters.map(({ type }, at) => unpackValue(packed[at], type)),
+        arguments: packed.map((one, at) => unpackValue(one, (signature.parameters[at] ?? signature.variadic!).type)),
       });
       return "error" in answer
         ? { error: { text: answer.error, argument: answer.argument } }
