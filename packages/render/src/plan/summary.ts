@@ -1,7 +1,7 @@
 import { formatAddress } from "@yuba/addresses";
 import { reportedDrift, type Plan } from "@yuba/plans";
 import type { RenderOptions } from "../options.js";
-import { actionSymbol } from "../print/style.js";
+import { actionSymbol } from "../print/pen.js";
 import { palette, type Palette } from "../text.js";
 import { displayAddress } from "./heading.js";
 import { IN_DOUBT, DEFERRAL_REASONS, countsText, nothingToDo, skippedText } from "./notes.js";
