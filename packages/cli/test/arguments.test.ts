@@ -1,6 +1,6 @@
 import { readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parseDuration, parseFlags } from "../src/args/flags.js";
+import { parseFlags } from "../src/args/flags.js";
 import { shellWords } from "../src/args/shell-words.js";
 import { COMMANDS, findCommand } from "../src/catalog/index.js";
 import { project } from "./harness.js";
@@ -31,6 +31,7 @@ test.each([
   ["-lock=maybe", "true, false"],
   ["-parallelism=many", "a whole number"],
   ["-lock-timeout=5", "a duration"],
+  ["-lock-timeout=-5s", "a duration"],
   ["-order=random", "instance, resource"],
   ["-var", "needs a value"],
   ["saved.plan -json", "Flags go before the arguments"],
@@ -38,14 +39,8 @@ test.each([
 
 test("the last of a repeated flag wins", () => expect(parse("-lock=F -lock=t").value.flags.bool("lock")).toBe(true));
 
-test.each([
-  ["0", 0],
-  ["1m30s", 90_000],
-  ["1.5h", 5_400_000],
-  ["250ms", 250],
-  ["3", undefined],
-  ["s", undefined],
-])("the duration %s is %p ms", (text, expected) => expect(parseDuration(text)).toBe(expected));
+test("a duration is read in milliseconds", () =>
+  expect(parse("-lock-timeout=1m30s").value.flags.milliseconds("lock-timeout")).toBe(90_000));
 
 test.each([
   [`-a  "b c"'d' \\"e ''`, ["-a", "b cd", '"e', ""]],

@@ -1,27 +1,13 @@
 import { error, suggest, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { parseDuration } from "@yuba/values";
 import { GLOBAL_FLAGS, type Flag, type Usage } from "../catalog/flags.js";
 
 const TRUE = /^(1|t|T|true|TRUE|True)$/;
 const FALSE = /^(0|f|F|false|FALSE|False)$/;
-const MILLISECONDS: Readonly<Record<string, number>> = {
-  ns: 1e-6,
-  us: 1e-3,
-  µs: 1e-3,
-  ms: 1,
-  s: 1e3,
-  m: 6e4,
-  h: 3.6e6,
-};
-const DURATION_PART = /(\d+\.?\d*|\.\d+)(ns|us|\u00b5s|ms|s|m|h)/g;
 
-/** A duration such as `1m30s`, in milliseconds. */
-export function parseDuration(text: string): number | undefined {
-  if (text === "0") return 0;
-  if (text === "" || text.replace(DURATION_PART, "") !== "") return undefined;
-  return [...text.matchAll(DURATION_PART)].reduce(
-    (sum, [, amount, unit]) => sum + Number(amount) * MILLISECONDS[unit!]!,
-    0,
-  );
+function millisecondsOf(duration: string): number | undefined {
+  const nanoseconds = parseDuration(duration);
+  return nanoseconds === undefined || nanoseconds < 0n ? undefined : Number(nanoseconds) / 1e6;
 }
 
 /** The flags that were given, in order and already checked. Where one is repeated, the last wins. */
@@ -52,7 +38,7 @@ export class Flags {
   }
 
   milliseconds(name: string): number | undefined {
-    return parseDuration(this.text(name) ?? "");
+    return millisecondsOf(this.text(name) ?? "");
   }
 }
 
@@ -71,7 +57,7 @@ function expectation({ kind, choices = [] }: Flag, value: string): string | unde
     case "integer":
       return /^[-+]?\d+$/.test(value) ? undefined : "a whole number";
     case "duration":
-      return parseDuration(value) === undefined ? "a duration such as 30s or 5m" : undefined;
+      return millisecondsOf(value) === undefined ? "a duration such as 30s or 5m" : undefined;
     case "text":
       return choices.length === 0 || choices.includes(value) ? undefined : choices.join(", ");
   }
