@@ -1,5 +1,5 @@
 import { formatResource, parseProviderAddress } from "@yuba/addresses";
-import { diagnosticsOf, distinct, error, hasErrors, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { diagnosticsOf, distinct, errorOf, hasErrors, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
 import { runGraph } from "@yuba/execgraph";
 import type { EmptyResource, State } from "@yuba/state";
 import { operationsOf } from "./operations.js";
@@ -12,6 +12,8 @@ import { Run, type ApplyInputs } from "./run.js";
 export async function applyPlan(inputs: ApplyInputs): Promise<Result<State>> {
   const { plan, providers, signal, recorder } = inputs;
   if (plan.errored) throw new Error("a plan that failed cannot be applied");
+  if (plan.changes.some(({ action, recorded }) => /create|update/.test(action) && !recorded))
+    throw new Error("a plan of format 1 must go through upgradePlan, from @yuba/planning, before it is applied");
   const halt = new AbortController();
   const run = new Run(inputs, halt);
   const interrupt = (): void => {
@@ -63,20 +65,20 @@ function emptyResources({ reached, attempted, ledger }: Run): EmptyResource[] {
 }
 
 function closingWords({ inputs: { plan, signal }, diagnostics }: Run, complete: boolean): Diagnostic[] {
-  if (!complete && signal?.aborted) {
+  if (!complete && signal?.aborted)
     return [
-      {
-        ...error("Apply was interrupted", "What had been done is in the state. Apply again to do the rest."),
-        code: "interrupted",
-      },
+      errorOf(
+        "interrupted",
+        "Apply was interrupted",
+        "What had been done is in the state. Apply again to do the rest.",
+      ),
     ];
-  }
   if (!complete && !hasErrors(diagnostics))
     return [...diagnosticsOf(new Error("an operation failed without saying why"))];
   if (plan.targets.length + plan.excludes.length === 0) return [];
   return [
     warning(
-      "Applied changes may be incomplete",
+      "Only part of the configuration was applied",
       'The plan left out part of the configuration. Run "yuba plan" to see whether more is due.',
     ),
   ];

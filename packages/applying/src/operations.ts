@@ -1,11 +1,11 @@
 import { parseProviderAddress } from "@yuba/addresses";
-import { error } from "@yuba/diagnostics";
+import { errorOf } from "@yuba/diagnostics";
 import type { Operations, Site } from "@yuba/execgraph";
 import { unknownAsNull, unmarkDeep } from "@yuba/values";
 import { provisionCreated, provisionDoomed } from "./provision.js";
-import { closeLease, openLease, publishLease, readObject } from "./reads.js";
+import { openLease, readObject } from "./reads.js";
 import type { Results } from "./results.js";
-import type { Run } from "./run.js";
+import { invalidPlan, type Run } from "./run.js";
 import { finalPlan, removeObject, writeObject } from "./writes.js";
 
 /** What each operation of the graph does. None of them decides anything. */
@@ -15,7 +15,8 @@ export function operationsOf(run: Run): Operations<Results> {
   const plannedOutputs = new Map(plan.outputs.map(({ name, after }) => [name, after]));
   const mismatch = ({ subject }: Site): undefined => {
     const detail = `The plan works on ${subject}, but the configuration as it is evaluated now does not have it. Make a new plan.`;
-    return void run.report([error("Configuration differs from the plan", detail)]);
+    run.report([errorOf("stale-plan", "Configuration differs from the plan", detail)]);
+    return undefined;
   };
 
   return {
@@ -23,8 +24,8 @@ export function operationsOf(run: Run): Operations<Results> {
       const address = parseProviderAddress(site.subject);
       return address && blueprint.provider(address) ? evaluator.providerConfig(address) : mismatch(site);
     },
-    openProvider: (_, config) => run.openProvider(config),
-    closeProvider: (_, provider) => providers.close(provider).then(() => true),
+    openProvider: (_, { config }) => run.openProvider(config),
+    closeProvider: (_, { provider }) => providers.close(provider).then(() => true),
 
     async desired(site) {
       const found = await evaluator.find(run.changeAt(site).address);
@@ -38,17 +39,17 @@ export function operationsOf(run: Run): Operations<Results> {
       const change = run.changeAt(site);
       const instance = plan.priorState.instances.get(subject);
       const stored = deposed ? instance?.deposed.get(deposed) : instance?.current;
-      if (stored) return { change, live: { value: change.before, private: stored.private }, stored, deposed };
-      return void run.report([error("Invalid plan", `Its prior state lacks ${subject}. Make a new plan.`)]);
+      if (!stored) throw invalidPlan(`Its prior state lacks ${subject}.`);
+      return { change, live: { value: change.before, private: stored.private }, stored, deposed };
     },
-    precondition: (_, desired) => desired.check("precondition"),
-    postcondition: (_, desired, { live }) => desired.check("postcondition", live.value),
+    precondition: (_, { desired }) => desired.check("precondition"),
+    postcondition: (_, { desired, object }) => desired.check("postcondition", object.live.value),
 
-    finalPlan: (site, provider, desired, prior) => finalPlan(run, site, provider, desired, prior),
-    depose: ({ subject }, object) => ({ ...object, deposed: ledger.unusedDeposedKey(subject) }),
-    create: (site, _, final, replaced) => writeObject(run, site, final, replaced),
-    update: (site, _, final) => writeObject(run, site, final),
-    delete: (site, provider, object) => removeObject(run, site, provider, object),
+    finalPlan: (site, operands) => finalPlan(run, site, operands),
+    depose: ({ subject }, { prior }) => ({ ...prior, deposed: ledger.unusedDeposedKey(subject) }),
+    create: (site, { plan, replaced }) => writeObject(run, site, plan, replaced),
+    update: (site, { plan }) => writeObject(run, site, plan),
+    delete: (site, { provider, object }) => removeObject(run, site, provider, object),
     async forget(site) {
       const { address } = run.changeAt(site);
       const activity =
@@ -57,13 +58,16 @@ export function operationsOf(run: Run): Operations<Results> {
       activity?.end(true);
       return true;
     },
-    provision: (site, desired, object) => provisionCreated(run, site, desired, object),
-    provisionDestroy: (site, object) => provisionDoomed(run, site, object),
+    provision: (site, { desired, object }) => provisionCreated(run, site, desired, object),
+    provisionDestroy: (site, { object }) => provisionDoomed(run, site, object),
 
-    read: (site, provider, desired) => readObject(run, site, provider, desired),
-    openEphemeral: (site, provider, desired) => openLease(run, site, provider, desired),
-    ephemeralState: (_, lease) => publishLease(run, lease),
-    closeEphemeral: (_, lease) => closeLease(run, lease),
+    read: (site, operands) => readObject(run, site, operands),
+    openEphemeral: (site, operands) => openLease(run, site, operands),
+    ephemeralState(site, { lease: { value } }) {
+      run.values.set(site.subject, value);
+      return { change: run.changeAt(site), live: { value } };
+    },
+    closeEphemeral: async (_, { lease }) => lease.desired.report(await lease.close()),
 
     check: async ({ subject }) => (await evaluator.evaluateNamed(subject)) !== undefined,
     async output({ subject: name }) {

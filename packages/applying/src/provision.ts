@@ -41,7 +41,8 @@ export function provisionDoomed(run: Run, site: Site, object: ObjectResult): Pro
   return run.slots.run(undefined, site.subject, site.index, async () => {
     const activity = run.begin({ action: "delete", address, id: identifierOf(value) });
     const succeeded = await runSteps(run, address, site.subject, run.evaluator.leaving(address).provisioners(value));
-    return succeeded ? { ...object, activity } : void activity.end(false);
+    if (!succeeded) activity.end(false);
+    return succeeded ? { ...object, activity } : undefined;
   });
 }
 

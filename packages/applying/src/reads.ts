@@ -1,22 +1,15 @@
-import { hasErrors } from "@yuba/diagnostics";
-import type { Desired } from "@yuba/evaluator";
 import type { Site } from "@yuba/execgraph";
 import { openEphemeral, readData, toStored } from "@yuba/lifecycle";
-import { markSensitive, type Provider } from "@yuba/providers";
-import { mark } from "@yuba/values";
-import type { ObjectResult, Results } from "./results.js";
+import { markSensitive } from "@yuba/providers";
+import type { Addressed, ObjectResult, Results } from "./results.js";
 import type { Run } from "./run.js";
 import { lateDeferral, withConfig } from "./with-config.js";
 
-export async function readObject(
-  run: Run,
-  site: Site,
-  provider: Provider,
-  desired: Desired,
-): Promise<ObjectResult | undefined> {
+export async function readObject(run: Run, site: Site, operands: Addressed): Promise<ObjectResult | undefined> {
+  const { desired } = operands;
   const change = run.changeAt(site);
   const { address, name } = desired.instance;
-  const done = await withConfig(run, site, provider, desired, async (conversation, config) => {
+  const done = await withConfig(run, site, operands, async (conversation, config) => {
     const activity = run.begin({ action: "read", address });
     return { activity, ...(await readData(conversation, config)) };
   });
@@ -27,39 +20,18 @@ export async function readObject(
   if (!desired.reportRead(deferred ? [lateDeferral(site)] : diagnostics)) return undefined;
   // Only in a check block does a read that failed get this far.
   if (!result || !value) return { change, live: { value: change.after } };
-  const stored = toStored({ value: result }, desired.schema, {
-    tainted: false,
-    dependencies: [],
-    createBeforeDestroy: false,
-  });
+  const stored = toStored({ value: result }, desired.schema);
   await run.safely(run.ledger.write({ address, name, provider: change.provider, objects: [[undefined, stored]] }));
   run.values.set(name, value);
   return { change, live: { value }, stored };
 }
 
-export function openLease(
-  run: Run,
-  site: Site,
-  provider: Provider,
-  desired: Desired,
-): Promise<Results["lease"] | undefined> {
+export function openLease(run: Run, site: Site, operands: Addressed): Promise<Results["lease"] | undefined> {
+  const { desired } = operands;
   const progress = { phase: "apply", address: desired.instance.address, listener: run.inputs.onProgress } as const;
-  return withConfig(run, site, provider, desired, async (conversation, config) => {
+  return withConfig(run, site, operands, async (conversation, config) => {
     const { value: lease, diagnostics, deferred } = await openEphemeral(conversation, config, progress);
     desired.report(deferred ? [lateDeferral(site)] : diagnostics);
-    return lease && { change: run.changeAt(site), desired, lease };
+    return lease && { ...lease, desired };
   });
-}
-
-export function publishLease(run: Run, { change, desired, lease }: Results["lease"]): ObjectResult {
-  const value = mark(markSensitive(lease.value, desired.schema.block), "ephemeral");
-  run.values.set(desired.instance.name, value);
-  return { change, live: { value } };
-}
-
-export async function closeLease(run: Run, { desired, lease }: Results["lease"]): Promise<boolean> {
-  const activity = run.begin({ action: "close", address: desired.instance.address });
-  const diagnostics = await lease.close();
-  activity.end(!hasErrors(diagnostics));
-  return desired.report(diagnostics);
 }

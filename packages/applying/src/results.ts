@@ -17,6 +17,9 @@ export interface ObjectResult {
   readonly activity?: Activity;
 }
 
+/** The operands of whatever takes an instance's configuration to its provider. */
+export type Addressed = Pick<Results, "provider" | "desired">;
+
 export interface FinalPlan {
   readonly change: ResourceChange;
   readonly desired: Desired;
@@ -33,5 +36,5 @@ export interface Results {
   readonly desired: Desired;
   readonly object: ObjectResult;
   readonly plan: FinalPlan;
-  readonly lease: { readonly change: ResourceChange; readonly desired: Desired; readonly lease: Lease };
+  readonly lease: Lease & { readonly desired: Desired };
 }

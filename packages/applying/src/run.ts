@@ -1,18 +1,9 @@
-import {
-  formatAddress,
-  formatDeclaration,
-  formatProvider,
-  formatResource,
-  shortProviderSource,
-  type InstanceAddress,
-  type ModuleAddress,
-  type ProviderAddress,
-} from "@yuba/addresses";
-import { DiagnosticError, error, hasErrors, type Diagnostic } from "@yuba/diagnostics";
-import { CheckLog, Evaluator, Relations } from "@yuba/evaluator";
+import { formatAddress, formatProvider, formatResource } from "@yuba/addresses";
+import type { InstanceAddress, ModuleAddress, ProviderAddress } from "@yuba/addresses";
+import { DiagnosticError, errorOf, hasErrors, type Diagnostic } from "@yuba/diagnostics";
+import { CheckLog, Evaluator } from "@yuba/evaluator";
 import type {
   Blueprint,
-  Declaration,
   Host,
   Instance,
   ProviderConfig,
@@ -21,15 +12,23 @@ import type {
   Settings,
 } from "@yuba/evaluator";
 import type { Site } from "@yuba/execgraph";
-import { Activity, Slots, fromStored } from "@yuba/lifecycle";
-import type { Conversation, ProgressListener, ProviderPool, SlotOptions, Task } from "@yuba/lifecycle";
+import { Activity, Slots, conversationAbout, fromStored } from "@yuba/lifecycle";
+import type {
+  Conversation,
+  ConversationOptions,
+  ProgressListener,
+  ProviderPool,
+  SlotOptions,
+  Task,
+} from "@yuba/lifecycle";
 import { schemaKey, type Plan, type ResourceChange } from "@yuba/plans";
-import { blockType, locateDiagnostics, markSensitive, type Provider } from "@yuba/providers";
+import { locateDiagnostics, type Provider } from "@yuba/providers";
 import type { EmptyResource, Recorder } from "@yuba/state";
 import { unknownValue, type Value } from "@yuba/values";
 import { Ledger } from "./ledger.js";
 
-export interface ApplyInputs extends SlotOptions {
+/** A plan, and all that it takes to carry it out. */
+export interface ApplyInputs extends SlotOptions, ConversationOptions {
   readonly plan: Plan;
   /** Of the configuration that the plan was made from. */
   readonly blueprint: Blueprint;
@@ -39,9 +38,10 @@ export interface ApplyInputs extends SlotOptions {
   /** Keeps each result safe before anything builds on it. */
   readonly recorder?: Recorder;
   readonly onProgress?: ProgressListener;
-  readonly log?: (message: string) => void;
-  /** Stands something else in for the provider of one instance, as a test's override does. */
-  readonly override?: (address: InstanceAddress, provider: Provider) => Provider;
+}
+
+export function invalidPlan(why: string): DiagnosticError {
+  return new DiagnosticError(errorOf("unreadable-plan", "Invalid plan", `${why} Make a new plan.`));
 }
 
 /** What the operations of one apply share. */
@@ -49,7 +49,6 @@ export class Run {
   readonly evaluator: Evaluator;
   /** Reports nothing. */
   readonly lenientEvaluator: Evaluator;
-  readonly relations: Relations;
   readonly checks: CheckLog;
   readonly ledger: Ledger;
   readonly slots: Slots;
@@ -60,7 +59,6 @@ export class Run {
   readonly reached = new Map<string, EmptyResource>();
   readonly attempted = new Set<string>();
   readonly #changes = new Map<string, ResourceChange>();
-  #heirs: ReadonlySet<Declaration> | undefined;
   readonly #forFunctions = new Map<string, Promise<Provider | undefined>>();
 
   constructor(
@@ -69,7 +67,6 @@ export class Run {
     readonly halt: AbortController,
   ) {
     const { plan, blueprint, settings } = inputs;
-    this.relations = new Relations(blueprint, "apply");
     this.checks = new CheckLog(blueprint, plan.checks);
     this.ledger = new Ledger(plan.priorState, inputs.recorder);
     this.slots = new Slots({ ...inputs, signal: halt.signal });
@@ -80,10 +77,18 @@ export class Run {
       provider: (address, configured) => this.#providerForFunctions(address, configured),
     };
     const existing = untouched(plan, this.#changes);
-    const options = { blueprint, settings, host, existing, phase: "apply", unknownKeys: "unknown" } as const;
-    this.lenientEvaluator = new Evaluator(options);
+    const options = { blueprint, existing, phase: "apply", unknownKeys: "unknown" } as const;
+    // The plan was made with these, whatever a file that they read holds by now.
+    const remembered = settings.remembered ?? new Map<string, Value>();
+    for (const [address, value] of plan.moduleOutputs ?? []) remembered.set(address, value);
+    this.lenientEvaluator = new Evaluator({
+      ...options,
+      host,
+      settings: { ...settings, remembered: new Map(remembered) },
+    });
     this.evaluator = new Evaluator({
       ...options,
+      settings: { ...settings, remembered },
       conditions: plan.mode === "normal" ? "error" : "skip",
       checks: this.checks,
       host: {
@@ -106,40 +111,20 @@ export class Run {
       this.reached.set(formatResource(address), { address, provider: provider.declaration.provider });
   }
 
-  /** What the state is to record. As in OpenTofu, only the blocks that this apply works on pass it on. */
-  createsBeforeDestroying(declaration: ResourceDeclaration, { action }: ResourceChange): boolean {
-    if (declaration.resource.createBeforeDestroy || action === "create-then-delete") return true;
-    this.#heirs ??= this.relations.heirsOf(carefulBlocksAtWork(this.inputs));
-    return this.#heirs.has(declaration);
-  }
-
   changeAt({ subject, deposed }: Site): ResourceChange {
     const change = this.#changes.get(keyOf(subject, deposed));
-    if (change) return change;
-    throw new DiagnosticError(
-      error("Invalid plan", `Its graph works on ${subject}, for which it has no change. Make a new plan.`),
-    );
+    if (!change) throw invalidPlan(`Its graph works on ${subject}, for which it has no change.`);
+    return change;
   }
 
-  converse(
-    provider: Provider,
-    { address, provider: { source } }: ResourceChange,
-    name: string,
-    meta: Value | undefined,
-  ): Conversation {
-    const { blueprint, plan, override, log } = this.inputs;
+  converse(site: Site, provider: Provider, meta: Value | undefined): Conversation {
+    const { blueprint, plan } = this.inputs;
+    const change = this.changeAt(site);
+    const [{ address }, { source }] = [change, change.provider];
     const schema =
       blueprint.schemas.get(source)?.resource(address.mode, address.type) ??
       plan.schemas.get(schemaKey(source, address))!;
-    return {
-      provider: override?.(address, provider) ?? provider,
-      type: address.type,
-      schema,
-      address: name,
-      providerName: shortProviderSource(source),
-      meta,
-      log,
-    };
+    return conversationAbout({ address, name: site.subject, source }, { provider, schema, meta }, this.inputs);
   }
 
   begin(task: Omit<Task, "phase">): Activity {
@@ -168,13 +153,7 @@ export class Run {
     const change = plan.mode === "destroy" ? undefined : this.#changes.get(name);
     const value = this.values.get(name) ?? (change?.action === "open" ? unknownValue() : change?.after);
     const stored = value ? undefined : plan.priorState.instances.get(name)?.current;
-    if (!stored || !schema) return { value };
-    const readable = stored.schemaVersion === schema.version && stored.attributes !== undefined;
-    return {
-      value: readable
-        ? markSensitive(fromStored(stored, schema).value, schema.block)
-        : unknownValue(blockType(schema.block)),
-    };
+    return { value: stored && schema ? fromStored(stored, schema) : value };
   }
 
   /** Functions get providers of their own, as the graph may close the others at any moment. */
@@ -196,17 +175,6 @@ function untouched(plan: Plan, changes: ReadonlyMap<string, ResourceChange>): In
   return [...plan.priorState.instances].flatMap(([name, { address }]) =>
     changes.has(name) || deferred.has(name) ? [] : address,
   );
-}
-
-function carefulBlocksAtWork({ plan, blueprint }: ApplyInputs): ResourceDeclaration[] {
-  const blocks = plan.changes.flatMap(({ address, action, deposed }) => {
-    const block = !deposed && action !== "delete" && blueprint.resources.get(formatDeclaration(address));
-    if (!block) return [];
-    const { createBeforeDestroy, preconditions, postconditions } = block.resource;
-    const atWork = action !== "no-op" || preconditions.length + postconditions.length > 0;
-    return action === "create-then-delete" || (createBeforeDestroy && atWork) ? block : [];
-  });
-  return [...new Set(blocks)];
 }
 
 const keyOf = (name: string, deposed: string | undefined): string => (deposed ? `${name} ${deposed}` : name);

@@ -1,6 +1,5 @@
 import { formatDeclaration, formatResource } from "@yuba/addresses";
 import { hasErrors } from "@yuba/diagnostics";
-import type { Desired } from "@yuba/evaluator";
 import type { Site } from "@yuba/execgraph";
 import {
   applyObject,
@@ -14,7 +13,7 @@ import {
 import { locateDiagnostics, type Provider } from "@yuba/providers";
 import type { Intent } from "@yuba/state";
 import type { Entry } from "./ledger.js";
-import type { FinalPlan, ObjectResult } from "./results.js";
+import type { Addressed, FinalPlan, ObjectResult } from "./results.js";
 import type { Run } from "./run.js";
 import { lateDeferral, withConfig } from "./with-config.js";
 
@@ -22,12 +21,11 @@ import { lateDeferral, withConfig } from "./with-config.js";
 export async function finalPlan(
   run: Run,
   site: Site,
-  provider: Provider,
-  desired: Desired,
-  prior?: ObjectResult,
+  operands: Addressed & { readonly prior?: ObjectResult },
 ): Promise<FinalPlan | undefined> {
+  const { desired, prior } = operands;
   const change = run.changeAt(site);
-  return withConfig(run, site, provider, desired, async (conversation, config) => {
+  return withConfig(run, site, operands, async (conversation, config) => {
     const { ignoreChanges: ignored } = desired.instance.declaration.resource;
     const ignoreChanges = ignored === "all" ? ignored : ignored.map(({ path }) => path);
     const {
@@ -106,11 +104,10 @@ export async function writeObject(
   const stored =
     live &&
     toStored(live, desired.schema, {
+      ...change.recorded!,
       tainted: !prior && (!succeeded || provisions),
       // After a failed update the object may still use whatever it did before.
-      dependencies: (!succeeded && prior?.stored?.dependencies) || run.relations.dependencies(declaration),
-      createBeforeDestroy: run.createsBeforeDestroying(declaration, change),
-      skipDestroy: !declaration.resource.destroy,
+      ...(!succeeded && prior?.stored && { dependencies: prior.stored.dependencies }),
     });
   const objects: Entry["objects"] = !stored
     ? []
@@ -140,7 +137,7 @@ export async function removeObject(run: Run, site: Site, provider: Provider, obj
   const name = site.subject;
   const meta = await run.evaluator.leaving(address).meta(source);
   if (!meta) return false;
-  const conversation = run.converse(provider, change, name, meta.value);
+  const conversation = run.converse(site, provider, meta.value);
   const id = identifierOf(live.value);
   const intent: Intent = { address, action: "delete", deposed, id: id?.value };
   const plannedPrivate = change.action === "create-then-delete" ? undefined : change.private;

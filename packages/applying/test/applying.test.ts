@@ -20,7 +20,10 @@ const fine = { diagnostics: [] };
 const refused = [error("Refused", "")];
 
 /** Plans and applies with a provider for which a new `name` replaces, and an object named "bad" cannot be made. */
-async function run(main, { state = emptyState, onApply = () => {}, recorder = {}, ...options } = {}) {
+async function run(
+  main,
+  { state = emptyState, module = "", edit = (plan) => plan, onApply = () => {}, recorder = {}, ...options } = {},
+) {
   const log = [];
   const note = (line, answer = fine) => (log.push(line), answer);
   const provider = () => ({
@@ -35,11 +38,11 @@ async function run(main, { state = emptyState, onApply = () => {}, recorder = {}
     refresh: async ({ prior }) => ({ ...fine, value: prior }),
     plan: async ({ next }) => ({ ...fine, value: next, requiresReplace: [[{ kind: "attribute", name: "name" }]] }),
     async apply({ prior, next }) {
-      const { name } = toPlain(next.kind === "null" ? prior : next);
+      const { name, text } = toPlain(next.kind === "null" ? prior : next);
       await onApply(name);
       return note(
         `${next.kind === "null" ? "delete" : "write"} ${name}`,
-        name === "bad" ? { value: prior, diagnostics: refused } : { ...fine, value: next },
+        name === "bad" || text === "bad" ? { value: prior, diagnostics: refused } : { ...fine, value: next },
       );
     },
     open: async () => note("open", { ...fine, value: objectValue([["text", stringValue("token")]]) }),
@@ -51,9 +54,14 @@ async function run(main, { state = emptyState, onApply = () => {}, recorder = {}
     schema: defineBlock(text),
     run: async ({ config }) => (note("provision"), toPlain(config).text === "fail" ? refused : []),
   };
-  const settings = { variables: new Map(), functions: new Map(), workspace: "default", cwd: "/" };
+  const written = {
+    parameters: [],
+    returnType: stringType,
+    call: () => stringValue(`${log.some((line) => line.startsWith("write"))}`),
+  };
+  const settings = { variables: new Map(), functions: new Map([["written", written]]), workspace: "default", cwd: "/" };
   const configuration = await loadConfiguration({
-    files: memoryFiles({ "main.tf": main }),
+    files: memoryFiles({ "main.tf": main, "m/main.tf": module }),
     resolver: localModules,
     early: settings,
   });
@@ -65,7 +73,7 @@ async function run(main, { state = emptyState, onApply = () => {}, recorder = {}
   log.length = 0;
 
   const { value, diagnostics } = await applyPlan({
-    plan: planned.value,
+    plan: edit(planned.value),
     blueprint,
     providers,
     settings,
@@ -172,4 +180,39 @@ test("a bug in one operation is an error, and the rest is kept", async () => {
   const onApply = (name) => name === "a" && null.property;
   const { held, errors } = await run(thing("a", "a") + thing("b", "b"), { onApply });
   expect([held, errors]).toEqual([{ "t.b": "b" }, ["Internal error"]]);
+});
+
+test("the state records of an object what the plan says", async () => {
+  const recorded = { dependencies: ["t.elsewhere"], createBeforeDestroy: true, skipDestroy: true };
+  const edit = (plan) => ({ ...plan, changes: plan.changes.map((change) => ({ ...change, recorded })) });
+  expect((await run(thing("a", "a"), { edit })).state.instances.get("t.a").current).toMatchObject(recorded);
+});
+
+test("a plan that does not say so is refused before anything changes", async () => {
+  const edit = (plan) => ({ ...plan, changes: plan.changes.map((change) => ({ ...change, recorded: undefined })) });
+  await expect(run(thing("a", "a"), { edit })).rejects.toThrow("upgradePlan");
+});
+
+test("after a failed update an object keeps the dependencies that it had", async () => {
+  const others = thing("old", "old") + thing("new", "new");
+  const first = await run(others + thing("a", "a", "depends_on = [t.old]"));
+  const { state } = await run(others + thing("a", "a", 'text = "bad"', "depends_on = [t.new]"), first);
+  expect(state.instances.get("t.a").current.dependencies).toEqual(["t.new", "t.old"]);
+});
+
+test("an object whose delete fails stays in the state", async () => {
+  const { state } = await run(thing("a", "a"));
+  const stored = state.instances.get("t.a");
+  const current = { ...stored.current, attributes: '{"name":"bad","text":null}' };
+  const instances = new Map([["t.a", { ...stored, current }]]);
+  expect(await run("", { state: { ...state, instances } })).toMatchObject({
+    held: { "t.a": "bad" },
+    errors: ["Refused"],
+  });
+});
+
+test("a module's output keeps the value that the plan knew", async () => {
+  const module = `${thing("a", "a")}output "written" {\nvalue = written()\ndepends_on = [t.a]\n}`;
+  const main = 'module "m" { source = "./m" }\nresource "t" "b" { name = module.m.written }';
+  expect(await run(main, { module })).toMatchObject({ held: { "t.b": "false" }, errors: [] });
 });

@@ -8,10 +8,11 @@ import { project } from "./harness.js";
 function graphOf(needs) {
   const [operations, places] = [[], new Map()];
   for (const [name, earlier] of Object.entries(needs)) {
-    operations.push({ kind: "join", subject: "", operands: [], after: earlier.map((one) => places.get(one)) });
+    operations.push({ kind: "join", subject: "", operands: {}, after: earlier.map((one) => places.get(one)) });
     places.set(
       name,
-      operations.push({ kind: "create", subject: `x.${name}`, operands: [operations.length - 1], after: [] }) - 1,
+      operations.push({ kind: "create", subject: `x.${name}`, operands: { plan: operations.length - 1 }, after: [] }) -
+        1,
     );
   }
   return { operations };
@@ -34,7 +35,7 @@ test("the countdown follows what is ready, blocked and lost", () => {
 });
 
 test("what follows a provisioner waits for it", () => {
-  const step = (kind, subject, after) => ({ kind, subject, operands: [], after });
+  const step = (kind, subject, after) => ({ kind, subject, operands: {}, after });
   const countdown = new Countdown({
     operations: [step("create", "x.a", []), step("provision", "x.a", [0]), step("create", "x.b", [1])],
   });

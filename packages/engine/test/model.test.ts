@@ -10,6 +10,9 @@ const CASES = Number(process.env.MODEL_CASES ?? 300);
 const FIRST = Number(process.env.MODEL_FIRST ?? 0);
 const BATCH = 50;
 
+/** Converging stops, rather than delete what a deferred object still uses. */
+const isKnot = (detail) => detail.includes("is read only after");
+
 class Stage {
   backend = memoryBackend();
   story = [];
@@ -39,7 +42,7 @@ class Stage {
     const { ok, diagnostics } = await this.engine.apply({ approve: () => true, ...options });
     this.story.push(`> apply ${JSON.stringify(options)}`, ...world.calls.splice(0));
     const errors = diagnostics.filter(
-      ({ severity, summary }) => severity === "error" && summary !== "Injected failure",
+      ({ severity, summary, detail }) => severity === "error" && summary !== "Injected failure" && !isKnot(detail),
     );
     this.check(
       "errors",
@@ -76,7 +79,7 @@ async function playEdits(seed) {
   let blocks = randomBlocks(random);
   for (let round = 0; round < 4; round++, blocks = edit(blocks, random)) {
     stage.configure(blocks);
-    const options = { parallelism: random.pick([1, 3, 10]), order: random.pick(["instance", "instance", "resource"]) };
+    const options = { parallelism: random.pick([1, 3, 10]), order: random.pick(["instance", "resource"]) };
     if (await stage.apply(options, random.pick([0, 0, 0.1, 0.3]))) await stage.checkSettled();
   }
   if (!(await stage.apply({ mode: "destroy" }, random.pick([0, 0.2])))) await stage.apply({ mode: "destroy" });
@@ -100,16 +103,17 @@ async function playDeferral(seed) {
   const lateKeys = new Set(first.filter(() => random.chance(0.6)).map(({ name }) => name));
   const converge = async (blocks) => {
     converging.configure(blocks, lateKeys);
-    await converging.apply({ converge: true });
+    if (!(await converging.apply({ converge: true }))) return false;
     await converging.checkSettled();
     converging.check("the world after converging", converging.world.describe(), byHand.world.describe());
+    return true;
   };
   for (const blocks of [first, grown]) {
     byHand.configure(blocks, lateKeys);
     // Each stage takes in one more block, whose keys the earlier stages have made known.
     for (let count = 1; count <= blocks.length; count++)
       await byHand.apply({ targets: blocks.slice(0, count).map(addressOf) });
-    await converge(blocks);
+    if (!(await converge(blocks))) return;
   }
   // An edit may move objects, which no stage could take in halves. With its keys written out it needs only one.
   const edited = edit(grown, random);
@@ -124,21 +128,25 @@ const block = (name, kind, fields) => ({
 });
 
 test.each([
-  ["a replaced object's", { shape: 1, careful: true }],
-  ["a dropped create_before_destroy object's", { instances: 1, careful: true }],
-  ["a dropped object's", { instances: 1 }],
-])("converges when keys wait for a read that depends on %s delete", async (_, change) => {
+  ["a replaced object's", { shape: 1, careful: true }, true],
+  ["a dropped create_before_destroy object's", { instances: 1, careful: true }, true],
+  ["a dropped object's", { instances: 1 }, false],
+])("when keys wait for a read that depends on %s delete (%j), converging succeeds: %p", async (_, change, succeeds) => {
   const stage = new Stage(randomFrom(0));
   stage.world.protects = "careful";
   const users = [
     block("b1", "data", { references: [{ to: "b0", via: "depends_on" }] }),
     block("b2", "resource", { references: ["b0", "b1"].map((to) => ({ to, via: "needs" })) }),
   ];
-  for (const fields of [{ careful: change.careful ?? false }, change]) {
+  const converge = (fields) => {
     stage.configure([block("b0", "resource", fields), ...users], new Set(["b2"]));
-    expect(await stage.apply({ converge: true })).toBe(true);
-    await stage.checkSettled();
-  }
+    return stage.apply({ converge: true });
+  };
+  await converge({ careful: change.careful ?? false });
+  const before = stage.world.describe();
+  expect(await converge(change)).toBe(succeeds);
+  if (succeeds) await stage.checkSettled();
+  else expect(stage.world.describe()).toEqual(before);
 });
 
 function inBatches(name, cases, play) {

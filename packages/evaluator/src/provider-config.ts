@@ -84,6 +84,11 @@ async function computeConfig(
   const { run } = anyModule;
   const schema = run.options.blueprint.schemas.get(address.source)!.provider;
   if (block?.mocked) return { address, value: emptyValue(schema), after: NOTHING };
+  if (!block && address.alias !== undefined) {
+    const name = `${shortProviderSource(address.source)} with the alias "${address.alias}"`;
+    const detail = `The root module expects ${name} from a caller, and has none. Add a provider block with that alias; in a test, add a provider or mock_provider block with it.`;
+    return void run.report([error("Provider alias is not configured", detail)]);
+  }
   if (!block) {
     const missing = [...schema.attributes].filter(([, { required }]) => required).map(([name]) => `"${name}"`);
     if (missing.length === 0) return { address, value: emptyValue(schema), after: NOTHING };

@@ -1,19 +1,24 @@
 import { reachable, topologicalOrder } from "@yuba/dag";
-import type { ExecutionGraph, Operation, OperationKind } from "./graph.js";
+import { mapOperands, NO_OPERANDS } from "./graph.js";
+import type { ExecutionGraph, Operands, Operation, OperationKind, ResultKind, ResultOf } from "./graph.js";
 
-/** An operation under construction. */
-export interface Step {
+/** An operation under construction, which will give a result of kind `R`. */
+export interface Step<R = unknown> {
   readonly kind: OperationKind;
   readonly subject: string;
   readonly deposed?: string;
+  /** Never set: it lets the compiler tell one kind of step from another. */
+  readonly gives?: [R];
 }
 
+type Steps = { [R in ResultKind]: Step<R> };
+
+/** A graph, with the strength of the strongest edge that was dropped for it; or the cycles that cannot be broken. */
 export type Built =
-  /** `gaveUp` is the strength of the strongest edge that was dropped, if any was. */
   { readonly graph: ExecutionGraph; readonly gaveUp?: number } | { readonly cycles: readonly (readonly Step[])[] };
 
 interface Node extends Step {
-  readonly operands: readonly Node[];
+  readonly operands: Readonly<Record<string, Node | undefined>>;
   after: Node[] | undefined;
   /** The edges of `after` that may be dropped, by position. */
   strengths: Map<number, number> | undefined;
@@ -21,15 +26,26 @@ interface Node extends Step {
 
 const NONE: readonly never[] = [];
 
-const inputs = ({ operands, after }: Node): readonly Node[] =>
-  !after ? operands : operands.length === 0 ? after : operands.concat(after);
+function inputs({ operands, after }: Node): readonly Node[] {
+  if (operands === NO_OPERANDS) return after ?? NONE;
+  const taken = Object.values(operands).filter((operand) => operand !== undefined);
+  return after ? taken.concat(after) : taken;
+}
 
 /** Takes operations and edges in any order, and puts them in one that runs. */
 export class GraphBuilder {
   readonly #nodes: Node[] = [];
 
-  add(kind: OperationKind, subject: string, operands: readonly Step[] = NONE, deposed?: string): Step {
-    const node = { kind, subject, deposed, operands: operands as Node[], after: undefined, strengths: undefined };
+  /** Adds an operation. A step of the wrong kind among its operands does not compile. */
+  add<K extends OperationKind>(
+    kind: K,
+    subject: string,
+    ...rest: object extends Operands<K, Steps>
+      ? [operands?: undefined, deposed?: string]
+      : [operands: Operands<K, Steps>, deposed?: string]
+  ): Step<ResultOf<K>>;
+  add(kind: OperationKind, subject: string, operands: object = NO_OPERANDS, deposed?: string): Step {
+    const node = { kind, subject, deposed, operands, after: undefined, strengths: undefined } as Node;
     this.#nodes.push(node);
     return node;
   }
@@ -90,18 +106,19 @@ function weaken(cycle: readonly Node[]): number | undefined {
 /** Beyond this, trying edges one by one would make a huge cycle quadratic, so all the weakest ones stay out. */
 const LARGEST_SEARCH = 20_000_000;
 
-const NOTHING: Node = { kind: "join", subject: "", operands: NONE, after: undefined, strengths: undefined };
+const NOTHING: Node = { kind: "join", subject: "", operands: NO_OPERANDS, after: undefined, strengths: undefined };
 
 function number(order: readonly Node[]): Operation[] {
   const operations: Operation[] = [];
   const indexes = new Map<Node, number>();
   for (const node of order) {
     const { kind, subject, deposed } = node;
-    const operands = node.operands.length === 0 ? NONE : node.operands.map((operand) => indexes.get(operand)!);
-    const after = node.after ? awaited(node.after, indexes, operands) : NONE;
+    const operands = mapOperands(node.operands, (operand) => indexes.get(operand)!);
+    const after = node.after ? awaited(node.after, indexes, Object.values(operands)) : NONE;
     if (kind === "join" && after.length === 0) continue;
-    if (kind === "join" && after.length === 1 && subject === "") indexes.set(node, after[0]!);
-    else indexes.set(node, operations.push({ kind, subject, ...(deposed && { deposed }), operands, after }) - 1);
+    const operation = { kind, subject, ...(deposed && { deposed }), operands, after } as Operation;
+    const passesOn = kind === "join" && after.length === 1 && subject === "";
+    indexes.set(node, passesOn ? after[0]! : operations.push(operation) - 1);
   }
   return operations;
 }

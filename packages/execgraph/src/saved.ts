@@ -1,34 +1,36 @@
-import { SIGNATURES, signatureOf, type ExecutionGraph, type Operation, type OperationKind } from "./graph.js";
+import { DiagnosticError, errorOf } from "@yuba/diagnostics";
+import { NO_OPERANDS, SIGNATURES, signatureOf } from "./graph.js";
+import type { ExecutionGraph, Operation, OperationKind } from "./graph.js";
 
 const FORMAT_VERSION = 1;
 
-export class InvalidGraphError extends Error {
-  override readonly name = "InvalidGraphError";
-}
+const invalid = (why: string): DiagnosticError =>
+  new DiagnosticError(errorOf("unreadable-plan", "Invalid execution graph", why));
 
 /** JSON text: a table of constants, and each operation as `[kind, subject, operands, after, deposed?]`. */
 export function saveGraph({ operations }: ExecutionGraph): string {
   const constants = new Map<string, number>();
   const constant = (text: string): number => constants.get(text) ?? constants.set(text, constants.size).size - 1;
   const rows = operations.map(({ kind, subject, operands, after, deposed }) => {
-    const row = [constant(kind), constant(subject), operands, after];
+    const row = [constant(kind), constant(subject), inOrder(kind, operands), after];
     return deposed === undefined ? row : [...row, constant(deposed)];
   });
   return JSON.stringify({ version: FORMAT_VERSION, constants: [...constants.keys()], operations: rows });
 }
 
-/** Reads what `saveGraph` wrote, and checks that every operand is an earlier result of the right kind. */
+function inOrder(kind: OperationKind, operands: Readonly<Record<string, number>>): number[] {
+  return Object.keys(signatureOf(kind).operands).flatMap((name) => operands[name] ?? []);
+}
+
+/** Reads what `saveGraph` wrote. Throws a `DiagnosticError` unless each operand is an earlier result of the right kind. */
 export function loadGraph(text: string): ExecutionGraph {
   const { version, constants, operations: rows } = parse(text);
-  if (version !== FORMAT_VERSION)
-    throw new InvalidGraphError(`its format version is ${version}, not ${FORMAT_VERSION}`);
-  if (!Array.isArray(constants) || !Array.isArray(rows)) throw new InvalidGraphError("it has no list of operations");
+  if (version !== FORMAT_VERSION) throw invalid(`its format version is ${version}, not ${FORMAT_VERSION}`);
+  if (!Array.isArray(constants) || !Array.isArray(rows)) throw invalid("it has no list of operations");
   const operations: Operation[] = [];
   for (const row of rows as unknown[]) {
-    const operation = readRow(row, constants, operations.length);
-    if (!operation || !operandsFit(operation, operations)) {
-      throw new InvalidGraphError(`operation ${operations.length} is malformed`);
-    }
+    const operation = readRow(row, constants, operations);
+    if (!operation) throw invalid(`operation ${operations.length} is malformed`);
     operations.push(operation);
   }
   return { operations };
@@ -38,25 +40,33 @@ function parse(text: string): Record<string, unknown> {
   try {
     return { ...JSON.parse(text) };
   } catch {
-    throw new InvalidGraphError("it is not JSON");
+    throw invalid("it is not JSON");
   }
 }
 
-function readRow(row: unknown, constants: readonly unknown[], index: number): Operation | undefined {
+function readRow(row: unknown, constants: readonly unknown[], earlier: readonly Operation[]): Operation | undefined {
   if (!Array.isArray(row)) return undefined;
   const [kind, subject, deposed] = [constants[row[0]], constants[row[1]], constants[row[4]]];
-  const earlier = (list: unknown): list is number[] =>
-    Array.isArray(list) && list.every((item) => Number.isInteger(item) && item >= 0 && item < index);
+  const areEarlier = (list: unknown): list is number[] =>
+    Array.isArray(list) && list.every((item) => Number.isInteger(item) && item >= 0 && item < earlier.length);
   if (typeof kind !== "string" || !Object.hasOwn(SIGNATURES, kind) || typeof subject !== "string") return undefined;
-  if (!earlier(row[2]) || !earlier(row[3]) || row.length > 4 !== (typeof deposed === "string")) return undefined;
-  const operation = { kind: kind as OperationKind, subject, operands: row[2], after: row[3] };
-  return typeof deposed === "string" ? { ...operation, deposed } : operation;
+  if (!areEarlier(row[2]) || !areEarlier(row[3]) || row.length > 4 !== (typeof deposed === "string")) return undefined;
+  const operands = nameOperands(kind as OperationKind, row[2], earlier);
+  return operands && ({ kind, subject, operands, after: row[3], ...(row.length > 4 && { deposed }) } as Operation);
 }
 
-function operandsFit({ kind, operands }: Operation, earlier: readonly Operation[]): boolean {
-  const { operands: wanted, optional = 0 } = signatureOf(kind);
-  return (
-    operands.length >= wanted.length - optional &&
-    operands.every((operand, at) => signatureOf(earlier[operand]!.kind).result === wanted[at])
-  );
+function nameOperands(
+  kind: OperationKind,
+  given: readonly number[],
+  earlier: readonly Operation[],
+): object | undefined {
+  const { operands, optional } = signatureOf(kind);
+  const wanted = Object.entries(operands);
+  const fit =
+    given.length <= wanted.length &&
+    wanted.every(([name, result], at) =>
+      at < given.length ? signatureOf(earlier[given[at]!]!.kind).result === result : name === optional,
+    );
+  if (!fit) return undefined;
+  return given.length === 0 ? NO_OPERANDS : Object.fromEntries(given.map((index, at) => [wanted[at]![0], index]));
 }

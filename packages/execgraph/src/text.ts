@@ -1,12 +1,14 @@
 import { reachable, transitiveReduction } from "@yuba/dag";
 import { inputsOf, type ExecutionGraph, type Operation, type OperationKind } from "./graph.js";
 
-/** Every operation, one a line: `r4 = create(r1, r3) a.b after r2`. */
+/** Every operation, one a line: `r4 = create(provider: r1, plan: r3) a.b after r2`. */
 export function formatGraph({ operations }: ExecutionGraph): string {
   const names = (indexes: readonly number[]): string => indexes.map((index) => `r${index}`).join(", ");
   const lines = operations.map(({ kind, subject, deposed, operands, after }, index) =>
     [
-      `r${index} = ${kind}(${names(operands)})`,
+      `r${index} = ${kind}(${Object.entries(operands)
+        .map(([name, operand]) => `${name}: r${operand}`)
+        .join(", ")})`,
       subject,
       deposed && `(deposed ${deposed})`,
       after.length > 0 && `after ${names(after)}`,
@@ -27,7 +29,7 @@ const VERBS: Partial<Record<OperationKind, string>> = {
 /** An operation in a few words: `delete a.b (deposed)`. */
 export function describeOperation({ operations }: ExecutionGraph, index: number): string {
   const { kind, subject, deposed, operands } = operations[index]!;
-  const replaced = kind === "delete" && operations[operands[1]!]!.kind === "depose";
+  const replaced = kind === "delete" && operations[operands.object]!.kind === "depose";
   return `${VERBS[kind] ?? kind} ${subject}${deposed ? ` (deposed ${deposed})` : replaced ? " (deposed)" : ""}`;
 }
 

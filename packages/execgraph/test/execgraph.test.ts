@@ -5,11 +5,14 @@ import { GraphBuilder, formatGraph, formatOrder, loadGraph, runGraph, saveGraph 
 /** Creates a.first, and then a.second, with one provider. */
 function twoCreates() {
   const builder = new GraphBuilder();
-  const provider = builder.add("openProvider", "p", [builder.add("providerConfig", "p")]);
-  const close = builder.add("closeProvider", "p", [provider]);
+  const provider = builder.add("openProvider", "p", { config: builder.add("providerConfig", "p") });
+  const close = builder.add("closeProvider", "p", { provider });
   const [first, second] = ["a.first", "a.second"].map((address) => {
     const desired = builder.add("desired", address);
-    const create = builder.add("create", address, [provider, builder.add("finalPlan", address, [provider, desired])]);
+    const create = builder.add("create", address, {
+      provider,
+      plan: builder.add("finalPlan", address, { provider, desired, prior: undefined }),
+    });
     builder.order(create, close);
     return { desired, create };
   });
@@ -37,14 +40,14 @@ function recording(failing) {
 test("a graph reads as text", () => {
   expect(formatGraph(twoCreates()).split("\n")).toEqual([
     "r0 = providerConfig() p",
-    "r1 = openProvider(r0) p",
+    "r1 = openProvider(config: r0) p",
     "r2 = desired() a.first",
-    "r3 = finalPlan(r1, r2) a.first",
-    "r4 = create(r1, r3) a.first",
+    "r3 = finalPlan(provider: r1, desired: r2) a.first",
+    "r4 = create(provider: r1, plan: r3) a.first",
     "r5 = desired() a.second after r4",
-    "r6 = finalPlan(r1, r5) a.second",
-    "r7 = create(r1, r6) a.second",
-    "r8 = closeProvider(r1) p after r4, r7",
+    "r6 = finalPlan(provider: r1, desired: r5) a.second",
+    "r7 = create(provider: r1, plan: r6) a.second",
+    "r8 = closeProvider(provider: r1) p after r4, r7",
   ]);
   expect(formatOrder(twoCreates(), { providers: true }).split("\n")).toEqual([
     "open p",
@@ -106,4 +109,14 @@ test("after an abort only closing goes on", async () => {
   });
   expect(await runGraph(twoCreates(), aborting, { signal: controller.signal })).toBe(false);
   expect(calls.slice(-2)).toEqual(["finalPlan a.first", "closeProvider p"]);
+});
+
+test("operands keep their names through the saved form, in whatever order they were given", async () => {
+  const builder = new GraphBuilder();
+  const provider = builder.add("openProvider", "p", { config: builder.add("providerConfig", "p") });
+  builder.add("delete", "a.b", { object: builder.add("prior", "a.b"), provider });
+  const remove = jest.fn(() => true);
+  const effects = { providerConfig: () => "config", openProvider: () => "open", prior: () => "old", delete: remove };
+  await runGraph(loadGraph(saveGraph(builder.finish().graph)), effects);
+  expect(remove.mock.calls[0][1]).toEqual({ provider: "open", object: "old" });
 });

@@ -6,7 +6,7 @@ import type { Breach, Conversation, LiveObject, Outcome } from "./conversation.j
 import { sameSensitivity } from "./plan.js";
 import { isEqual, resultBreaches } from "./result-rules.js";
 
-const INVALID_RESULT = "Provider returned invalid result object after apply";
+const INVALID_RESULT = "Provider gave an unusable result";
 
 /**
  * Creates or updates an object. A value beside errors is a real object all the same, and must be recorded.

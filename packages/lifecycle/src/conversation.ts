@@ -1,4 +1,5 @@
-import { error } from "@yuba/diagnostics";
+import { shortProviderSource, type InstanceAddress, type ProviderSource } from "@yuba/addresses";
+import { errorOf } from "@yuba/diagnostics";
 import { blockType, markSensitive, nullWriteOnly } from "@yuba/providers";
 import type { DeferralReason, PrivateData, Provider, ProviderDiagnostic, ResourceSchema } from "@yuba/providers";
 import { conforms, formatPath, markPaths, markedPaths, nullValue, pathEquals } from "@yuba/values";
@@ -16,6 +17,34 @@ export interface Conversation {
   readonly meta?: Value;
   /** Hears of the broken rules that are forgiven in a provider built on the older SDK. */
   readonly log?: (message: string) => void;
+}
+
+/** What planning and applying both take from their caller about talking to providers. */
+export interface ConversationOptions extends Pick<Conversation, "log"> {
+  /** Stands something else in for the provider of one instance, as a test's override does. */
+  readonly override?: (address: InstanceAddress, provider: Provider) => Provider;
+}
+
+/** The conversation about one resource instance, whose address as text is `name`. */
+export function conversationAbout(
+  {
+    address,
+    name,
+    source,
+  }: { readonly address: InstanceAddress; readonly name: string; readonly source: ProviderSource },
+  { provider, schema, meta }: Pick<Conversation, "provider" | "schema" | "meta">,
+  { override, log }: ConversationOptions,
+): Conversation {
+  const providerName = shortProviderSource(source);
+  return {
+    provider: override?.(address, provider) ?? provider,
+    type: address.type,
+    schema,
+    address: name,
+    providerName,
+    meta,
+    log,
+  };
 }
 
 /** An object under its provider's present schema, with its sensitive parts marked. */
@@ -41,6 +70,7 @@ export function absent({ schema }: Conversation): Value {
   return nullValue(blockType(schema.block));
 }
 
+/** Where a value is sensitive, with no other mark. */
 export function sensitivePaths(value: Value): readonly MarkedPath[] {
   if (!value.containsMarks) return [];
   return markedPaths(value).flatMap(({ path, marks }) =>
@@ -60,7 +90,7 @@ export function providerBug(
   what: string,
 ): ProviderDiagnostic {
   const advice = "This is a bug in the provider; please report it to its maintainers.";
-  return error(summary, `For ${address}, ${providerName} ${what}.\n\n${advice}`);
+  return errorOf("provider-reported", summary, `For ${address}, ${providerName} ${what}.\n\n${advice}`);
 }
 
 export function wrongType(conversation: Conversation, answer: Value, doing: string): ProviderDiagnostic[] {
@@ -68,7 +98,7 @@ export function wrongType(conversation: Conversation, answer: Value, doing: stri
   return [
     providerBug(
       conversation,
-      "Provider produced invalid object",
+      "Provider gave an unusable object",
       `gave an object that does not fit its own schema when ${doing}`,
     ),
   ];

@@ -1,22 +1,23 @@
 import { hasErrors } from "@yuba/diagnostics";
-import type { Answer, ProviderDiagnostic, Renewal } from "@yuba/providers";
-import { unmarkDeep, type Value } from "@yuba/values";
+import { markSensitive, type Answer, type ProviderDiagnostic, type Renewal } from "@yuba/providers";
+import { mark, unmarkDeep, type Value } from "@yuba/values";
 import type { Conversation, Outcome } from "./conversation.js";
 import { Activity, type ProgressListener, type Task } from "./progress.js";
 import { checkedResult } from "./read.js";
 
 /** An open ephemeral resource. It renews itself as its provider asks, until it is closed. */
 export interface Lease {
+  /** Marked as ephemeral, and as sensitive where the schema or the configuration is. */
   readonly value: Value;
   /** Gives what went wrong in renewing and in closing. Closing again does nothing. */
   close(): Promise<readonly ProviderDiagnostic[]>;
 }
 
-type Observer = <T extends Answer>(action: "open" | "renew", work: () => Promise<T>) => Promise<T>;
+type Observer = <T extends Answer>(action: "open" | "renew" | "close", work: () => Promise<T>) => Promise<T>;
 
 const LONGEST_TIMER = 2 ** 31 - 1;
 
-/** With `progress`, the opening and each renewal are announced. */
+/** Opens an ephemeral resource. With `progress`, the opening, each renewal and the closing are announced. */
 export function openEphemeral(
   conversation: Conversation,
   config: Value,
@@ -41,7 +42,7 @@ async function open(conversation: Conversation, config: Value, observe: Observer
   const close = keepOpen(conversation, answer, observe);
   // The provider opened something even though its result is no use.
   if (!value) return { diagnostics: [...diagnostics, ...(await close())] };
-  return { value: { value, close }, diagnostics };
+  return { value: { value: mark(markSensitive(value, conversation.schema.block), "ephemeral"), close }, diagnostics };
 }
 
 function keepOpen({ provider, type }: Conversation, opened: Renewal, observe: Observer): Lease["close"] {
@@ -71,7 +72,10 @@ function keepOpen({ provider, type }: Conversation, opened: Renewal, observe: Ob
     if (closed) return [];
     closed = true;
     clearTimeout(timer);
-    await renewing;
-    return [...problems, ...(await provider.release({ type, private: privateData })).diagnostics];
+    const release = async (): Promise<Answer> => {
+      await renewing;
+      return { diagnostics: [...problems, ...(await provider.release({ type, private: privateData })).diagnostics] };
+    };
+    return (await observe("close", release)).diagnostics;
   };
 }

@@ -40,8 +40,8 @@ function keepAt(prior: Value, wanted: Value, path: Path): Value {
   return replaceAt(wanted, place, withMarks(mapValue(entries, after.type.element), after.marks));
 }
 
-/** As in OpenTofu, `.name` reaches only into an object and `["key"]` only into a map. */
-function exactlyAt(value: Value, path: Path): Value | undefined {
+/** Like `valueAt`, but as in OpenTofu's `lifecycle` block `.name` reaches only into an object and `["key"]` only into a map. */
+export function exactlyAt(value: Value, path: Path): Value | undefined {
   let current: Value | undefined = value;
   for (const step of path) {
     const kind: string | undefined = current?.type.kind;

@@ -9,6 +9,7 @@ import { propose } from "./propose.js";
 import { refusal } from "./refresh.js";
 import { isEqual, resultBreaches } from "./result-rules.js";
 
+/** What `planObject` asks about. */
 export interface PlanRequest {
   /** Absent to plan a new object. */
   readonly prior?: LiveObject;
@@ -20,6 +21,7 @@ export interface PlanRequest {
   readonly validated?: boolean;
 }
 
+/** An object as it will be, and what it takes to get there. */
 export interface PlannedObject extends LiveObject {
   readonly action: "no-op" | "create" | "update" | "replace";
   /** The attributes whose change the provider cannot make in place. */

@@ -1,9 +1,10 @@
 import { formatProvider, shortProviderSource, type ProviderAddress, type ProviderSource } from "@yuba/addresses";
-import { DiagnosticError, error, hasErrors } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf, hasErrors } from "@yuba/diagnostics";
 import type { Provider, ProviderFactory, ProviderSchema } from "@yuba/providers";
 import { unmarkDeep, type Value } from "@yuba/values";
 import type { Outcome } from "./conversation.js";
 
+/** What a `ProviderPool` starts its providers from. */
 export interface PoolOptions {
   readonly factories: ReadonlyMap<ProviderSource, ProviderFactory>;
   /** Stands something else in for a provider instance before it is configured, as a test's mock does. */
@@ -87,7 +88,7 @@ export class ProviderPool {
     const factory = this.#options.factories.get(source);
     if (!factory) {
       const detail = `${shortProviderSource(source)} is needed but not installed. Run "yuba init" to install it.`;
-      throw new DiagnosticError(error("Provider not installed", detail));
+      throw new DiagnosticError(errorOf("not-initialized", "Provider not installed", detail));
     }
     const provider = factory();
     this.#running.set(provider, provider);

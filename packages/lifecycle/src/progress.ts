@@ -32,6 +32,7 @@ export interface Task {
   readonly provisioner?: string;
 }
 
+/** The start, the output or the end of a task. */
 export type ProgressEvent =
   | { readonly type: "start"; readonly task: Task }
   /** When a change is complete, its result is already safe in the journal. */
@@ -46,8 +47,10 @@ export type ProgressEvent =
       readonly reason: "unknown configuration" | "pending dependencies";
     };
 
+/** Hears each event as it happens. */
 export type ProgressListener = (event: ProgressEvent) => void;
 
+/** An object's `id` or else its `name`, unless that is secret. */
 export function identifierOf(object: Value | undefined): Identifier | undefined {
   if (!object || !isMapping(object) || object.marks.length > 0) return undefined;
   for (const key of ["id", "name"]) {

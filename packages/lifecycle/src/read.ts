@@ -26,8 +26,8 @@ export function checkedResult(conversation: Conversation, answer: ObjectAnswer, 
   if (refused) return refused;
   const invalid =
     answer.value.kind === "null"
-      ? [providerBug(conversation, "Provider produced null object", "gave no result")]
-      : judge(conversation, "Provider produced invalid object", stillUnknown(answer.value), { secrets: config });
+      ? [providerBug(conversation, "Provider gave no object", "gave no result")]
+      : judge(conversation, "Provider gave an unusable object", stillUnknown(answer.value), { secrets: config });
   if (invalid.length > 0) return { diagnostics: [...answer.diagnostics, ...invalid] };
   return { value: markPaths(answer.value, sensitivePaths(config)), diagnostics: answer.diagnostics };
 }

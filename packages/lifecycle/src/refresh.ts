@@ -25,7 +25,7 @@ export async function upgradeObject(
   const { provider, type, schema, address, providerName } = conversation;
   if (!movedFrom && stored.schemaVersion > schema.version) {
     const detail = `${address} was last written by a newer version of ${providerName} than the one selected. Upgrade the provider to work with it.`;
-    return { diagnostics: [error("Resource instance managed by newer provider version", detail)] };
+    return { diagnostics: [error("Object is newer than its provider", detail)] };
   }
   const current = !movedFrom && stored.schemaVersion === schema.version;
   const json =
@@ -47,9 +47,7 @@ export async function upgradeObject(
   // Taking this for "it is gone" would forget a real object.
   if (answer.value.kind === "null") {
     return {
-      diagnostics: [
-        providerBug(conversation, "Provider produced null object", "gave nothing when asked to upgrade it"),
-      ],
+      diagnostics: [providerBug(conversation, "Provider gave no object", "gave nothing when asked to upgrade it")],
     };
   }
   const value = markedAt(unknownAsNull(answer.value), stored.sensitivePaths);

@@ -1,6 +1,7 @@
 import type { ProviderSource } from "@yuba/addresses";
 import { Limiter } from "@yuba/dag";
 
+/** The limits on work with providers, and how to stop it. */
 export interface SlotOptions {
   /** How many objects may be worked on at once. 10 by default. */
   readonly parallelism?: number;

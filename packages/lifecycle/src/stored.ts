@@ -1,29 +1,45 @@
-import { blockType, type ResourceSchema } from "@yuba/providers";
+import { blockType, markSensitive, type ResourceSchema } from "@yuba/providers";
 import type { StoredObject } from "@yuba/state";
-import { decodeJson, encodeJson, markPaths, parseJson, stringifyJson, unknownAsNull, unmarkDeep } from "@yuba/values";
+import {
+  decodeJson,
+  encodeJson,
+  markPaths,
+  parseJson,
+  stringifyJson,
+  unknownAsNull,
+  unknownValue,
+  unmarkDeep,
+} from "@yuba/values";
 import type { Path, Type, Value } from "@yuba/values";
 import { sensitivePaths, type LiveObject } from "./conversation.js";
 
-type Bookkeeping = Pick<StoredObject, "tainted" | "dependencies" | "createBeforeDestroy" | "skipDestroy">;
+/** What a state notes about an object, beside its value. */
+export type Notes = Pick<StoredObject, "tainted" | "dependencies" | "createBeforeDestroy" | "skipDestroy">;
 
-export function toStored(object: LiveObject, schema: ResourceSchema, bookkeeping: Bookkeeping): StoredObject {
+const NO_NOTES: Notes = { tainted: false, dependencies: [], createBeforeDestroy: false };
+
+/** An object as a state keeps it. */
+export function toStored(object: LiveObject, schema: ResourceSchema, notes: Notes = NO_NOTES): StoredObject {
   return {
-    tainted: bookkeeping.tainted,
+    tainted: notes.tainted,
     schemaVersion: schema.version,
     attributes: encodeJson(unknownAsNull(unmarkDeep(object.value)), blockType(schema.block)),
     sensitivePaths: sensitivePaths(object.value).map(({ path }) => path),
     private: object.private?.length ? object.private : undefined,
-    dependencies: bookkeeping.dependencies,
-    createBeforeDestroy: bookkeeping.createBeforeDestroy,
-    ...(bookkeeping.skipDestroy && { skipDestroy: true }),
+    dependencies: notes.dependencies,
+    createBeforeDestroy: notes.createBeforeDestroy,
+    ...(notes.skipDestroy && { skipDestroy: true }),
   };
 }
 
-/** Reads an object that is already under this schema, without asking its provider. Throws a `CodecError` if it is not. */
-export function fromStored(stored: StoredObject, schema: ResourceSchema): LiveObject {
+/** What a reference to a stored object sees. It is unknown if only the provider could read it, after an upgrade. */
+export function fromStored(
+  { schemaVersion, attributes, sensitivePaths: paths }: StoredObject,
+  schema: ResourceSchema,
+): Value {
   const type = blockType(schema.block);
-  const value = decodeJson(withoutDroppedAttributes(stored.attributes ?? "{}", type), type);
-  return { value: markedAt(value, stored.sensitivePaths), private: stored.private };
+  if (schemaVersion !== schema.version || attributes === undefined) return unknownValue(type);
+  return markSensitive(markedAt(decodeJson(withoutDroppedAttributes(attributes, type), type), paths), schema.block);
 }
 
 export function markedAt(value: Value, paths: readonly Path[]): Value {

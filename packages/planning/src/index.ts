@@ -1,7 +1,8 @@
 export { createPlan } from "./planner.js";
 export { validate } from "./validate.js";
-export type { PlanInputs, PlanOptions, ValidationInputs } from "./options.js";
+export { upgradePlan } from "./upgrade.js";
+export type { PlanInputs, PlanOptions } from "./options.js";
 export { buildGraph } from "./graph/build.js";
-export type { GraphInput, InstanceWork, NamedWork } from "./graph/work.js";
+export type { Decision } from "./decision.js";
 export { Explainer } from "./why/explain.js";
 export type { Cause } from "./why/explain.js";

@@ -1,10 +1,10 @@
 import type { InstanceAddress, Selector } from "@yuba/addresses";
 import type { Blueprint, Settings } from "@yuba/evaluator";
-import type { ProgressListener, ProviderPool, SlotOptions } from "@yuba/lifecycle";
-import type { Plan } from "@yuba/plans";
-import type { Provider } from "@yuba/providers";
+import type { ConversationOptions, ProgressListener, ProviderPool, SlotOptions } from "@yuba/lifecycle";
+import type { Plan, ResourceChange } from "@yuba/plans";
 import type { State } from "@yuba/state";
 
+/** A configuration, and what it takes to evaluate it. */
 export interface ValidationInputs {
   readonly blueprint: Blueprint;
   /** The caller closes it. */
@@ -12,16 +12,15 @@ export interface ValidationInputs {
   readonly settings: Settings;
 }
 
-export interface PlanInputs extends ValidationInputs {
+/** What a plan is made from. */
+export interface PlanInputs extends ValidationInputs, ConversationOptions {
   readonly state: State;
   /** RFC 3339, in UTC: the moment that `plantimestamp` gives. */
   readonly timestamp: string;
   readonly onProgress?: ProgressListener;
-  readonly log?: (message: string) => void;
-  /** Stands something else in for the provider of one instance, as a test's override does. */
-  readonly override?: (address: InstanceAddress, provider: Provider) => Provider;
 }
 
+/** What kind of plan to make. */
 export interface PlanOptions extends SlotOptions {
   /** "normal" by default. */
   readonly mode?: Plan["mode"];
@@ -34,8 +33,16 @@ export interface PlanOptions extends SlotOptions {
   readonly allowDeferral?: boolean;
   /** The file that blocks will be written to for imports that have none. Without it such an import is an error. */
   readonly generateConfig?: string;
-  /** "resource" makes work wait for every instance of what it refers to, as OpenTofu does. "instance" by default. */
+  /**
+   * "resource", the default, starts work when OpenTofu would. "instance" starts it as soon as the very instances that it
+   * refers to are done.
+   */
   readonly order?: "instance" | "resource";
+  /**
+   * The changes that earlier rounds of one apply have made. Their objects are not changed again, and they still fire
+   * the `replace_triggered_by` of what was deferred.
+   */
+  readonly earlier?: readonly ResourceChange[];
   /** Adds one existing object to the prior state, and otherwise only reads data sources: the `import` command. */
   readonly adopt?: { readonly address: InstanceAddress; readonly id: string };
 }

@@ -11,9 +11,10 @@ export class Selection {
   /** Some of the configuration is left out. */
   readonly partial: boolean;
   readonly excluding: boolean;
+  /** The blocks that the flags name, or name instances of. */
+  readonly touched: ReadonlySet<Declaration>;
   readonly #selectors: readonly Selector[];
   readonly #blueprint: Blueprint;
-  readonly #touched: ReadonlySet<Declaration>;
   readonly #excluded: ReadonlySet<Declaration> = new Set();
   readonly #wanted: ReadonlySet<Declaration> | undefined;
 
@@ -33,7 +34,7 @@ export class Selection {
     const touched = resources.filter((declaration) =>
       this.#selectors.some((selector) => touches(selector, declaration)),
     );
-    this.#touched = new Set(touched);
+    this.touched = new Set(touched);
     if (!this.partial) return;
 
     if (this.excluding) {
@@ -72,7 +73,7 @@ export class Selection {
   }
 
   takes(declaration: ResourceDeclaration, address: InstanceAddress): boolean {
-    return this.wants(declaration) && (!this.#touched.has(declaration) || this.names(address));
+    return this.wants(declaration) && (!this.touched.has(declaration) || this.names(address));
   }
 
   /** For an object that no block stands behind: one whose block is gone, or a deposed one. */

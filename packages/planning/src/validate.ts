@@ -68,7 +68,7 @@ function checkIgnoreChanges({ resource, schema }: ResourceDeclaration): Diagnost
     const attribute = attributeAt(schema.block, path);
     if (!attribute?.computed || attribute.optional) return found;
     const detail = `Only the provider sets ${formatPath(path).slice(1)}, so there is no change in the configuration to ignore. Remove it from ignore_changes.`;
-    return [...found, warning("Redundant ignore_changes element", detail, resource.typeRange)];
+    return [...found, warning("Nothing to ignore", detail, resource.typeRange)];
   });
 }
 

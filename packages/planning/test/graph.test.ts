@@ -28,10 +28,10 @@ test("one create is five operations and a close", () => {
   expect(formatGraph(buildGraph({ instances: [create("a.b")] }).value).split("\n")).toEqual([
     "r0 = desired() a.b",
     "r1 = providerConfig() p",
-    "r2 = openProvider(r1) p",
-    "r3 = finalPlan(r2, r0) a.b",
-    "r4 = create(r2, r3) a.b",
-    "r5 = closeProvider(r2) p after r4",
+    "r2 = openProvider(config: r1) p",
+    "r3 = finalPlan(provider: r2, desired: r0) a.b",
+    "r4 = create(provider: r2, plan: r3) a.b",
+    "r5 = closeProvider(provider: r2) p after r4",
   ]);
 });
 

@@ -5,6 +5,7 @@ export type {
   DeferredChange,
   OutputChange,
   Plan,
+  Recorded,
   ResourceChange,
   SavedPlan,
   Schemas,

@@ -1,9 +1,10 @@
 import type { InstanceAddress, ProviderAddress, ProviderSource, ResourceMode } from "@yuba/addresses";
 import type { ExecutionGraph } from "@yuba/execgraph";
 import type { DeferralReason, ResourceSchema } from "@yuba/providers";
-import type { CheckResult, State } from "@yuba/state";
+import type { CheckResult, State, StoredObject } from "@yuba/state";
 import type { Path, Value } from "@yuba/values";
 
+/** What a plan does to one object. */
 export type Action =
   | "no-op"
   | "create"
@@ -34,6 +35,10 @@ export type ActionReason =
   | "read_because_dependency_pending"
   | "read_because_check_nested";
 
+/** What the state is to record of an object that is created or updated, beside its value. */
+export type Recorded = Pick<StoredObject, "dependencies" | "createBeforeDestroy" | "skipDestroy">;
+
+/** What becomes of one object. */
 export interface ResourceChange {
   readonly address: InstanceAddress;
   /** Where the previous run left the object, if it has moved since. */
@@ -59,8 +64,11 @@ export interface ResourceChange {
   readonly importing?: { readonly id?: string; readonly identity?: Value };
   /** The resource block that was written for an import that had none. */
   readonly generatedConfig?: string;
+  /** For whatever is created or updated. A plan of format 1 lacks it until `upgradePlan` has added it. */
+  readonly recorded?: Recorded;
 }
 
+/** What becomes of one output of the root module. */
 export interface OutputChange {
   readonly name: string;
   readonly action: "no-op" | "create" | "update" | "delete";
@@ -85,10 +93,12 @@ export interface DeferredChange {
 /** The schemas of the resource types in use, by `schemaKey`. */
 export type Schemas = ReadonlyMap<string, ResourceSchema>;
 
+/** Where `Schemas` keeps a resource type's schema. */
 export function schemaKey(provider: ProviderSource, { mode, type }: { mode: ResourceMode; type: string }): string {
   return `${provider} ${mode} ${type}`;
 }
 
+/** All that planning decided, which is all that applying needs beside the configuration. */
 export interface Plan {
   readonly mode: "normal" | "destroy" | "refresh-only";
   /** In the order of `compareAddresses`, no-ops included. */
@@ -96,6 +106,8 @@ export interface Plan {
   /** What changed outside since the previous run, and what only moved. */
   readonly drift: readonly ResourceChange[];
   readonly outputs: readonly OutputChange[];
+  /** The outputs of called modules that were wholly known, by address. They keep these values while applying. */
+  readonly moduleOutputs?: ReadonlyMap<string, Value>;
   readonly deferred: readonly DeferredChange[];
   readonly checks: readonly CheckResult[];
   /** The attributes that the changes were computed from; only drift in those is worth showing. */

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { DiagnosticError } from "@yuba/diagnostics";
 import { fromPlain, listValue, mark, stringValue, type Value } from "@yuba/values";
 import { decodePlan, encodePlan, isPlanFile } from "../src/index.js";
-import { change, everything, plan, saved } from "./sample.js";
+import { change, everything, formatOne, plan, saved } from "./sample.js";
 
 const text = (content: string) => new TextEncoder().encode(content);
 const withValue = (after: Value) => saved(plan({ changes: [change("thing.a", "create", { after })] }));
@@ -12,9 +12,11 @@ test("a plan comes back as it was saved", () => {
   expect(decodePlan(encodePlan(everything()), "p")).toEqual(everything());
 });
 
-test("a plan of format 1 opens whole", () => {
-  const bytes = readFileSync(join(__dirname, "fixtures/format-1.plan"));
-  expect(decodePlan(bytes, "p")).toEqual(everything());
+test.each([
+  [1, formatOne],
+  [2, everything],
+])("a plan of format %i opens whole", (version, expected) => {
+  expect(decodePlan(readFileSync(join(__dirname, `fixtures/format-${version}.plan`)), "p")).toEqual(expected());
 });
 
 test("a plan that is longer than one batch comes back whole", () => {
@@ -43,7 +45,7 @@ test.each([
   ["an empty file", text(""), /my\.plan is not a plan file/],
   ["a state", text('{"version": 4}'), /my\.plan is not a plan file/],
   ["OpenTofu's plan", text("PK\x03\x04..."), /my\.plan is a zip archive, as the plans of OpenTofu/],
-  ["a newer plan", text("yuba-plan 2 whatever"), /my\.plan has plan format 2/],
+  ["a newer plan", text("yuba-plan 3 whatever"), /my\.plan has plan format 3/],
   ["half a header", whole.subarray(0, 13), /my\.plan is damaged: its first line/],
   ["half a plan", whole.subarray(0, 500), /my\.plan is damaged: it is cut short/],
   ["a changed byte", whole.map((byte, i) => (i === 500 ? byte ^ 1 : byte)), /its checksum does not match/],
@@ -54,7 +56,7 @@ test.each([
 });
 
 test("a graph that cannot run is refused", () => {
-  const graph = { operations: [{ kind: "update", subject: "thing.a", operands: [], after: [] }] } as const;
+  const graph = { operations: [{ kind: "update", subject: "thing.a", operands: {}, after: [] }] } as const;
   expect(() => decodePlan(encodePlan(saved(plan({ graph }))), "p")).toThrow("in its execution graph");
 });
 

@@ -61,8 +61,8 @@ export function saved(content: Plan): SavedPlan {
 const number = (text: string) => v.numberValue(v.parseNumber(text)!);
 const secret = (value: v.Value) => v.mark(value, "sensitive");
 
-/** It sets every field of the model. The fixture of format 1 was written from it, so only add to it elsewhere. */
-export function everything(): SavedPlan {
+/** It sets every field of format 1, whose fixture was written from it. */
+export function formatOne(): SavedPlan {
   const before = v.objectValue([
     ["id", v.stringValue("a\n\u2028😀")],
     ["secret", secret(v.stringValue("hunter2"))],
@@ -143,7 +143,7 @@ export function everything(): SavedPlan {
         checks,
       },
       refreshChangedState: true,
-      graph: { operations: [{ kind: "output", subject: "o", operands: [], after: [] }] },
+      graph: { operations: [{ kind: "output", subject: "o", operands: {}, after: [] }] },
       variables: new Map([["odd", odd]]),
       ephemeralVariables: ["token"],
       targets: ["module.m"],
@@ -156,4 +156,13 @@ export function everything(): SavedPlan {
     backend: { type: "http", config: v.fromPlain({ address: "http://localhost" }), workspace: "dev" },
     state: { lineage: "l", serial: 7 },
   };
+}
+
+/** It sets every field of the model. The fixture of format 2 was written from it, so only add to it elsewhere. */
+export function everything(): SavedPlan {
+  const old = formatOne();
+  const recorded = { dependencies: ["thing.b"], createBeforeDestroy: true, skipDestroy: true };
+  const changes = old.plan.changes.map((one) => (one.deposed ? one : { ...one, recorded }));
+  const moduleOutputs = new Map([['module.m["k"].output.key', secret(v.stringValue("hunter2"))]]);
+  return { ...old, plan: { ...old.plan, changes, moduleOutputs, inDoubt: [at("thing.e[1]")] } };
 }

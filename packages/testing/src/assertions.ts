@@ -32,7 +32,7 @@ export async function judgeAssertions(
     provider: async ({ source }) => providers.unconfigured(source),
     resolve({ name, declaration: { schema } }) {
       const stored = state.instances.get(name)?.current;
-      const value = planned.get(name) ?? (stored && schema && fromStored(stored, schema).value);
+      const value = planned.get(name) ?? (stored && schema && fromStored(stored, schema));
       return { value: value && schema && markSensitive(value, schema.block) };
     },
   };

@@ -1,4 +1,4 @@
-import type { ExecutionGraph, Operation, OperationKind } from "@yuba/execgraph";
+import { inputsOf, type ExecutionGraph, type Operation, type OperationKind } from "@yuba/execgraph";
 import { printable } from "@yuba/render";
 import { condense, type Condensed, type Described } from "./condense.js";
 import type { Kind } from "./page-data.js";
@@ -41,7 +41,7 @@ export function executionGraph(
       kind: entry === undefined ? undefined : kind,
     };
   };
-  const inputs = (index: number): number[] => operations[index]!.operands.concat(operations[index]!.after);
+  const inputs = (index: number): readonly number[] => inputsOf(operations[index]!);
   const { nodes } = condense(operations.keys(), inputs, describe);
   const indexes = new Map<number, number>();
   nodes.forEach(({ entry }, index) => {

@@ -58,7 +58,7 @@ const PLANNING: readonly Flag[] = [
   choice(
     "order",
     ["instance", "resource"],
-    "Let an instance wait only for the instances that it refers to (the default), or for their whole resources as OpenTofu does.",
+    "Start work when OpenTofu would (resource, the default), or as soon as the very instances that it refers to are done.",
   ),
 ];
 

@@ -1,6 +1,6 @@
 import { transitiveReduction } from "@yuba/dag";
 import type { GraphNode, ReferenceGraph } from "@yuba/engine";
-import { describeOperation, type ExecutionGraph, type OperationKind } from "@yuba/execgraph";
+import { describeOperation, inputsOf, type ExecutionGraph, type OperationKind } from "@yuba/execgraph";
 import { engineFor } from "../engine.js";
 import { readNamed } from "../files.js";
 import type { Invocation } from "../invocation.js";
@@ -63,8 +63,8 @@ function operationsDot(graph: ExecutionGraph): string {
   );
   return dot(
     labels,
-    operations.flatMap(({ operands, after }, index) =>
-      [...new Set([...operands, ...after])].map((input) => `"${index}" -> "${input}"`),
+    operations.flatMap((operation, index) =>
+      [...new Set(inputsOf(operation))].map((input) => `"${index}" -> "${input}"`),
     ),
   );
 }

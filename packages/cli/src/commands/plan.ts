@@ -38,7 +38,7 @@ export function planOptions(cli: Invocation): PlanOptions {
     excludes: addresses(cli, "exclude"),
     replace: flags.all("replace"),
     allowDeferral: flags.bool("allow-deferral"),
-    order: flags.text("order") === "resource" ? "resource" : "instance",
+    order: flags.text("order") === "instance" ? "instance" : "resource",
   };
 }
 

@@ -1,4 +1,4 @@
-import type { ExecutionGraph, OperationKind } from "@yuba/execgraph";
+import { inputsOf, type ExecutionGraph, type OperationKind } from "@yuba/execgraph";
 import type { Task } from "./view.js";
 
 /** The operations that a person counts, by the action of the task that does each. */
@@ -44,8 +44,9 @@ export class Countdown {
     this.#weights = new Int32Array(operations.length);
     const depths = new Int32Array(operations.length);
     const deepest = new Int32Array(operations.length).fill(-1);
-    operations.forEach(({ kind, subject, operands, after }, index) => {
-      for (const input of [...operands, ...after]) {
+    operations.forEach((operation, index) => {
+      const { kind, subject } = operation;
+      for (const input of inputsOf(operation)) {
         this.#users[input]!.push(index);
         this.#missing[index]!++;
         if (depths[input]! >= depths[index]!) [depths[index], deepest[index]] = [depths[input]!, input];

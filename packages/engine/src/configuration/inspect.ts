@@ -3,7 +3,6 @@ import { Evaluator, type Instance, type Resolution, type Settings } from "@yuba/
 import { typeFunction } from "@yuba/functions";
 import { parseExpression } from "@yuba/hcl";
 import { fromStored } from "@yuba/lifecycle";
-import { blockType, markSensitive } from "@yuba/providers";
 import { emptyState, type State } from "@yuba/state";
 import { unknownValue, type Value } from "@yuba/values";
 import type { Context } from "../request/context.js";
@@ -52,13 +51,7 @@ export async function withInspector<T>(
 function inspectorOf({ blueprint, providers }: Prepared, settings: Settings, state: State): Inspector {
   const resolve = ({ name, declaration: { schema } }: Instance): Resolution => {
     const stored = state.instances.get(name)?.current;
-    if (!stored || !schema) return { value: unknownValue() };
-    return {
-      value:
-        stored.schemaVersion === schema.version
-          ? markSensitive(fromStored(stored, schema).value, schema.block)
-          : unknownValue(blockType(schema.block)),
-    };
+    return { value: stored && schema ? fromStored(stored, schema) : unknownValue() };
   };
   const { inputs, locals, resources, children } = blueprint.root;
   const prefixed = (prefix: string, names: Iterable<string>): string[] => Array.from(names, (name) => prefix + name);

@@ -1,8 +1,9 @@
-import { formatAddress, parseAddress } from "@yuba/addresses";
+import { formatAddress } from "@yuba/addresses";
 import { applyPlan } from "@yuba/applying";
 import type { GivenVariable } from "@yuba/config";
 import { errorOf } from "@yuba/diagnostics";
 import type { SlotOptions } from "@yuba/lifecycle";
+import { upgradePlan } from "@yuba/planning";
 import type { Plan } from "@yuba/plans";
 import type { State, StateSession } from "@yuba/state";
 import { toPlain } from "@yuba/values";
@@ -71,7 +72,7 @@ export async function carryOut(
   slots: SlotOptions,
   earlier: Counts = NO_COUNTS,
 ): Promise<Applied> {
-  const { plan } = proposal;
+  const plan = upgradePlan(proposal.plan, blueprint);
   const counts = { ...earlier };
   const flush = (): Promise<void> => session.flush();
   slots.signal?.addEventListener("abort", flush);
@@ -114,17 +115,20 @@ export function planAndApply(context: Context, report: Report, options: ApplyOpt
     const slots = slotOptions(context, report, run.configuration, run.available, options);
     let applied: Applied | undefined;
     const seen = new Set<string>();
-    let { replace } = options;
+    const allowDeferral = converge || options.allowDeferral;
+    let earlier: Plan["changes"] = [];
     for (let round = 1; ; round++) {
-      const proposal = await makePlan(context, report, run, {
-        ...options,
-        replace,
-        allowDeferral: converge || options.allowDeferral,
-      });
+      const proposal = await makePlan(context, report, run, { ...options, allowDeferral }, { earlier });
       if (proposal) context.emit({ type: "planned", proposal, round });
       if (!proposal || report.failed) return applied;
       const { deferred, changes } = proposal.plan;
       const stillWaiting = deferred.map(({ address }) => address).join("\n  ");
+      const knot = converge && report.diagnostics.find(({ code }) => code === "no-progress");
+      if (knot) {
+        report.forget((one) => one === knot);
+        report.add([errorOf("no-progress", "Cannot converge", knot.detail, knot.subject)]);
+        return applied;
+      }
       if (converge && deferred.length > 0 && (!proposal.hasChanges || seen.has(stillWaiting))) {
         const detail = `Round ${round} would bring these no nearer, because what they wait for is unknown in every plan:\n  ${stillWaiting}\n\nMake their keys and their providers' settings depend only on values that stay the same once applied.`;
         report.add([errorOf("no-progress", "Cannot converge", detail)]);
@@ -135,8 +139,7 @@ export function planAndApply(context: Context, report: Report, options: ApplyOpt
       report.forget(({ code }) => code === "assertion" || code === "assertion-unknown");
       applied = await carryOut(context, report, proposal, run, slots, applied?.counts);
       if (report.failed || !converge || deferred.length === 0) return applied;
-      const planned = new Set(changes.map(({ address }) => formatAddress(address)));
-      replace = replace?.filter((text) => !planned.has(formatAddress(parseAddress(text).value!)));
+      earlier = earlier.concat(changes.filter(({ action }) => action !== "no-op"));
       seen.add(stillWaiting);
     }
   });

@@ -29,7 +29,7 @@ export async function importNow(
         ),
       );
     }
-    const state = (await makePlan(context, report, run, options, { address, id }))?.plan.priorState;
+    const state = (await makePlan(context, report, run, options, { adopt: { address, id } }))?.plan.priorState;
     if (!state || report.failed) return undefined;
     if (!state.instances.get(name)?.current) report.stop(undeclared);
     await run.session.save(state);

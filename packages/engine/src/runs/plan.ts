@@ -113,7 +113,7 @@ export async function makePlan(
   report: Report,
   run: LockedRun,
   options: PlanOptions,
-  adopt?: PlannerOptions["adopt"],
+  more: Pick<PlannerOptions, "adopt" | "earlier"> = {},
 ): Promise<Proposal | undefined> {
   const { blueprint, providers, fixedLocals, configuration, session, available } = run;
   const { mode, refresh, allowDeferral, order, generateConfigOut } = options;
@@ -132,7 +132,7 @@ export async function makePlan(
     refresh,
     allowDeferral,
     order,
-    adopt,
+    ...more,
     generateConfig: generateConfigOut,
     targets: options.targets?.map((text) => report.take(parseSelector(text))!),
     excludes: options.excludes?.map((text) => report.take(parseSelector(text))!),
@@ -158,7 +158,7 @@ export async function makePlan(
   if (!plan) return undefined;
   if (generated) writeGenerated(generated, plan);
   const inDoubt = addressesInDoubt(session);
-  if (!adopt) report.add(doubtWarnings(inDoubt));
+  if (!more.adopt) report.add(doubtWarnings(inDoubt));
   return propose({
     saved: savedOf(run, inDoubt.length > 0 ? { ...plan, inDoubt } : plan),
     cipher: run.storage.encryption.plan,

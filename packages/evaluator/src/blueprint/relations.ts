@@ -1,5 +1,8 @@
+import type { InstanceKey } from "@yuba/addresses";
 import { reachable } from "@yuba/dag";
 import { compareStrings } from "@yuba/values";
+import { keyFor } from "../namespaces.js";
+import { isRepeated } from "./uses.js";
 import type { Blueprint, Declaration, ResourceDeclaration } from "./declarations.js";
 
 type Resources = ReadonlySet<ResourceDeclaration>;
@@ -61,6 +64,21 @@ export class Relations {
     return [...found].filter(
       (other): other is ResourceDeclaration => other.kind === "resource" && other.resource.mode !== resource.mode,
     );
+  }
+
+  /** The resources that a declaration names only with literal keys, as in `a.b[0]`, and those keys. */
+  literalKeys(declaration: Declaration): ReadonlyMap<Declaration, readonly InstanceKey[]> {
+    const repetition = declaration.kind === "resource" ? declaration.repetitionUses.bindings : [];
+    const keys = new Map<Declaration, InstanceKey[]>();
+    const whole = new Set<Declaration>();
+    for (const binding of [...declaration.uses.bindings, ...repetition]) {
+      if (binding.kind !== "resource") continue;
+      const { target, key } = binding;
+      const kind = target.resource.repetition?.kind;
+      if (key?.kind !== "literal" || !isRepeated(kind)) whole.add(target);
+      else keys.set(target, [...(keys.get(target) ?? []), keyFor(kind, key.value)]);
+    }
+    return new Map([...keys].filter(([target]) => !whole.has(target)));
   }
 
   /** Shares a set wherever nothing is added to it, as along a chain of locals. */

@@ -79,7 +79,7 @@ export class UsesCollector {
         );
       const binding = this.#bind({ ...referent, rest: [] }, undefined, { ...setting, mayNameOwner: true });
       if (!binding) return [];
-      const named = this.#keep(binding.kind === "resource" ? { ...binding, key: undefined } : binding);
+      const named = this.#keep(binding);
       return "key" in subject && subject.key !== undefined ? [] : named;
     });
   }

@@ -7,7 +7,7 @@ export class Assembly {
   /** The step after which each instance's value is final. */
   readonly finished = new Map<string, Step>();
   readonly #providerAfter: ReadonlyMap<string, Dependency>;
-  readonly #providers = new Map<string, { readonly open: Step; readonly close: Step }>();
+  readonly #providers = new Map<string, { readonly open: Step<"provider">; readonly close: Step }>();
   readonly #uses: (readonly [Dependency, first: Step, last: Step])[] = [];
   readonly #closers = new Map<string, Step>();
 
@@ -16,13 +16,16 @@ export class Assembly {
   }
 
   /** Adds an operation that talks to a provider. The provider enters the graph with the first, and closes after the last. */
-  withProvider(address: string, add: (provider: Step) => Step): Step {
+  withProvider<R>(address: string, add: (provider: Step<"provider">) => Step<R>): Step<R> {
     const { builder } = this;
     let provider = this.#providers.get(address);
     if (!provider) {
       const config = builder.add("providerConfig", address);
-      const open = builder.add("openProvider", address, [config]);
-      this.#providers.set(address, (provider = { open, close: builder.add("closeProvider", address, [open]) }));
+      const open = builder.add("openProvider", address, { config });
+      this.#providers.set(
+        address,
+        (provider = { open, close: builder.add("closeProvider", address, { provider: open }) }),
+      );
       this.uses(this.#providerAfter.get(address), config, provider.close);
     }
     const step = add(provider.open);

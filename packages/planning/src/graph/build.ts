@@ -1,9 +1,21 @@
-import { error, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { error, warningOf, type Diagnostic, type Result } from "@yuba/diagnostics";
+import type { Dependency } from "@yuba/evaluator";
 import type { ExecutionGraph, Step } from "@yuba/execgraph";
+import type { Decision } from "../decision.js";
 import { Assembly } from "./assembly.js";
 import { STRENGTH, orderDeletes } from "./delete-order.js";
 import { addInstance, type InstanceSteps } from "./instances.js";
-import type { GraphInput } from "./work.js";
+import type { NamedWork } from "./named.js";
+
+/** All that a graph is made from. */
+export interface GraphInput {
+  readonly instances: readonly Decision[];
+  /** What each provider instance's configuration waits for. */
+  readonly providers?: ReadonlyMap<string, Dependency>;
+  readonly named?: readonly NamedWork[];
+  /** Everything is being destroyed, so no order among deletes may be given up. */
+  readonly destroying?: boolean;
+}
 
 /** Turns what planning decided into operations. It takes plain data, and evaluates nothing. */
 export function buildGraph({
@@ -14,7 +26,7 @@ export function buildGraph({
 }: GraphInput): Result<ExecutionGraph> {
   const assembly = new Assembly(providers);
   const { builder } = assembly;
-  const steps = instances.map((work) => addInstance(assembly, work));
+  const steps = instances.filter(({ skipped }) => !skipped).map((decision) => addInstance(assembly, decision));
   for (const { kind, subject, after } of named) assembly.uses(after, builder.add(kind, subject));
   assembly.wire();
   orderDeletes(builder, steps, destroying);
@@ -25,20 +37,18 @@ export function buildGraph({
   return { value: built.graph, diagnostics: built.gaveUp === STRENGTH.recorded ? [circularState] : [] };
 }
 
-const circularState: Diagnostic = {
-  ...warning(
-    "Objects are recorded as depending on each other",
-    "An earlier apply stopped while it was reversing a dependency, so the state does not say which of these objects must be deleted first. If a provider refuses a delete, apply again.",
-  ),
-  code: "circular-state",
-};
+const circularState = warningOf(
+  "circular-state",
+  "Objects are recorded as depending on each other",
+  "An earlier apply stopped while it was reversing a dependency, so the state does not say which of these objects must be deleted first. If a provider refuses a delete, apply again.",
+);
 
 function orderLastReads({ builder }: Assembly, steps: readonly InstanceSteps[]): void {
-  if (!steps.some(({ work }) => work.last)) return;
+  if (!steps.some(({ decision }) => decision.last)) return;
   const changed = builder.add("join", "");
-  for (const { work, change } of steps) {
-    if (change && work.last) builder.order(changed, change.first);
-    else if (change && work.action !== "read") builder.order(change.last, changed);
+  for (const { decision, change } of steps) {
+    if (change && decision.last) builder.order(changed, change.first);
+    else if (change && decision.action !== "read") builder.order(change.last, changed);
   }
 }
 

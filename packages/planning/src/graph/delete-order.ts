@@ -1,7 +1,7 @@
 import { topologicalOrder } from "@yuba/dag";
 import type { GraphBuilder, Step } from "@yuba/execgraph";
+import { lingers, type Decision } from "../decision.js";
 import type { InstanceSteps, Span } from "./instances.js";
-import type { InstanceWork } from "./work.js";
 
 /**
  * A state and a configuration can disagree about what depends on what, and then these orders cannot all hold.
@@ -31,7 +31,7 @@ class Gate {
 
   constructor(private readonly builder: GraphBuilder) {}
 
-  add({ module }: InstanceWork, span: Span): void {
+  add({ module }: Decision, span: Span): void {
     this.#all.push(span);
     (this.#byModule.get(module) ?? this.#byModule.set(module, []).get(module)!).push(span);
   }
@@ -76,22 +76,24 @@ interface Block {
 
 /** Orders deletes among themselves and against changes, by the dependencies that the state records. */
 export function orderDeletes(builder: GraphBuilder, all: readonly InstanceSteps[], destroying: boolean): void {
-  const instances = all.filter(({ work, change, deletion }) => (change ?? deletion) && !work.last);
+  const instances = all.filter(({ decision, change, deletion }) => (change ?? deletion) && !decision.last);
   if (!instances.some(({ deletion }) => deletion)) return;
   const blocks = groupByBlock(builder, instances);
   const circular = circularBlocks(instances);
-  const currentChanges = new Map(instances.flatMap(({ work, change }) => (change ? [[work.address, change]] : [])));
+  const currentChanges = new Map(
+    instances.flatMap(({ decision, change }) => (change ? [[decision.address, change]] : [])),
+  );
 
-  for (const { work, change, deletion } of instances) {
-    const successor = work.deposed && currentChanges.get(work.address);
+  for (const { decision, change, deletion } of instances) {
+    const successor = decision.deposed && currentChanges.get(decision.address);
     if (successor && deletion) builder.order(successor.last, deletion.first);
-    for (const name of work.dependencies ?? []) {
+    for (const name of decision.dependencies ?? []) {
       const block = blocks.get(name);
-      if (!block || name === work.declaration) continue;
-      const module = block.module === blocks.get(work.declaration)!.module ? work.module : undefined;
-      const limit = work.newDependencies?.has(name)
+      if (!block || name === decision.declaration) continue;
+      const module = block.module === blocks.get(decision.declaration)!.module ? decision.module : undefined;
+      const limit = decision.newDependencies?.has(name)
         ? STRENGTH.newDependency
-        : block.provider !== work.provider && !destroying
+        : block.provider !== decision.provider && !destroying
           ? STRENGTH.betweenProviders
           : undefined;
       const atMost = (strength: number): number => Math.min(strength, limit ?? strength);
@@ -101,26 +103,21 @@ export function orderDeletes(builder: GraphBuilder, all: readonly InstanceSteps[
         block.deposedDeletes.holdFor(change.last, module);
       }
       if (!deletion) continue;
-      const amongDeletes = circular.has(name) && circular.has(work.declaration) ? atMost(STRENGTH.recorded) : limit;
+      const amongDeletes = circular.has(name) && circular.has(decision.declaration) ? atMost(STRENGTH.recorded) : limit;
       block.earlyDeletes.holdFor(deletion.last, module, amongDeletes);
       block.lateDeletes.holdFor(deletion.last, module, amongDeletes);
-      const mayBeSuccessor = amongDeletes === STRENGTH.recorded && !work.deposed;
+      const mayBeSuccessor = amongDeletes === STRENGTH.recorded && !decision.deposed;
       block.deposedDeletes.holdFor(deletion.last, module, mayBeSuccessor ? STRENGTH.currentUsesDeposed : amongDeletes);
-      if (lingers(work)) block.changes.precede(deletion.first, module, STRENGTH.lingerAfterDependencyChanges);
+      if (lingers(decision)) block.changes.precede(deletion.first, module, STRENGTH.lingerAfterDependencyChanges);
       else block.changes.holdFor(deletion.last, module, atMost(STRENGTH.deleteBeforeDependencyChanges));
     }
   }
 }
 
-/** Its old object is deleted after the changes to what depends on it. */
-export function lingers({ action, deposed, createBeforeDestroy }: InstanceWork): boolean {
-  return action === "delete" ? deposed !== undefined || Boolean(createBeforeDestroy) : action === "create-then-delete";
-}
-
 function groupByBlock(builder: GraphBuilder, instances: readonly InstanceSteps[]): Map<string, Block> {
   const blocks = new Map<string, Block>();
-  for (const { work, change, deletion } of instances) {
-    const { declaration, provider } = work;
+  for (const { decision, change, deletion } of instances) {
+    const { declaration, provider } = decision;
     let block = blocks.get(declaration);
     if (!block) {
       const gate = (): Gate => new Gate(builder);
@@ -134,10 +131,10 @@ function groupByBlock(builder: GraphBuilder, instances: readonly InstanceSteps[]
       };
       blocks.set(declaration, block);
     }
-    if (change) block.changes.add(work, change);
+    if (change) block.changes.add(decision, change);
     if (deletion)
-      (work.deposed ? block.deposedDeletes : lingers(work) ? block.lateDeletes : block.earlyDeletes).add(
-        work,
+      (decision.deposed ? block.deposedDeletes : lingers(decision) ? block.lateDeletes : block.earlyDeletes).add(
+        decision,
         deletion,
       );
   }
@@ -148,7 +145,7 @@ function groupByBlock(builder: GraphBuilder, instances: readonly InstanceSteps[]
 function circularBlocks(instances: readonly InstanceSteps[]): Set<string> {
   const edges = new Map<string, Set<string>>();
   for (const {
-    work: { declaration, dependencies = [] },
+    decision: { declaration, dependencies = [] },
     deletion,
   } of instances) {
     if (!deletion) continue;

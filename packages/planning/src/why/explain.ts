@@ -5,7 +5,7 @@ import type { Expression } from "@yuba/hcl";
 import type { Plan, ResourceChange } from "@yuba/plans";
 import { bodyExpressions } from "@yuba/providers";
 import { identical, isMapping, valueAt, type Value } from "@yuba/values";
-import { nameOf } from "../pass.js";
+import { nameOf } from "../decision.js";
 import { ALL, identityOf, sourcesOf, type Lead, type Source } from "./sources.js";
 import { ACTIONS, REASONS, describeChange } from "./wording.js";
 

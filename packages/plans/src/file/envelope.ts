@@ -2,7 +2,7 @@
 import { DiagnosticError, error } from "@yuba/diagnostics";
 import { buf as crc32 } from "crc-32";
 
-const FORMAT_VERSION = 1;
+const FORMAT_VERSION = 2;
 const MAGIC = "yuba-plan ";
 const ZIP_MAGIC = "PK\x03\x04";
 const HEADER = /^yuba-plan (\d+) (\d+) ([0-9a-f]{8})\n/;

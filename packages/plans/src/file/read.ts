@@ -1,5 +1,6 @@
 import { formatAddress, type InstanceAddress, type ProviderAddress } from "@yuba/addresses";
-import { InvalidGraphError, loadGraph } from "@yuba/execgraph";
+import { DiagnosticError } from "@yuba/diagnostics";
+import { loadGraph } from "@yuba/execgraph";
 import { blockFromJson } from "@yuba/providers";
 import type { StoredInstance, StoredObject } from "@yuba/state";
 import type { Path } from "@yuba/values";
@@ -14,7 +15,8 @@ export function decodePlan(bytes: Uint8Array, name: string): SavedPlan {
   try {
     return new PlanReader(JSON.parse(head) as HeadRecord).saved(graph, records);
   } catch (cause) {
-    if (cause instanceof InvalidGraphError) throw damaged(name, `in its execution graph, ${cause.message}`);
+    if (cause instanceof DiagnosticError)
+      throw damaged(name, `in its execution graph, ${cause.diagnostics[0]!.detail}`);
     // The cause may quote the file, which holds secrets.
     throw damaged(name, "one of its records is malformed");
   }
@@ -65,6 +67,9 @@ class PlanReader {
         after: values.value(after),
         sensitive,
       })),
+      ...(head.moduleOutputs && {
+        moduleOutputs: new Map(head.moduleOutputs.map(([name, value]) => [name, values.value(value)])),
+      }),
       deferred: head.deferred,
       checks: head.checks,
       relevantAttributes: head.relevantAttributes.map(([address, path]) => ({
@@ -118,6 +123,7 @@ class PlanReader {
         },
       }),
       ...(generatedConfig !== undefined && { generatedConfig }),
+      ...(record.recorded !== undefined && { recorded: this.#head.recorded![record.recorded]! }),
     };
   }
 

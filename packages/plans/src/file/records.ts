@@ -1,8 +1,9 @@
-// The records of plan format 1. Changing one means a new format version, and a reader for the old.
+// The records of plan format 2. Changing one means a new format version, and a reader for the old.
+// Format 1 is the same without `recorded`, `moduleOutputs` and `inDoubt`.
 import type { InstanceKey, ResourceMode } from "@yuba/addresses";
 import type { BlockJson } from "@yuba/providers";
 import type { CheckResult } from "@yuba/state";
-import type { Action, ActionReason, DeferredChange, OutputChange, Plan } from "../model.js";
+import type { Action, ActionReason, DeferredChange, OutputChange, Plan, Recorded } from "../model.js";
 import type { PathRow, TypeRow, ValueRow } from "./values.js";
 
 /** JSON leaves out a member that is undefined. */
@@ -44,6 +45,9 @@ export type HeadRecord = {
   readonly providers: [source: string, { readonly version: string; readonly hashes: readonly string[] }][];
   readonly backend: [type: string, config: ValueRow, workspace: string];
 } & Omittable<{
+  /** Changes name one of these by its place here. */
+  recorded: readonly Recorded[];
+  moduleOutputs: [address: string, ValueRow][];
   skippedRefreshes: number;
   inDoubt: readonly AddressRow[];
   state: { readonly lineage: string; readonly serial: number };
@@ -66,6 +70,7 @@ export type ChangeRecord = {
   validated: boolean;
   importing: Omittable<{ id: string; identity: ValueRow }>;
   generatedConfig: string;
+  recorded: number;
 }>;
 
 export type ObjectRow = { readonly version: number } & Omittable<{

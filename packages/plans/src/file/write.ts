@@ -3,7 +3,7 @@ import { saveGraph } from "@yuba/execgraph";
 import { blockToJson } from "@yuba/providers";
 import type { StoredInstance, StoredObject } from "@yuba/state";
 import type { Path } from "@yuba/values";
-import type { ResourceChange, SavedPlan } from "../model.js";
+import type { Recorded, ResourceChange, SavedPlan } from "../model.js";
 import { seal } from "./envelope.js";
 import type { AddressRow, ChangeRecord, HeadRecord, InstanceRecord, ObjectRow, ProviderRow } from "./records.js";
 import { ValueWriter, type PathRow } from "./values.js";
@@ -24,6 +24,8 @@ class PlanWriter {
   readonly #values = new ValueWriter();
   readonly #providers: ProviderRow[] = [];
   readonly #providerIds = new Map<string, number>();
+  /** The instances of one block share one of these. */
+  readonly #recorded = new Map<Recorded, number>();
 
   head({ plan, files, modules, providers, backend, state }: SavedPlan): HeadRecord {
     const values = this.#values;
@@ -39,6 +41,9 @@ class PlanWriter {
         values.value(after),
         sensitive,
       ]),
+      recorded: [...this.#recorded.keys()],
+      moduleOutputs:
+        plan.moduleOutputs && Array.from(plan.moduleOutputs, ([name, value]) => [name, values.value(value)]),
       deferred: plan.deferred,
       checks: plan.checks,
       relevantAttributes: plan.relevantAttributes.map(({ address, path }) => [addressRow(address), values.path(path)]),
@@ -68,7 +73,8 @@ class PlanWriter {
   }
 
   change(change: ResourceChange): ChangeRecord {
-    const { before, after, previousAddress, importing } = change;
+    const { before, after, previousAddress, importing, recorded } = change;
+    if (recorded && !this.#recorded.has(recorded)) this.#recorded.set(recorded, this.#recorded.size);
     const values = this.#values;
     return {
       address: addressRow(change.address),
@@ -85,6 +91,7 @@ class PlanWriter {
       validated: change.validated,
       importing: importing && { id: importing.id, identity: importing.identity && values.value(importing.identity) },
       generatedConfig: change.generatedConfig,
+      recorded: recorded && this.#recorded.get(recorded),
     };
   }
 
