@@ -42,7 +42,11 @@ async function run(
       await onApply(name);
       return note(
         `${next.kind === "null" ? "delete" : "write"} ${name}`,
-        name === "bad" || text === "bad" ? { value: prior, diagnostics: refused } : { ...fine, value: next },
+        name === "half"
+          ? { value: next, diagnostics: refused }
+          : name === "bad" || text === "bad"
+            ? { value: prior, diagnostics: refused }
+            : { ...fine, value: next },
       );
     },
     open: async () => note("open", { ...fine, value: objectValue([["text", stringValue("token")]]) }),
@@ -69,7 +73,9 @@ async function run(
   const blueprint = analyze(configuration.value, { schemas: new Map([[SOURCE, schema]]), provisioners }).value;
   const providers = new ProviderPool({ factories: new Map([[SOURCE, provider]]) });
   const planned = await createPlan({ blueprint, providers, settings, state, timestamp: "" });
-  expect([...configuration.diagnostics, ...planned.diagnostics]).toEqual([]);
+  expect([...configuration.diagnostics, ...planned.diagnostics].filter(({ severity }) => severity === "error")).toEqual(
+    [],
+  );
   log.length = 0;
 
   const { value, diagnostics } = await applyPlan({
@@ -170,9 +176,14 @@ test("an interrupt stops the provider, keeps what it still confirms, and starts 
 });
 
 test("when the journal fails, the object is still in the state and nothing more starts", async () => {
-  const recorder = { record: () => Promise.reject(new DiagnosticError(error("Disk full", ""))) };
-  const { held, log, errors } = await run(thing("a", "a") + thing("b", "b", "depends_on = [t.a]"), { recorder });
-  expect([held, errors]).toEqual([{ "t.a": "a" }, ["Disk full"]]);
+  const recorder = {
+    record: async ({ name }) => name === "a" && Promise.reject(new DiagnosticError(error("Disk full", ""))),
+  };
+  const { held, log, errors } = await run(thing("a", "a") + thing("b", "b", "depends_on = [t.c]") + thing("c", "c"), {
+    recorder,
+    parallelism: 1,
+  });
+  expect([held["t.a"], held["t.b"], errors]).toEqual(["a", undefined, ["Disk full"]]);
   expect(log).not.toContain("complete t.a");
 });
 
@@ -215,4 +226,32 @@ test("a module's output keeps the value that the plan knew", async () => {
   const module = `${thing("a", "a")}output "written" {\nvalue = written()\ndepends_on = [t.a]\n}`;
   const main = 'module "m" { source = "./m" }\nresource "t" "b" { name = module.m.written }';
   expect(await run(main, { module })).toMatchObject({ held: { "t.b": "false" }, errors: [] });
+});
+
+test("an object that comes back beside an error is recorded, as tainted", async () => {
+  expect(await run(thing("a", "half"))).toMatchObject({ held: { "t.a": "half!" }, errors: ["Refused"] });
+});
+
+test("nothing is written if the final plan is not what was approved", async () => {
+  const { log, errors } = await run(thing("a", "a") + thing("b", "b", "text = written()", "depends_on = [t.a]"));
+  expect([log.includes("write b"), errors]).toEqual([false, ["Provider produced inconsistent final plan"]]);
+});
+
+test("a forgotten object leaves the state, and its provider hears nothing", async () => {
+  const removed = "removed {\nfrom = t.a\nlifecycle { destroy = false }\n}";
+  expect(await run(removed, await run(thing("a", "a")))).toMatchObject({ held: {}, log: ["record t.a"] });
+});
+
+test("a failed destroy provisioner spares the object", async () => {
+  const main = (count) =>
+    thing("a", "a", `count = ${count}`, 'provisioner "local-exec" {\nwhen = destroy\ntext = "fail"\n}');
+  expect(await run(main(0), await run(main(1)))).toMatchObject({ held: { "t.a[0]": "a" }, errors: ["Refused"] });
+});
+
+test("an output is recorded only once what it uses is done", async () => {
+  const outputs = ["good", "bad"].map(
+    (name) => `${thing(name, name)}output "${name}" { value = t.${name}.name == written() }\n`,
+  );
+  const edit = (plan) => ({ ...plan, priorState: emptyState });
+  expect([...(await run(outputs.join(""), { edit })).state.outputs.keys()]).toEqual(["good"]);
 });

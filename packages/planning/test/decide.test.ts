@@ -12,6 +12,8 @@ test.each([
   ["a changed attribute", [resource("a", 'text = "new"')], a, ["update t.a"]],
   ["an ignored attribute", [resource("a", 'text = "new"', lifecycle("ignore_changes = [text]"))], a, []],
   ["an attribute that forces it", [resource("a", 'name = "new"')], a, ["delete-then-create t.a replace_because_cannot_update"]],
+  ["one that is never destroyed", [resource("a", 'name = "new"', lifecycle("destroy = false"))], a, ["forget-then-create t.a replace_because_cannot_update"]],
+  ["a gained count, with a move of its own", [resource("a", "count = 2"), moved("t.b", "t.a[1]")], a, ["delete t.a delete_because_wrong_repetition", "create t.a[0]", "create t.a[1]"]],
   ["a tainted object", [resource("a")], { "t.a": { tainted: true } }, ["delete-then-create t.a replace_because_tainted"]],
   ["a block that is gone", [], a, ["delete t.a delete_because_no_resource_config"]],
   ["a lower count", [resource("a", "count = 1")], { "t.a[0]": {}, "t.a[1]": {} }, ["delete t.a[1] delete_because_count_index"]],
@@ -118,4 +120,48 @@ test("the plan keeps the module outputs that are wholly known, and no ephemeral 
   expect(Array.from(moduleOutputs, ([name, value]) => [name, toPlain(value)])).toEqual([
     ["module.m.output.known", "x"],
   ]);
+});
+
+test("a tainted object's successor is planned afresh", async () => {
+  const [{ after }] = (await plan([resource("a")], { "t.a": { tainted: true } })).plan.changes;
+  expect(after.entries.get("id").kind).toBe("unknown");
+});
+
+test.each([
+  ["value = 1", {}, {}, ["create o"]],
+  ["value = null", {}, {}, ["no-op o"]],
+  ['value = "same"', { o: "same" }, {}, ["no-op o"]],
+  ["value = t.a.id", { o: "old" }, {}, ["update o"]],
+  ['value = "same"\nsensitive = true', { o: "same" }, {}, ["update o"]],
+  ['value = "same"', { o: "same", gone: "x" }, {}, ["delete gone", "no-op o"]],
+  ['value = "same"', { o: "same", gone: "x" }, { targets: ["t.a"] }, []],
+  ['value = "same"', { o: "same" }, { mode: "destroy" }, ["delete o"]],
+])("an output with %j, stored as %j, under %j", async (body, outputs, options, expected) => {
+  expect((await plan([resource("a"), `output "o" {\n${body}\n}`], {}, { outputs, ...options })).outputs).toEqual(
+    expected,
+  );
+});
+
+test.each([
+  ["precondition", "t.a.text", ["update t.a"]],
+  ["postcondition", "self.text", ["update t.a", "create t.b"]],
+])("after a failed %s nothing that depends on the instance is planned", async (kind, subject, changes) => {
+  const condition = lifecycle(`${kind} {\ncondition = ${subject} == "old"\nerror_message = "No."\n}`);
+  const main = [
+    resource("a", 'text = "new"'),
+    resource("b", "text = t.a.text", condition),
+    resource("c", "depends_on = [t.b]"),
+  ];
+  expect(await plan(main, a)).toMatchObject({ changes, errors: [expect.stringContaining(kind)], order: [] });
+});
+
+test("an object that the state has is not imported again", async () => {
+  const main = [resource("a"), 'import {\nto = t.a\nid = "x"\n}'];
+  const importing = async (stored) => (await plan(main, stored)).plan.changes[0].importing?.id;
+  expect([await importing({}), await importing(a)]).toEqual(["x", undefined]);
+});
+
+test("an orphan that is gone already is only dropped", async () => {
+  const found = await plan([], a, { outside: { "t.a": null } });
+  expect([found.changes, found.plan.priorState.instances.size]).toEqual([[], 0]);
 });

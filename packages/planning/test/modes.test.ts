@@ -21,6 +21,11 @@ describe("refreshing", () => {
     expect([found.refreshed, found.plan.skippedRefreshes]).toEqual([["t.a", "t.b"], 1]);
   });
 
+  test("a dependency that is being reversed is not recorded both ways round", async () => {
+    const { priorState } = (await plan([resource("a", "text = t.b.id"), resource("b", 'text = "new"')], stored)).plan;
+    expect(priorState.instances.get("t.a").current.dependencies).toEqual([]);
+  });
+
   test("an object keeps its old dependencies until it has been changed", async () => {
     const dependenciesAfter = async (text) => {
       const { priorState } = (await plan(chain, { ...stored, "t.b": { text, uses: ["t.c"] } })).plan;
@@ -37,6 +42,14 @@ test.each([
   [{ mode: "destroy", targets: ["t.a"] }, stored, ["delete t.a after delete t.b", "delete t.b"]],
   [{ mode: "destroy", excludes: ["t.b"] }, stored, ["delete t.c"]],
 ])("%j", async (options, state, order) => expect((await plan(chain, state, options)).order).toEqual(order));
+
+test.each([
+  [{ targets: ["t.a[1]"] }, ["create t.a[1]"]],
+  [{ excludes: ["t.a[1]"] }, ["create t.a[0]", "delete t.a[2] delete_because_count_index"]],
+  [{ targets: ["t.*[*]"] }, ["create t.a[0]", "create t.a[1]", "delete t.a[2] delete_because_count_index"]],
+])("%j picks instances", async (options, changes) => {
+  expect((await plan([resource("a", "count = 2")], { "t.a[2]": {} }, options)).changes).toEqual(changes);
+});
 
 describe("-target applies only what a target waits for", () => {
   const two = { "t.a[0]": {}, "t.a[1]": {}, "t.b": { uses: ["t.a"] } };
@@ -71,6 +84,20 @@ describe("deferral", () => {
     const main = [resource("a"), resource("b", late("t.a.id"))];
     const found = await plan(main, { "t.b[0]": { uses: ["t.gone"] }, "t.gone": {} }, { allowDeferral: true });
     expect([found.order, found.deferred[1]]).toEqual([["create t.a"], "t.gone deferred_prereq"]);
+  });
+
+  test("leaves a replaced object deposed while a deferred one uses it", async () => {
+    const main = [
+      resource("a", 'name = "new"', lifecycle("create_before_destroy = true")),
+      resource("b", late("t.a.id")),
+    ];
+    const found = await plan(main, { "t.a": {}, "t.b[0]": { uses: ["t.a"] } }, { allowDeferral: true });
+    expect(found.order).toEqual(["create t.a"]);
+  });
+
+  test("keeps a deposed object while its successor is deferred", async () => {
+    const main = [resource("a"), resource("b", late("t.a.id"))];
+    expect((await plan(main, { "t.b[0]": { deposed: {} } }, { allowDeferral: true })).changes).toEqual(["create t.a"]);
   });
 
   test("holds it back even if a read waits for it, and names the knot", async () => {

@@ -90,6 +90,19 @@ describe("create_before_destroy", () => {
     ]);
   });
 
+  test("spreads also where the order would allow otherwise", async () => {
+    const idle = resource("b", "depends_on = [t.a]", lifecycle("create_before_destroy = true"));
+    expect((await plan([main[0], idle], { "t.a": {}, "t.b": {} })).changes[0]).toMatch(/^create-then-delete t.a/);
+  });
+
+  test("holds for an object whose block is gone, as the state remembers it", async () => {
+    const state = { "t.a": { createBeforeDestroy: true }, "t.b": { uses: ["t.a"] } };
+    expect((await plan([resource("b", 'text = "new"')], state)).order).toEqual([
+      "delete t.a after update t.b",
+      "update t.b",
+    ]);
+  });
+
   test("is recorded, with the dependencies, by the plan", async () => {
     expect((await plan([resource("a"), user])).plan.changes.map(({ recorded }) => recorded)).toEqual([
       { dependencies: [], createBeforeDestroy: true, skipDestroy: false },

@@ -59,7 +59,7 @@ function object(id, { name, text, tags, uses = [], ...notes }) {
   return { ...usual, attributes, dependencies: uses, ...notes };
 }
 
-function stateOf(stored) {
+function stateOf(stored, outputs) {
   const instances = Object.entries(stored).map(([name, { deposed, ...fields }]) => [
     name,
     {
@@ -69,7 +69,13 @@ function stateOf(stored) {
       deposed: new Map(deposed ? [["00000001", object(`old ${name}`, deposed)]] : []),
     },
   ]);
-  return { ...emptyState, instances: new Map(instances) };
+  return {
+    ...emptyState,
+    instances: new Map(instances),
+    outputs: new Map(
+      Object.entries(outputs).map(([name, text]) => [name, { value: stringValue(text), sensitive: false }]),
+    ),
+  };
 }
 
 const block =
@@ -80,7 +86,11 @@ export const [resource, data] = [block("resource"), block("data")];
 export const lifecycle = (...lines) => `lifecycle {\n${lines.join("\n")}\n}`;
 
 /** `main` is the root module's blocks, and `m` those of the module in ./m. Each object's id is its address. */
-export async function plan(main, stored = {}, { m = [], outside = {}, targets, excludes, replace, ...options } = {}) {
+export async function plan(
+  main,
+  stored = {},
+  { m = [], outside = {}, outputs = {}, targets, excludes, replace, ...options } = {},
+) {
   const settings = { variables: new Map(), functions: new Map(), workspace: "default", cwd: "/" };
   const files = memoryFiles({ "main.tf": main.join("\n"), "m/main.tf": m.join("\n") });
   const configuration = await loadConfiguration({ files, resolver: localModules, early: settings });
@@ -90,7 +100,7 @@ export async function plan(main, stored = {}, { m = [], outside = {}, targets, e
   const refreshed = [];
   const providers = new ProviderPool({ factories: new Map([[SOURCE, () => provider(outside, refreshed)]]) });
   const { value, diagnostics } = await createPlan(
-    { blueprint: analysis.value, providers, settings, state: stateOf(stored), timestamp: "" },
+    { blueprint: analysis.value, providers, settings, state: stateOf(stored, outputs), timestamp: "" },
     {
       ...options,
       targets: targets?.map((text) => parseSelector(text).value),
@@ -109,6 +119,7 @@ export async function plan(main, stored = {}, { m = [], outside = {}, targets, e
     errors: summaries("error"),
     warnings: summaries("warning"),
     changes: value?.changes.filter(({ action }) => action !== "no-op").map(describe),
+    outputs: value?.outputs.map(({ action, name }) => `${action} ${name}`),
     drift: value?.drift.map(describe),
     deferred: value?.deferred.map(({ address, reason }) => `${address} ${reason}`),
     order: value && formatOrder(value.graph).split("\n").filter(Boolean).sort(),
