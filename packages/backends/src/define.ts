@@ -1,4 +1,4 @@
-import { DiagnosticError, error, hasErrors } from "@yuba/diagnostics";
+import { DiagnosticError, error, errorOf, hasErrors } from "@yuba/diagnostics";
 import { defineBlock, type AttributeDefinition } from "@yuba/providers";
 import { DEFAULT_WORKSPACE, type Backend, type StateStore } from "@yuba/state";
 import { compareStrings, type Type } from "@yuba/values";
@@ -39,7 +39,7 @@ export function defineBackend(name: string, definition: BackendDefinition): Back
         return name === "local" ? backend : supervised(name, backend, context);
       } catch (cause) {
         if (cause instanceof DiagnosticError) throw cause;
-        throw new DiagnosticError(error(`Cannot open the ${name} backend`, `${reasonOf(cause)}.`));
+        throw new DiagnosticError(errorOf("storage-failed", `Cannot open the ${name} backend`, `${reasonOf(cause)}.`));
       }
     },
   };
@@ -54,7 +54,7 @@ function supervised(type: string, backend: Backend, { onRequest }: BackendContex
       if (cause instanceof DiagnosticError) throw cause;
       // A state session words a store's failures itself; nothing does that for a backend's.
       throw summary
-        ? new DiagnosticError(error(summary, `The ${type} backend failed: ${reasonOf(cause)}.`))
+        ? new DiagnosticError(errorOf("storage-failed", summary, `The ${type} backend failed: ${reasonOf(cause)}.`))
         : new Error(reasonOf(cause), { cause });
     }
   }

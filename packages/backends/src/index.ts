@@ -4,4 +4,3 @@ export { backendHash } from "./hash.js";
 export { readBackendRecord, writeBackendRecord } from "./record.js";
 export type { BackendRecord } from "./record.js";
 export { awsAccess } from "./aws/access.js";
-export type { AwsConnection } from "./aws/access.js";

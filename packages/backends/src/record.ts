@@ -1,6 +1,6 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import { JsonNumber, parseJson, stringifyJson, type Json } from "@yuba/values";
 import { reasonOf } from "./failure.js";
 
@@ -25,7 +25,7 @@ export function readBackendRecord(dataDirectory: string): BackendRecord | undefi
   } catch (cause) {
     if (["ENOENT", "ENOTDIR"].includes((cause as NodeJS.ErrnoException).code ?? "")) return undefined;
     const detail = `${path} cannot be read: ${reasonOf(cause)}. It holds no state, only the backend's settings. Remove it and run "yuba init".`;
-    throw new DiagnosticError(error("Unreadable backend record", detail));
+    throw new DiagnosticError(errorOf("not-initialized", "Unreadable backend record", detail));
   }
 }
 

@@ -4,6 +4,7 @@ import type { Value } from "@yuba/values";
 
 export type Environment = Readonly<Record<string, string | undefined>>;
 
+/** The surroundings that a backend is opened in. */
 export interface BackendContext {
   /** The working directory, absolute. Relative paths in the configuration start here. */
   readonly directory: string;
@@ -21,6 +22,7 @@ export interface BackendContext {
   readonly onRequest?: <T>(name: string, run: () => Promise<T>) => Promise<T>;
 }
 
+/** One kind of `backend` block: its arguments, and how to open it. */
 export interface BackendType {
   readonly schema: BlockSchema;
   /** What can be told without the environment, a null required argument included. `config` may hold unknowns. */

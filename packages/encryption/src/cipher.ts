@@ -18,7 +18,8 @@ export async function createCipher(
   const primary = methods[0]!;
   if (isPlain(primary)) orFail(bodyContent(primary.body, {}));
   const writer = isPlain(primary) ? undefined : await keyring.encrypter(primary);
-  const refuse = (detail: string): never => fail(`Cannot decrypt the ${subject}`, detail);
+  const refuse = (detail: string): never =>
+    fail(`Cannot decrypt the ${subject}`, detail, undefined, "encryption-failed");
 
   // A journal has many records under one key.
   const decrypters = new Map<string, Transform>();

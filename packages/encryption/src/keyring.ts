@@ -136,7 +136,7 @@ function typeOf<T>({ address, type, range }: Declared, types: ReadonlyMap<string
   const names = [...types.keys(), ...(kind === "method" ? ["unencrypted"] : [])].join(", ");
   return (
     types.get(type) ??
-    fail(`Unsupported ${kind}`, `Yuba does not support the "${type}" ${kind}. It has: ${names}.`, range)
+    fail(`Unsupported ${kind}`, `Yuba does not support the "${type}" ${kind}. It has: ${names}.`, range, "unsupported")
   );
 }
 
@@ -145,6 +145,11 @@ export async function blaming<T>({ address, range }: Declared, work: () => T | P
     return await work();
   } catch (cause) {
     if (cause instanceof DiagnosticError) throw cause;
-    return fail("Encryption error", `${address}: ${(cause as Error).message.replace(/\.?\s*$/, "")}.`, range);
+    return fail(
+      "Encryption error",
+      `${address}: ${(cause as Error).message.replace(/\.?\s*$/, "")}.`,
+      range,
+      "encryption-failed",
+    );
   }
 }

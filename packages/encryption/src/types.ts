@@ -3,6 +3,7 @@ import type { AttributeDefinition } from "@yuba/providers";
 import type { Cipher } from "@yuba/state";
 import type { Value } from "@yuba/values";
 
+/** Where the encryption settings come from, and what their key providers need. */
 export interface EncryptionOptions {
   /** The root module's `encryption` block, if it has one. */
   readonly block: Module["encryption"];

@@ -1,6 +1,6 @@
 // What each of the engine's entry points takes.
 import * as v from "valibot";
-import type { ValidateOptions } from "./configuration/tests.js";
+import type { ValidateOptions } from "./configuration/validate.js";
 import type { TestDirectoryOptions } from "./configuration/load.js";
 import type { InitOptions } from "./init/init.js";
 import type { LoginOptions, ModuleOptions } from "./init/installing.js";
@@ -25,6 +25,7 @@ import type { Members } from "./request/check.js";
 import type { EngineOptions } from "./request/options.js";
 import type { ApplyOptions, RunOptions } from "./runs/apply.js";
 import type { PlanOptions } from "./runs/plan.js";
+import type { SandboxOptions } from "./runs/sandbox.js";
 import type { LockingOptions } from "./storage/session.js";
 import type { EditOptions, PushOptions } from "./storage/stored-state.js";
 
@@ -85,6 +86,20 @@ export const APPLY = options<ApplyOptions>({
   attended: flag,
   converge: flag,
 });
+
+export const SANDBOX = options<SandboxOptions>(
+  {
+    configuration: having("a Configuration", "module", "children"),
+    variables: having("a Map", "get"),
+    state,
+    plan: options({ mode: planning.mode, refresh: planning.refresh, targets: planning.targets, replace: texts }),
+    validate: flag,
+    standIns: having("an object with provider and instance", "provider", "instance"),
+  },
+  "configuration",
+  "variables",
+  "state",
+);
 
 export const INIT = options<InitOptions>({
   ...locking,

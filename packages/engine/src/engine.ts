@@ -8,10 +8,10 @@ import * as takes from "./arguments.js";
 import { binary, callback, checked, name, state as aState, text } from "./request/check.js";
 import { readDoubts, settleDoubts } from "./storage/doubts.js";
 import { Context } from "./request/context.js";
-import { referenceGraph, type ReferenceGraph } from "./configuration/graph.js";
+import type { ReferenceGraph } from "./configuration/graph.js";
 import { importNow } from "./runs/import.js";
 import { initialise, type InitOptions } from "./init/init.js";
-import { withInspector, type Inspector } from "./configuration/inspect.js";
+import { referenceGraph, withInspector, type Inspector } from "./configuration/inspect.js";
 import { installModules, installOptions, placeOf, type LoginOptions, type ModuleOptions } from "./init/installing.js";
 import {
   checkConfiguration,
@@ -30,7 +30,9 @@ import { applyProposal, loadPlan } from "./runs/saved-plan.js";
 import { currentStorage, withSession, type LockingOptions } from "./storage/session.js";
 import { describeState, editState, forceUnlock, loadState, pushState } from "./storage/stored-state.js";
 import type { DescribedState, EditOptions, PushOptions, StateEdit } from "./storage/stored-state.js";
-import { testBedOf, validateWithTests, type TestBed, type ValidateOptions } from "./configuration/tests.js";
+import { testInputsOf, type TestInputs } from "./configuration/test-inputs.js";
+import { validateWithTests, type ValidateOptions } from "./configuration/validate.js";
+import { openSandbox, type Sandbox, type SandboxOptions } from "./runs/sandbox.js";
 import { loadSchemas, withPool } from "./configuration/prepare.js";
 import { workspacesOf, type Workspaces } from "./storage/workspaces.js";
 
@@ -123,9 +125,16 @@ export class Engine {
     );
   }
 
-  /** What `@yuba/testing` runs those files on. */
-  testBed(options: TestDirectoryOptions = {}): Promise<Outcome<TestBed>> {
-    return outcomeOf((report) => testBedOf(this.#context, report, checked("options", takes.TESTS, options)));
+  /** All that a runner of those files reads, such as `@yuba/testing`. */
+  testInputs(options: TestDirectoryOptions = {}): Promise<Outcome<TestInputs>> {
+    return outcomeOf((report) => testInputsOf(this.#context, report, checked("options", takes.TESTS, options)));
+  }
+
+  /** Plans another configuration against another state, as a test's run does, with this engine's providers. */
+  sandbox(options: SandboxOptions): Promise<Outcome<Sandbox>> {
+    return outcomeOf(
+      async (report) => (await openSandbox(this.#context, report, checked("options", takes.SANDBOX, options)))!,
+    );
   }
 
   /** Works out what would change, and changes nothing. */

@@ -73,6 +73,7 @@ describe("a caller's mistake is the caller's, and changes nothing", () => {
     { directory: "" },
     { files: new Map() },
     { files: {}, vars: {} },
+    { files: {}, localState: { overridePath: "a" } },
   ])("new Engine(%p)", (options) => expect(() => new Engine(options)).toThrow(/^Invalid call/));
 
   test("the message quotes no value", async () => {

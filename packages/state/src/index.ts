@@ -21,10 +21,9 @@ export { DEFAULT_WORKSPACE, LockedError, parseLockInfo } from "./stores/store.js
 export type { Backend, LockInfo, StateStore } from "./stores/store.js";
 export type { LockOptions } from "./stores/locking.js";
 export { localBackend } from "./stores/local.js";
-export type { LocalBackendOptions } from "./stores/local.js";
 export { memoryBackend } from "./stores/memory.js";
 export { openState } from "./session/open.js";
-export type { OpenStateOptions, SaveOptions, StateSession } from "./session/types.js";
+export type { OpenStateOptions, StateSession } from "./session/types.js";
 export { listInstances } from "./edits/select.js";
 export { removeFromState, replaceProvider, setTainted } from "./edits/simple.js";
 export { moveInState } from "./edits/move.js";

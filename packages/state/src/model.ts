@@ -27,6 +27,7 @@ export interface StoredInstance {
   readonly deposed: ReadonlyMap<string, StoredObject>;
 }
 
+/** A root output's value as the last apply left it. */
 export interface StoredOutput {
   /** With no marks. */
   readonly value: Value;
@@ -34,6 +35,7 @@ export interface StoredOutput {
   readonly deprecated?: string;
 }
 
+/** How a condition fared: "error" means that it could not be evaluated. */
 export type CheckStatus = "pass" | "fail" | "error" | "unknown";
 
 /** How the conditions of one declaration fared. */
@@ -50,6 +52,7 @@ export interface CheckResult {
   }[];
 }
 
+/** All that is known of the objects that a configuration manages. */
 export interface State {
   /** By `formatAddress`, in no particular order. */
   readonly instances: ReadonlyMap<string, StoredInstance>;
@@ -59,6 +62,7 @@ export interface State {
   readonly emptyResources?: readonly EmptyResource[];
 }
 
+/** A resource that is listed in a state without any instance. */
 export interface EmptyResource {
   readonly address: Omit<InstanceAddress, "key">;
   readonly provider: ProviderAddress;
@@ -71,6 +75,7 @@ export interface Snapshot {
   readonly serial: number;
 }
 
+/** The state before anything has been applied. */
 export const emptyState: State = { instances: new Map(), outputs: new Map(), checks: [] };
 
 /** A change that a provider is about to be asked for. */

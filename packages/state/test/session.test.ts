@@ -279,7 +279,10 @@ test("a journal that cannot be understood stops the command, and stays", async (
 test("a journal of format 1 is replayed", async () => {
   const directory = folder();
   fs.cpSync(join(__dirname, "fixtures/journal-1"), directory, { recursive: true });
-  const session = await lookIn(directory);
+  const journalDirectory = join(directory, ".terraform/journal");
+  fs.mkdirSync(journalDirectory, { recursive: true });
+  fs.renameSync(journalIn(directory), join(journalDirectory, "terraform.tfstate-ffe18223.journal"));
+  const session = await lookIn(directory, { journalDirectory });
   expect(addressesOf(session.snapshot)).toEqual(["a.created", "a.later", "a.moved"]);
   expect([...session.snapshot.state.outputs.keys()]).toEqual(["done"]);
   expect(codesOf(session)).toEqual(["journal-recovered", "journal-in-flight"]);

@@ -17,7 +17,11 @@ export function withExpectations(run: TestRun, diagnostics: readonly Diagnostic[
     return met.length > 0 ? [] : [{ ...diagnostic, severity: "error" }];
   });
   const missing = Array.from(unmet, ({ address, range }) =>
-    error("Missing expected failure", `This run expects a condition of ${address} to fail, but none did.`, range),
+    error(
+      "Expected failure did not happen",
+      `This run expects a condition of ${address} to fail, but none did.`,
+      range,
+    ),
   );
   return [...unexpected, ...missing];
 }

@@ -1,12 +1,4 @@
 export { runTests } from "./suite.js";
+export type { TestOptions } from "./options.js";
 export { junitXml } from "./junit.js";
-export type {
-  CleanupResult,
-  FileResult,
-  Leftover,
-  RunResult,
-  SuiteResult,
-  TestEvent,
-  TestOptions,
-  TestStatus,
-} from "./results.js";
+export type { CleanupResult, FileResult, Leftover, RunResult, SuiteResult, TestEvent, TestStatus } from "./results.js";

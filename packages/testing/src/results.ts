@@ -4,24 +4,10 @@ import type { ProviderSchema } from "@yuba/providers";
 import type { Plan } from "@yuba/plans";
 import type { State } from "@yuba/state";
 
-export interface TestOptions {
-  /** Where test files are besides the working directory. "tests" by default. */
-  readonly testDirectory?: string;
-  /** The paths of the only files to run. */
-  readonly filter?: readonly string[];
-  /** Keeps each run's plan or state in its result. */
-  readonly verbose?: boolean;
-  /** Aborting lets the current run finish, skips the rest, and still cleans up. */
-  readonly signal?: AbortSignal;
-  /** The caller is about to exit without waiting. Aborting sends an "abandoned" event at once, and stops nothing. */
-  readonly abandon?: AbortSignal;
-  /** What it throws is ignored: a listener cannot keep the clean-up from happening. */
-  readonly onEvent?: (event: TestEvent) => void;
-}
-
 /** "fail" is an assertion that does not hold. "error" is anything else, and skips the rest of the file. */
 export type TestStatus = "skip" | "pass" | "fail" | "error";
 
+/** How one `run` block went. */
 export interface RunResult {
   readonly name: string;
   readonly status: TestStatus;
@@ -36,6 +22,7 @@ export interface RunResult {
   };
 }
 
+/** An object that a test made and did not destroy. */
 export interface Leftover {
   readonly address: string;
   readonly deposed?: string;
@@ -54,6 +41,7 @@ export interface CleanupResult {
   readonly savedAs?: string;
 }
 
+/** How one test file went. */
 export interface FileResult {
   readonly path: string;
   readonly status: TestStatus;
@@ -61,6 +49,7 @@ export interface FileResult {
   readonly cleanups: readonly CleanupResult[];
 }
 
+/** How all the test files went. */
 export interface SuiteResult {
   readonly status: TestStatus;
   /** How many runs ended each way. */
@@ -68,6 +57,7 @@ export interface SuiteResult {
   readonly files: readonly FileResult[];
 }
 
+/** What a test run tells as it goes. Logging one shows no plan and no state. */
 export type TestEvent =
   /** Warnings from before the first run. The outcome has them too. */
   | { readonly type: "warnings"; readonly diagnostics: readonly Diagnostic[] }

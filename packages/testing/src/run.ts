@@ -1,49 +1,44 @@
-import { formatTarget, parseSelector, targetFromTraversal, type InstanceAddress, type Selector } from "@yuba/addresses";
+import { formatTarget, targetFromTraversal } from "@yuba/addresses";
 import type { TestFile, TestRun } from "@yuba/config";
 import { diagnosticsOf, distinct, error, hasErrors, type Diagnostic } from "@yuba/diagnostics";
-import type { TestBed } from "@yuba/engine";
+import type { SandboxOptions, TestInputs } from "@yuba/engine";
 import type { Traversal } from "@yuba/hcl";
-import type { PlanOptions } from "@yuba/planning";
 import type { Value } from "@yuba/values";
-import { judgeAssertions, type Ending } from "./assertions.js";
-import { atBench, type Bench } from "./bench.js";
+import { judgeAssertions } from "./assertions.js";
 import { failedTooEarly, isFromCheck, withExpectations } from "./expectations.js";
 import type { RunResult } from "./results.js";
-import type { Sandbox } from "./sandbox.js";
 import { subjectOf } from "./subject.js";
+import type { Planned, TestState } from "./test-state.js";
 
 /** Carries out one run block. `runs` holds the outputs of those before it. It never rejects. */
 export async function executeRun(
-  bed: TestBed,
+  inputs: TestInputs,
   file: TestFile,
   run: TestRun,
-  sandbox: Sandbox,
+  testState: TestState,
   runs: Value,
 ): Promise<RunResult> {
   const started = Date.now();
   const diagnostics = [...file.problems, ...run.problems];
   const attempt = async (): Promise<Pick<RunResult, "status" | "details"> | undefined> => {
-    const { functions } = bed.settings("apply", new Map());
-    const subject = subjectOf(
-      bed.configuration,
-      file,
-      run,
-      { sources: bed.variableSources, functions, runs },
-      diagnostics,
-    );
-    const options = planOptions(run, diagnostics);
+    const { configuration, variableSources: sources, functions } = inputs;
+    const subject = subjectOf(configuration, file, run, { sources, functions, runs }, diagnostics);
+    const plan = planOptions(run, diagnostics);
     if (hasErrors(diagnostics)) return undefined;
-    return atBench(bed, subject, sandbox, diagnostics, async (bench) => {
-      const ending = await planAndApply(bench, options, diagnostics);
-      if (!ending || hasErrors(diagnostics)) return undefined;
-      const { configuration } = subject;
-      return {
-        status: await judgeAssertions(bench, ending, runs, diagnostics),
-        details: { configuration, schemas: bench.blueprint.schemas, plan: ending.plan, state: ending.applied },
-      };
-    });
+    const planned = await testState.plan(subject, { plan });
+    diagnostics.push(...(await conclude(run, planned)));
+    const { sandbox } = planned;
+    if (!sandbox || hasErrors(diagnostics)) return undefined;
+    const { proposal } = sandbox;
+    const state = run.command === "plan" ? undefined : testState.state;
+    return {
+      status: await judgeAssertions(subject, sandbox, state, runs, diagnostics),
+      details: { configuration: subject.configuration, schemas: await proposal.schemas(), plan: proposal.plan, state },
+    };
   };
-  const ended = await attempt().catch((thrown: unknown) => void diagnostics.push(...diagnosticsOf(thrown)));
+  const ended = await attempt().catch((thrown: unknown) => {
+    diagnostics.push(...diagnosticsOf(thrown));
+  });
   return {
     name: run.name,
     status: "error",
@@ -53,41 +48,30 @@ export async function executeRun(
   };
 }
 
-async function planAndApply(
-  bench: Bench,
-  options: PlanOptions,
-  diagnostics: Diagnostic[],
-): Promise<Ending | undefined> {
-  const { run } = bench.subject;
-  const { value: plan, diagnostics: found, settings } = await bench.plan(options);
-  if (run.command === "plan") {
-    diagnostics.push(...withExpectations(run, found));
-    return plan && { plan, settings };
-  }
+/** Applies the plan unless the run only plans, and gives what went otherwise than the run expects. */
+async function conclude(run: TestRun, { sandbox, diagnostics, apply }: Planned): Promise<readonly Diagnostic[]> {
+  if (!sandbox) return diagnostics;
+  if (run.command === "plan") return withExpectations(run, diagnostics);
   // The checks are judged again by the apply.
-  diagnostics.push(...found.filter((one) => !isFromCheck(one)));
-  if (!plan || hasErrors(found)) return void diagnostics.push(...failedTooEarly(run, found));
-  const applied = await bench.apply(plan);
-  diagnostics.push(...withExpectations(run, applied.diagnostics));
-  return { plan, applied: applied.value, settings: applied.settings };
+  const planning = diagnostics.filter((one) => !isFromCheck(one));
+  return [
+    ...planning,
+    ...(hasErrors(diagnostics) ? failedTooEarly(run, diagnostics) : withExpectations(run, await apply())),
+  ];
 }
 
-function planOptions({ mode, refresh, targets, replace }: TestRun, diagnostics: Diagnostic[]): PlanOptions {
-  const read = (traversal: Traversal) => {
-    const result = targetFromTraversal(traversal);
-    diagnostics.push(...result.diagnostics);
-    return result.value;
-  };
-  const selector = (traversal: Traversal): Selector | [] => {
-    const target = read(traversal);
-    return (target && parseSelector(formatTarget(target)).value) ?? [];
-  };
-  const instance = (traversal: Traversal): InstanceAddress | [] => {
-    const target = read(traversal);
-    if (target?.kind === "resource" && target.mode === "managed") return target;
-    if (target)
+function planOptions({ mode, refresh, targets, replace }: TestRun, diagnostics: Diagnostic[]): SandboxOptions["plan"] {
+  const read = (traversal: Traversal, managed: boolean): string[] => {
+    const { value: target, diagnostics: found } = targetFromTraversal(traversal);
+    diagnostics.push(...found);
+    if (managed && target && (target.kind !== "resource" || target.mode !== "managed"))
       diagnostics.push(error("Invalid replace address", "Name an instance of a managed resource.", traversal.range));
-    return [];
+    return target ? [formatTarget(target)] : [];
   };
-  return { mode, refresh, targets: targets.flatMap(selector), replace: replace.flatMap(instance) };
+  return {
+    mode,
+    refresh,
+    targets: targets.length > 0 ? targets.flatMap((one) => read(one, false)) : undefined,
+    replace: replace.flatMap((one) => read(one, true)),
+  };
 }

@@ -91,29 +91,25 @@ function instancesOf({ forEach }: TestProvider, scope: Scope, diagnostics: Diagn
 export class StandIns {
   /** The instances that have been handled by something other than their real provider. */
   readonly served = new Set<string>();
-  schemas: ReadonlyMap<ProviderSource, ProviderSchema> = new Map();
   readonly #subject: Subject;
-  readonly #opened = new WeakMap<Provider, { readonly source: ProviderSource; readonly mock?: Mock }>();
+  readonly #opened = new WeakMap<Provider, { readonly schema: ProviderSchema; readonly mock?: Mock }>();
 
   constructor(subject: Subject) {
     this.#subject = subject;
   }
 
-  readonly substitute = (address: ProviderAddress, real: Provider): Provider => {
-    const { source } = address;
+  provider(address: ProviderAddress, real: Provider, schema: ProviderSchema): Provider {
     const mock = this.#subject.mocks.get(mockKey(address));
-    const provider = mock
-      ? mockProvider(real, this.schemas.get(source)!, (mode, type) => mock.defaults.get(`${mode} ${type}`))
-      : real;
-    this.#opened.set(provider, { source, mock });
+    const provider = mock ? mockProvider(real, schema, (mode, type) => mock.defaults.get(`${mode} ${type}`)) : real;
+    this.#opened.set(provider, { schema, mock });
     return provider;
-  };
+  }
 
-  readonly override = (address: InstanceAddress, provider: Provider): Provider => {
-    const { source, mock } = this.#opened.get(provider)!;
+  instance(address: InstanceAddress, provider: Provider): Provider {
+    const { schema, mock } = this.#opened.get(provider)!;
     const name = formatDeclaration(address);
     const override = this.#subject.overrides.get(name) ?? mock?.overrides.get(name);
     if (mock ?? override) this.served.add(formatAddress(address));
-    return override ? mockProvider(provider, this.schemas.get(source)!, () => override.values) : provider;
-  };
+    return override ? mockProvider(provider, schema, () => override.values) : provider;
+  }
 }

@@ -1,5 +1,7 @@
 import { cpSync, existsSync, readdirSync, readFileSync } from "node:fs";
 import { join } from "node:path";
+import { inspect } from "node:util";
+import { Engine } from "@yuba/engine";
 import { BOOK, folder, run, tested } from "./project.js";
 
 const TWO = `${BOOK}\nresource "shelf_book" "next" { title = "after \${shelf_book.it.id}" }`;
@@ -76,4 +78,62 @@ test("the next test run recovers what a killed one made, but leaves a running on
   expect(diagnostics.map(({ summary }) => summary)).toContain("An earlier test left objects behind");
   expect(savedIds(directory)).toEqual(["real-a"]);
   expect(readdirSync(join(directory, ".terraform"))).toEqual([]);
+});
+
+const ENCRYPTED = `terraform {
+  encryption {
+    key_provider "pbkdf2" "k" {
+      passphrase = "a passphrase of some length"
+      iterations = 200000
+    }
+    method "aes_gcm" "m" { keys = key_provider.pbkdf2.k }
+    state { method = method.aes_gcm.m }
+  }
+}`;
+
+test("with encryption, a killed test's objects are recovered, and are never on disk in clear", async () => {
+  const [directory, crashed] = [folder({ "main.tf": TWO, "key.tf": ENCRYPTED, "a.tftest.hcl": run("a") }), folder({})];
+  const everything = () =>
+    readdirSync(crashed, { recursive: true, withFileTypes: true })
+      .flatMap((entry) => (entry.isFile() ? readFileSync(join(entry.parentPath, entry.name), "utf8") : []))
+      .join();
+  await tested(directory, {
+    before: async (call) => call.startsWith("create after") && cpSync(directory, crashed, { recursive: true }),
+  });
+  expect(everything()).not.toContain("real-a");
+  const { diagnostics } = await tested(crashed, { filter: ["none"] });
+  expect(diagnostics.at(-1).detail).toMatch(/- shelf_book.it\n.*- shelf_book.next, if it exists/);
+  expect(everything()).not.toContain("real-a");
+  const saved = await new Engine({ directory }).loadState(readFileSync(join(crashed, "errored_test.tfstate")));
+  expect([...saved.value.state.instances.keys()]).toEqual(["shelf_book.it"]);
+});
+
+test("a test runs where .terraform cannot be written", async () => {
+  const directory = folder({ "main.tf": BOOK, "a.tftest.hcl": run("a"), ".terraform": "" });
+  expect(await tested(directory)).toMatchObject({ statuses: "pass", calls: ["create a", "delete a"] });
+});
+
+test("a logged event shows no state, and a listener that rejects ends nothing", async () => {
+  const logged = [];
+  const { statuses } = await tested(
+    { "main.tf": BOOK, "a.tftest.hcl": run("a") },
+    {
+      verbose: true,
+      before: failing("delete"),
+      async onEvent(event) {
+        logged.push(JSON.stringify(event), inspect(event, { depth: null, showHidden: true }));
+        throw new Error("a listener's bug");
+      },
+    },
+  );
+  expect([statuses, logged.join().includes("cleanup"), logged.join().includes("real-a")]).toEqual([
+    "pass",
+    true,
+    false,
+  ]);
+});
+
+test("a misspelt option runs nothing", async () => {
+  const result = await tested({ "main.tf": BOOK, "a.tftest.hcl": run("a") }, { filters: ["b.tftest.hcl"] });
+  expect(result).toMatchObject({ calls: [], diagnostics: [{ code: "invalid-call" }] });
 });

@@ -13,7 +13,7 @@ test.each([
   [run("a", PLAN, holds('shelf_book.it.id != ""')) + run("b"), "error skip", ["Unknown condition"]],
   [run("a", holds("local.absent")), "error", ["Reference to undeclared local value"]],
   [run("a", PLAN, EMPTY, "expect_failures = [var.title]"), "pass", []],
-  [run("a", PLAN, "expect_failures = [var.title]"), "error", ["Missing expected failure"]],
+  [run("a", PLAN, "expect_failures = [var.title]"), "error", ["Expected failure did not happen"]],
   [
     run("a", EMPTY, "expect_failures = [var.title]"),
     "error",

@@ -1,8 +1,6 @@
 import { formatAddress } from "@yuba/addresses";
 import { topologicalOrder } from "@yuba/dag";
-import type { Proposal } from "@yuba/engine";
-import { analyze, type Declaration } from "@yuba/evaluator";
-import { createProvisioners } from "@yuba/provisioners";
+import type { GraphNode as Declaration, Proposal } from "@yuba/engine";
 import { condense, type Condensed, type Described } from "./condense.js";
 import type { Row } from "./rows.js";
 
@@ -12,24 +10,20 @@ type Block = Declaration | string;
 const UNCHANGED: Partial<Record<Declaration["kind"], string>> = {
   resource: "no change",
   output: "no change",
-  input: "variable",
+  variable: "variable",
 };
 
 function isShown(block: Block): boolean {
   if (typeof block === "string" || block.kind === "resource") return true;
-  return (block.kind === "input" || block.kind === "output") && !block.module.parent;
+  return (block.kind === "variable" || block.kind === "output") && !block.address.startsWith("module.");
 }
 
 const addressOf = (block: Block): string => (typeof block === "string" ? block : block.address);
 
 /** What uses what, among resource blocks and the root's variables and outputs, by address. */
 export async function dependencyGraph(proposal: Proposal, rows: readonly Row[]): Promise<Condensed<string>> {
-  const { value: blueprint } = analyze(await proposal.configuration(), {
-    schemas: await proposal.schemas(),
-    // Only their schemas are read.
-    provisioners: createProvisioners({ env: {}, cwd: "." }),
-  });
-  const declared = new Map(blueprint.declarations.filter(isShown).map((one) => [one.address, one]));
+  const { nodes: declarations } = await proposal.graph();
+  const declared = new Map(declarations.filter(isShown).map((one) => [one.address, one]));
   const entries = new Map<string, number[]>();
   const recorded = new Map<string, Set<string>>();
   rows.forEach(({ block, change }, entry) => {
@@ -53,7 +47,7 @@ export async function dependencyGraph(proposal: Proposal, rows: readonly Row[]):
       return { label, shown, note: (shown && UNCHANGED[(block as Declaration).kind]) || "gathers others" };
     return { label, shown, entry, kind: rows[entry]!.kinds[0], note: tally(own.map((at) => rows[at]!)) };
   };
-  const { order } = topologicalOrder<Block>([...blueprint.declarations, ...recorded.keys()], needsOf);
+  const { order } = topologicalOrder<Block>([...declarations, ...recorded.keys()], needsOf);
   const { nodes, indexes } = condense(order, needsOf, describe);
   const shown = [...indexes].filter(([block]) => isShown(block));
   return { nodes, indexes: new Map(shown.map(([block, index]) => [addressOf(block), index])) };

@@ -1,15 +1,10 @@
 import { state as sdkState } from "@aws-sdk/core/client";
-import type { STSClientConfig } from "@aws-sdk/client-sts";
 import { NodeHttpHandler } from "@smithy/node-http-handler";
 import { Agents } from "../agents.js";
 import { SILENCE_MS } from "../http/client.js";
 import type { Settings } from "../settings.js";
 import { credentialsFor, profileOf } from "./credentials.js";
-
-type Shared = "region" | "profile" | "credentials" | "requestHandler" | "maxAttempts" | "retryMode";
-export type ClientOptions = Pick<STSClientConfig, Shared | "useFipsEndpoint" | "useDualstackEndpoint"> & {
-  endpoint?: string;
-};
+import type { ClientOptions } from "./types.js";
 
 export interface Connection {
   options(service: string): Promise<ClientOptions>;
@@ -63,7 +58,7 @@ function endpointOf(service: string, settings: Settings): string | undefined {
   return url;
 }
 
-function handlerOver(agents: Agents): Pick<NodeHttpHandler, "handle"> & STSClientConfig["requestHandler"] {
+function handlerOver(agents: Agents): Pick<NodeHttpHandler, "handle"> & ClientOptions["requestHandler"] {
   return {
     async handle(...[request, options]: Parameters<NodeHttpHandler["handle"]>) {
       const agent = await agents.for(new URL(`${request.protocol}//${request.hostname}:${request.port ?? ""}`));

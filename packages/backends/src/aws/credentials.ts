@@ -1,15 +1,9 @@
 import { existsSync, readFileSync } from "node:fs";
 import type { Settings } from "../settings.js";
 import { secondsOf } from "./arguments.js";
-import type { ClientOptions } from "./connect.js";
 import { instanceCredentials } from "./instance.js";
+import type { ClientOptions, Credentials } from "./types.js";
 
-export interface Credentials {
-  readonly accessKeyId: string;
-  readonly secretAccessKey: string;
-  readonly sessionToken?: string;
-  readonly expiration?: Date;
-}
 type Source = () => Promise<Credentials>;
 
 const RENEW_BEFORE_MS = 300_000;

@@ -1,5 +1,5 @@
 import type { Settings } from "../settings.js";
-import type { Credentials } from "./credentials.js";
+import type { Credentials } from "./types.js";
 
 const IPV6_SERVICE = "http://[fd00:ec2::254]";
 const ROLES = "/latest/meta-data/iam/security-credentials/";

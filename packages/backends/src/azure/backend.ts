@@ -34,7 +34,9 @@ export async function openAzure(settings: Settings): Promise<Backend> {
         names.push(name.slice(prefix.length));
       return names.filter((name) => !name.includes("/"));
     },
-    deleteWorkspace: async (name) => void (await blobOf(name).deleteIfExists(limit())),
+    async deleteWorkspace(name) {
+      await blobOf(name).deleteIfExists(limit());
+    },
     close: async () => agents.close(),
   };
 }

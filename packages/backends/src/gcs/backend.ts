@@ -27,7 +27,9 @@ export async function openGcs(settings: Settings): Promise<Backend> {
         .filter(({ name }) => name.endsWith(STATE))
         .map(({ name }) => posix.basename(name).slice(0, -STATE.length));
     },
-    deleteWorkspace: async (name) => void (await unless(404, stateOf(name).delete())),
+    async deleteWorkspace(name) {
+      await unless(404, stateOf(name).delete());
+    },
   };
 }
 
@@ -72,7 +74,9 @@ function gcsStore(state: File, lockFile: () => File): StateStore {
       const [bytes] = await state.download();
       return bytes.length > 0 ? bytes : undefined;
     },
-    write: async (bytes) => void (await upload(state, bytes)),
+    async write(bytes) {
+      await upload(state, bytes);
+    },
     async lock(info) {
       const file = lockFile();
       if (await unless(412, upload(file, Buffer.from(formatLock(info, path)), { ifGenerationMatch: 0 }))) {

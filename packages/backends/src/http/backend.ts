@@ -1,5 +1,5 @@
 import { createHash, X509Certificate } from "node:crypto";
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import {
   DEFAULT_WORKSPACE,
   LockedError,
@@ -22,7 +22,9 @@ export function openHttp(settings: Settings): Backend {
   const agents = new Agents(settings, tlsOptions(settings));
   const store = httpStore(settings, agents);
   const noWorkspaces = (): DiagnosticError =>
-    new DiagnosticError(error("Workspaces are not supported", 'The http backend has only the "default" workspace.'));
+    new DiagnosticError(
+      errorOf("unsupported", "Workspaces are not supported", 'The http backend has only the "default" workspace.'),
+    );
   return {
     store(workspace) {
       if (workspace !== DEFAULT_WORKSPACE) throw noWorkspaces();

@@ -34,7 +34,9 @@ export async function openPg(settings: Settings): Promise<Backend> {
     },
     workspaces: async () =>
       (await pool.query<{ name: string }>(`SELECT name FROM ${table}`)).rows.map((row) => row.name),
-    deleteWorkspace: async (workspace) => void (await pool.query(`DELETE FROM ${table} WHERE name = $1`, [workspace])),
+    async deleteWorkspace(workspace) {
+      await pool.query(`DELETE FROM ${table} WHERE name = $1`, [workspace]);
+    },
     async close() {
       for (const store of stores) store.disconnect();
       if (!pool.ending) await pool.end();

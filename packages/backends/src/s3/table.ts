@@ -1,5 +1,5 @@
 import { DynamoDB } from "@aws-sdk/client-dynamodb";
-import type { ClientOptions } from "../aws/connect.js";
+import type { ClientOptions } from "../aws/types.js";
 import type { LockSlot } from "./bucket.js";
 
 /** The DynamoDB table that holds each state's lock under `bucket/key`, and its digest under `bucket/key-md5`. */

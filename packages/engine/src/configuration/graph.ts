@@ -1,11 +1,10 @@
+import type { ProviderSource } from "@yuba/addresses";
+import type { Configuration } from "@yuba/config";
 import { topologicalOrder } from "@yuba/dag";
-import { analyze, type Declaration } from "@yuba/evaluator";
+import type { Result } from "@yuba/diagnostics";
+import { analyze, type Blueprint, type Declaration } from "@yuba/evaluator";
+import type { ProviderSchema } from "@yuba/providers";
 import { createProvisioners } from "@yuba/provisioners";
-import type { Context } from "../request/context.js";
-import { loadWorking } from "./load.js";
-import type { Report } from "../request/outcome.js";
-import { findProviders } from "../providers/find.js";
-import { loadSchemas, withPool } from "./prepare.js";
 
 /** One declaration. A module's call is two: "module-call" comes before all that is in it, and "module" after. */
 export interface GraphNode {
@@ -45,18 +44,15 @@ const KINDS: Readonly<Record<Declaration["kind"], GraphNode["kind"]>> = {
   import: "import",
 };
 
-export async function referenceGraph(context: Context, report: Report): Promise<ReferenceGraph> {
-  const { configuration } = await loadWorking(context, report);
-  const available = await findProviders(context, report, configuration, undefined);
-  const schemas = await withPool(available, (pool) => loadSchemas(available, pool));
-  const {
-    value: { declarations },
-    diagnostics,
-  } = analyze(configuration, {
-    schemas,
-    provisioners: createProvisioners({ env: context.env, cwd: context.directory }),
-  });
-  report.add(diagnostics);
+/** Analyses a configuration that is only to be looked at, so its provisioners serve for their schemas alone. */
+export function outline(
+  configuration: Configuration,
+  schemas: ReadonlyMap<ProviderSource, ProviderSchema>,
+): Result<Blueprint> {
+  return analyze(configuration, { schemas, provisioners: createProvisioners({ env: {}, cwd: "." }) });
+}
+
+export function graphOf({ declarations }: Blueprint): ReferenceGraph {
   const nodes = new Map(
     declarations.map((one) => [one, { kind: KINDS[one.kind], address: one.address, needs: [] as GraphNode[] }]),
   );

@@ -11,7 +11,8 @@ import { outcomeOf, type Outcome, type Report } from "../request/outcome.js";
 import { findProviders } from "../providers/find.js";
 import { storageOf, withSession, type LockingOptions } from "../storage/session.js";
 import { givenVariables } from "./variables.js";
-import { prepare, settingsFor, withPool, type Prepared } from "./prepare.js";
+import { graphOf, outline, type ReferenceGraph } from "./graph.js";
+import { loadSchemas, prepare, settingsFor, withPool, type Prepared } from "./prepare.js";
 
 /** Evaluates expressions in the root module, against the stored state. What the state lacks is unknown. */
 export interface Inspector {
@@ -87,4 +88,15 @@ function inspectorOf({ blueprint, providers }: Prepared, settings: Settings, sta
         return (await evaluator.evaluate(report.take(parseExpression(text, "<console-input>")))) ?? unknownValue();
       }),
   };
+}
+
+export async function referenceGraph(context: Context, report: Report): Promise<ReferenceGraph> {
+  const { configuration } = await loadWorking(context, report);
+  const available = await findProviders(context, report, configuration, undefined);
+  const { value, diagnostics } = outline(
+    configuration,
+    await withPool(available, (pool) => loadSchemas(available, pool)),
+  );
+  report.add(diagnostics);
+  return graphOf(value);
 }

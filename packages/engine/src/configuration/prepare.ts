@@ -3,7 +3,7 @@ import type { Configuration } from "@yuba/config";
 import { hasErrors, type Diagnostic } from "@yuba/diagnostics";
 import { analyze, type Blueprint, type Settings } from "@yuba/evaluator";
 import { ProviderPool } from "@yuba/lifecycle";
-import { validate } from "@yuba/planning";
+import { validate, type PlanInputs } from "@yuba/planning";
 import type { ProviderSchema } from "@yuba/providers";
 import { createProvisioners } from "@yuba/provisioners";
 import type { Context } from "../request/context.js";
@@ -16,6 +16,9 @@ export interface Prepared {
   readonly providers: ProviderPool;
   /** What validating has computed for the plan that follows it. */
   readonly fixedLocals: NonNullable<Settings["fixedLocals"]>;
+  /** For a sandbox: what stands in for one instance's provider, and where named values are kept for later. */
+  readonly override?: PlanInputs["override"];
+  readonly remembered?: Settings["remembered"];
 }
 
 /** Whatever providers the work starts are closed when it ends. */

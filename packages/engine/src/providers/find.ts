@@ -100,3 +100,8 @@ export async function findProviders(
   }
   return { factories, inUse, locks };
 }
+
+/** The same providers, with only those in use that one configuration needs. */
+export function narrowed(available: Available, configuration: Configuration): Available {
+  return { ...available, inUse: [...requirementsOf(configuration, undefined).keys(), BUILTIN_PROVIDER] };
+}

@@ -37,6 +37,8 @@ export class Context {
   constructor(options: EngineOptions) {
     const { directory, files, env = {} } = options;
     if (directory === undefined && !files) throw invalidCall("An Engine needs a directory, files, or both.");
+    if (options.localState && (options.backend || directory === undefined))
+      throw invalidCall("options.localState needs a directory, and cannot be used with options.backend.");
     const log = guarded(options.log);
     this.options = {
       ...options,

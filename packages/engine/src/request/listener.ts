@@ -5,14 +5,6 @@ export function guarded<Given extends unknown[]>(
 ): ((...given: Given) => void) | undefined {
   // What it threw may quote anything that it was shown, and the log holds no values.
   const failed = (): void => log?.("a listener failed");
-  return (
-    listener &&
-    ((...given) => {
-      try {
-        (listener(...given) as Partial<Promise<unknown>> | undefined)?.then?.(undefined, failed);
-      } catch {
-        failed();
-      }
-    })
-  );
+  const call = async (given: Given): Promise<unknown> => listener?.(...given);
+  return listener && ((...given) => call(given).catch(failed));
 }

@@ -1,4 +1,4 @@
-import { diagnosticsOf, distinct, hasErrors, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { DiagnosticError, diagnosticsOf, distinct, hasErrors, type Diagnostic, type Result } from "@yuba/diagnostics";
 
 /** How a request went. After an error there may still be a value: a plan that failed half way, or what an apply did do. */
 export type Outcome<T> =
@@ -57,4 +57,11 @@ export async function outcomeOf<T>(work: (report: Report) => Promise<T>): Promis
   }
   const diagnostics = distinct(report.diagnostics);
   return report.failed ? { ok: false, value, diagnostics } : { ok: true, value: value as T, diagnostics };
+}
+
+/** For methods that have no outcome to give diagnostics in. */
+export async function orThrow<T>(work: (report: Report) => Promise<T>): Promise<T> {
+  const outcome = await outcomeOf(work);
+  if (outcome.ok) return outcome.value;
+  throw new DiagnosticError(outcome.diagnostics);
 }

@@ -5,7 +5,7 @@ import { errorOf } from "@yuba/diagnostics";
 import type { SlotOptions } from "@yuba/lifecycle";
 import { upgradePlan } from "@yuba/planning";
 import type { Plan } from "@yuba/plans";
-import type { State, StateSession } from "@yuba/state";
+import type { Recorder, State, StateSession } from "@yuba/state";
 import { toPlain } from "@yuba/values";
 import type { Context } from "../request/context.js";
 import type { Report } from "../request/outcome.js";
@@ -44,7 +44,7 @@ export interface Counts {
   readonly forgotten: number;
 }
 
-export const NO_COUNTS: Counts = { added: 0, changed: 0, destroyed: 0, imported: 0, forgotten: 0 };
+const NO_COUNTS: Counts = { added: 0, changed: 0, destroyed: 0, imported: 0, forgotten: 0 };
 
 const COUNTED = {
   create: "added",
@@ -58,24 +58,20 @@ export function plainOutputs({ outputs }: State): Record<string, unknown> {
   return Object.fromEntries(Array.from(outputs, ([name, { value }]) => [name, toPlain(value)]));
 }
 
-/** Applies a plan to the state that it was made from, and saves whatever comes of it. */
-export async function carryOut(
+type Runnable = Prepared & { readonly variables: ReadonlyMap<string, GivenVariable> };
+
+/** Does what a plan says, and tells the recorder of each result. Saving the new state is left to the caller. */
+export async function execute(
   context: Context,
   report: Report,
   proposal: Proposal,
-  {
-    blueprint,
-    providers,
-    session,
-    variables,
-  }: Prepared & { readonly session: StateSession; readonly variables: ReadonlyMap<string, GivenVariable> },
+  { blueprint, providers, variables, override, remembered }: Runnable,
+  recorder: Recorder,
   slots: SlotOptions,
   earlier: Counts = NO_COUNTS,
 ): Promise<Applied> {
   const plan = upgradePlan(proposal.plan, blueprint);
   const counts = { ...earlier };
-  const flush = (): Promise<void> => session.flush();
-  slots.signal?.addEventListener("abort", flush);
   context.emit({ type: "applying", proposal });
   const { value: state, diagnostics } = await context.trace("Apply", { mode: plan.mode }, () =>
     applyPlan({
@@ -84,8 +80,9 @@ export async function carryOut(
       plan,
       blueprint,
       providers,
-      settings: settingsFor(context, "apply", variables, plan.timestamp),
-      recorder: session,
+      settings: { ...settingsFor(context, "apply", variables, plan.timestamp), remembered },
+      override,
+      recorder,
       onProgress(event) {
         const action = event.type === "complete" && event.task.action;
         if (action && action in COUNTED) counts[COUNTED[action as keyof typeof COUNTED]]++;
@@ -93,11 +90,29 @@ export async function carryOut(
       },
     }),
   );
-  slots.signal?.removeEventListener("abort", flush);
   report.add(diagnostics);
+  return { state, outputs: plainOutputs(state), counts, deferred: plan.deferred };
+}
+
+/** Applies a plan to the state that it was made from, and saves whatever comes of it. */
+export async function carryOut(
+  context: Context,
+  report: Report,
+  proposal: Proposal,
+  run: Runnable & { readonly session: StateSession },
+  slots: SlotOptions,
+  earlier?: Counts,
+): Promise<Applied> {
+  const { session, providers } = run;
+  const flush = (): Promise<void> => session.flush();
+  slots.signal?.addEventListener("abort", flush);
+  const applied = await execute(context, report, proposal, run, session, slots, earlier);
+  slots.signal?.removeEventListener("abort", flush);
   const save = async (): Promise<void> => {
-    await session.save(state);
-    await session.settle(plan.changes.flatMap(({ importing, address }) => (importing ? formatAddress(address) : [])));
+    await session.save(applied.state);
+    await session.settle(
+      proposal.plan.changes.flatMap(({ importing, address }) => (importing ? formatAddress(address) : [])),
+    );
   };
   await Promise.all([
     context.trace("Save state", {}, save).catch((thrown) => report.addThrown(thrown)),
@@ -105,7 +120,7 @@ export async function carryOut(
   ]);
   report.forget(({ code }) => code === "in-doubt");
   report.add(doubtWarnings(addressesInDoubt(session)));
-  return { state, outputs: plainOutputs(state), counts, deferred: plan.deferred };
+  return applied;
 }
 
 /** Plans and applies under one lock, in rounds if it is to converge. */

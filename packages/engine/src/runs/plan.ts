@@ -40,12 +40,14 @@ export interface PlanOptions
 }
 
 /** Everything that planning in the working directory holds while it has the lock. */
-export interface LockedRun extends Loaded, Prepared {
+export interface LockedRun<Session = StateSession> extends Loaded, Prepared {
   readonly storage: Storage;
-  readonly session: StateSession;
+  readonly session: Session;
   readonly available: Available;
   readonly variables: ReadonlyMap<string, GivenVariable>;
 }
+
+type StateView = Pick<StateSession, "snapshot" | "inDoubt">;
 
 /** Loads, locks and validates, does the work, and lets go of it all again. */
 export async function withLockedRun<T>(
@@ -111,7 +113,7 @@ export function slotOptions(
 export async function makePlan(
   context: Context,
   report: Report,
-  run: LockedRun,
+  run: LockedRun<StateView>,
   options: PlanOptions,
   more: Pick<PlannerOptions, "adopt" | "earlier"> = {},
 ): Promise<Proposal | undefined> {
@@ -139,12 +141,17 @@ export async function makePlan(
     replace: options.replace?.map((text) => report.take(parseAddress(text))!),
   };
   const timestamp = new Date().toISOString().replace(/\.\d+Z$/, "Z");
-  const settings = { ...settingsFor(context, "plan", run.variables, timestamp), fixedLocals };
+  const settings = {
+    ...settingsFor(context, "plan", run.variables, timestamp),
+    fixedLocals,
+    remembered: run.remembered,
+  };
   const inputs = {
     blueprint,
     providers,
     settings,
     timestamp,
+    override: run.override,
     state: withCurrentProviders(context, configuration, session.snapshot?.state),
     ...context.observers,
   };
@@ -169,7 +176,7 @@ export async function makePlan(
 }
 
 function savedOf(
-  { configuration, files, available, storage, session: { snapshot } }: LockedRun,
+  { configuration, files, available, storage, session: { snapshot } }: LockedRun<StateView>,
   plan: Plan,
 ): SavedPlan {
   const modules = allModules(configuration).map(

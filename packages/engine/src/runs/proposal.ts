@@ -1,12 +1,15 @@
 import type { ProviderSource } from "@yuba/addresses";
 import type { Configuration } from "@yuba/config";
 import type { Diagnostic } from "@yuba/diagnostics";
+import type { Blueprint } from "@yuba/evaluator";
 import type { Cause } from "@yuba/planning";
 import { encodePlan, hasChanges, isApplyable, planToJson, summarizePlan, type Plan, type SavedPlan } from "@yuba/plans";
 import type { ProviderSchema } from "@yuba/providers";
 import type { Cipher } from "@yuba/state";
 import { stringifyJson } from "@yuba/values";
+import { graphOf, outline, type ReferenceGraph } from "../configuration/graph.js";
 import { invalidCall } from "../request/check.js";
+import { tracerOf } from "./why.js";
 
 /** A plan, with all that is needed to review it, keep it and apply it. Logging one shows only its summary. */
 export interface Proposal {
@@ -28,6 +31,8 @@ export interface Proposal {
    * resource's, an instance's or a pattern. It rejects with a `DiagnosticError` if the plan has nothing there.
    */
   why(address: string): Promise<readonly Cause[]>;
+  /** What refers to what in that configuration. */
+  graph(): Promise<ReferenceGraph>;
   /** The schemas of its providers, by source address. */
   schemas(): Promise<ReadonlyMap<ProviderSource, ProviderSchema>>;
   /** The bytes of a plan file, encrypted if the configuration says so. `Engine.loadPlan` reads them. */
@@ -48,6 +53,9 @@ export function propose(source: ProposalSource): Proposal {
   const { saved, cipher, diagnostics, configuration } = source;
   const { plan } = saved;
   let tracing: Promise<(address: string) => Cause[]> | undefined;
+  let analysing: Promise<Blueprint> | undefined;
+  const analyse = async (): Promise<Blueprint> => outline(await configuration(), await source.providerSchemas()).value;
+  const blueprint = (): Promise<Blueprint> => (analysing ??= analyse());
   const proposal: Proposal = {
     plan,
     summary: summarizePlan(plan),
@@ -59,11 +67,12 @@ export function propose(source: ProposalSource): Proposal {
       stringifyJson(
         planToJson(plan, { configuration: await configuration(), providerSchemas: await source.providerSchemas() }),
       ),
-    why: async (address) =>
-      (await (tracing ??= import("./why.js").then(({ tracerOf }) => tracerOf(plan, source))))(address),
+    why: async (address) => (await (tracing ??= blueprint().then((found) => tracerOf(plan, found))))(address),
+    graph: async () => graphOf(await blueprint()),
     schemas: source.providerSchemas,
     save: async () => (cipher ? cipher.encrypt(encodePlan(saved)) : encodePlan(saved)),
   };
+  // Behind a getter, the plan's values stay out of whatever logs or serialises an event.
   Object.defineProperty(proposal, "plan", { get: () => plan, enumerable: false });
   sources.set(proposal, source);
   return proposal;

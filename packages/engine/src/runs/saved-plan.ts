@@ -1,32 +1,25 @@
 import type { Configuration, GivenVariable } from "@yuba/config";
-import { DiagnosticError, error, errorOf, type Diagnostic } from "@yuba/diagnostics";
+import { error, errorOf, type Diagnostic } from "@yuba/diagnostics";
 import type { Locks } from "@yuba/installer";
 import { decodePlan, isPlanFile, type SavedPlan } from "@yuba/plans";
 import type { Snapshot } from "@yuba/state";
 import { equals, unmarkDeep } from "@yuba/values";
 import { carryOut, type Applied, type RunOptions } from "./apply.js";
 import type { Context } from "../request/context.js";
-import { loadSaved, withRootSettings } from "../configuration/load.js";
-import { outcomeOf, type Report } from "../request/outcome.js";
+import { loadSaved } from "../configuration/load.js";
+import { orThrow, type Report } from "../request/outcome.js";
 import { slotOptions } from "./plan.js";
 import { sourceOf, propose, type Proposal } from "./proposal.js";
 import { findProviders } from "../providers/find.js";
 import { SUPPLIED } from "../storage/backend.js";
 import { blindCreates, doubtWarnings } from "../storage/doubts.js";
-import { encryptionOf, withSession } from "../storage/session.js";
+import { encryptionOf, rootEncryption, withSession } from "../storage/session.js";
 import { givenVariables } from "../configuration/variables.js";
 import { loadSchemas, prepare, withPool } from "../configuration/prepare.js";
 
-/** For a proposal's own methods, which have no outcome to give diagnostics in. */
-async function orThrow<T>(work: (report: Report) => Promise<T>): Promise<T> {
-  const outcome = await outcomeOf(work);
-  if (outcome.ok) return outcome.value;
-  throw new DiagnosticError(outcome.diagnostics);
-}
-
 export async function loadPlan(context: Context, report: Report, bytes: Uint8Array, name: string): Promise<Proposal> {
   // The directory's files may have changed or gone since; they matter only for what they say of encryption.
-  const settings = await withRootSettings(context, (root) => outcomeOf((own) => encryptionOf(context, own, root)));
+  const settings = await rootEncryption(context);
   if (!isPlanFile(bytes)) report.check(settings.diagnostics);
   const cipher = settings.value?.plan;
   const saved = decodePlan(cipher ? (await cipher.decrypt(bytes)).plain : bytes, name);

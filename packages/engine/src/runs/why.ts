@@ -1,30 +1,16 @@
-import { formatAddress, parseSelector, type ProviderSource } from "@yuba/addresses";
-import type { Configuration } from "@yuba/config";
+import { formatAddress, parseSelector } from "@yuba/addresses";
 import { DiagnosticError, didYouMean, error } from "@yuba/diagnostics";
-import { analyze } from "@yuba/evaluator";
+import type { Blueprint } from "@yuba/evaluator";
 import { Explainer, type Cause } from "@yuba/planning";
 import type { Plan, ResourceChange } from "@yuba/plans";
-import type { ProviderSchema } from "@yuba/providers";
-import { createProvisioners } from "@yuba/provisioners";
 
 const changes = ({ action, importing, previousAddress }: ResourceChange): boolean =>
   (action !== "no-op" && action !== "open") || importing !== undefined || previousAddress !== undefined;
 
 const withoutKeys = (address: string): string => address.replace(/\[("(?:[^"\\]|\\.)*"|[^\]]*)\]/g, "");
 
-/** Analyses a proposal's configuration once, for any number of questions. */
-export async function tracerOf(
-  plan: Plan,
-  source: {
-    configuration(): Promise<Configuration>;
-    providerSchemas(): Promise<ReadonlyMap<ProviderSource, ProviderSchema>>;
-  },
-): Promise<(address: string) => Cause[]> {
-  const { value: blueprint } = analyze(await source.configuration(), {
-    schemas: await source.providerSchemas(),
-    // Only their schemas are read.
-    provisioners: createProvisioners({ env: {}, cwd: "." }),
-  });
+/** Answers any number of questions about one plan. */
+export function tracerOf(plan: Plan, blueprint: Blueprint): (address: string) => Cause[] {
   const explainer = new Explainer(blueprint, plan);
   const byName = new Map<string, ResourceChange[]>();
   for (const change of plan.changes) {

@@ -16,7 +16,7 @@ export function listOf(names: readonly string[]): string {
   return `\n  ${[...names.slice(0, MOST_NAMED), ...more].join("\n  ")}\n\n`;
 }
 
-export function addressesInDoubt({ inDoubt }: StateSession): InstanceAddress[] {
+export function addressesInDoubt({ inDoubt }: Pick<StateSession, "inDoubt">): InstanceAddress[] {
   return [...new Set(inDoubt.map(({ address }) => address))].flatMap((text) => parseAddress(text).value ?? []);
 }
 

@@ -1,5 +1,6 @@
 import { awsAccess } from "@yuba/backends";
 import type { Module } from "@yuba/config";
+import type { Result } from "@yuba/diagnostics";
 import { loadEncryption, type Encryption } from "@yuba/encryption";
 import { openState, type Cipher, type StateSession, type StateStore } from "@yuba/state";
 import { withRootSettings } from "../configuration/load.js";
@@ -33,6 +34,11 @@ export async function encryptionOf(context: Context, report: Report, root: Modul
       aws: awsAccess,
     }),
   );
+}
+
+/** The working directory's encryption, for a file that is read without the backend. */
+export function rootEncryption(context: Context): Promise<Result<Encryption | undefined>> {
+  return withRootSettings(context, (root) => outcomeOf((own) => encryptionOf(context, own, root)));
 }
 
 export async function storageOf(context: Context, report: Report, root: Module): Promise<Storage> {

@@ -12,10 +12,10 @@ import {
 import { withBackend } from "./backend.js";
 import type { Context } from "../request/context.js";
 import { withCurrentProviders } from "../providers/former-registry.js";
-import { checkConfiguration, loadWorking, withRootSettings } from "../configuration/load.js";
-import { outcomeOf, type Report } from "../request/outcome.js";
+import { checkConfiguration, loadWorking } from "../configuration/load.js";
+import type { Report } from "../request/outcome.js";
 import { findProviders } from "../providers/find.js";
-import { currentStorage, encryptionOf, withSession, withStore, type LockingOptions } from "./session.js";
+import { currentStorage, rootEncryption, withSession, withStore, type LockingOptions } from "./session.js";
 import { loadSchemas, withPool } from "../configuration/prepare.js";
 
 /** Gives the state to store. Where nothing is stored yet, `state` is empty and there is no `snapshot`. */
@@ -109,9 +109,7 @@ export async function loadState(
     withSession(context, report, await currentStorage(context, report), {}, async ({ snapshot }) => snapshot?.lineage);
   const unsealed = await unsealState(bytes, name, async () => lineage ?? storedLineage());
   if (unsealed) return parseState(unsealed, name);
-  const cipher = report.take(
-    await withRootSettings(context, (root) => outcomeOf((own) => encryptionOf(context, own, root))),
-  )!.state;
+  const cipher = report.take(await rootEncryption(context))!.state;
   return parseState(cipher && bytes.length > 0 ? (await cipher.decrypt(bytes)).plain : bytes, name);
 }
 

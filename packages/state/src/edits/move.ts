@@ -8,10 +8,11 @@ import {
   type ModuleAddress,
   type Target,
 } from "@yuba/addresses";
-import { error, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { error, errorOf, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { State, StoredInstance } from "../model.js";
 import { instancesOf } from "./select.js";
 
+/** The states after a move, and what moved. */
 export interface MoveOutcome {
   readonly state: State;
   /** The receiving state. For a move within one state, the same as `state`. */
@@ -31,7 +32,11 @@ type ResourceTarget = Extract<Target, { kind: "resource" }>;
 
 const badTarget = (detail: string): Diagnostic => error("Invalid target address", detail);
 const noSource = (from: Target): Diagnostic =>
-  error("Invalid source address", `${formatTarget(from)} matches nothing in the state. See "yuba state list".`);
+  errorOf(
+    "no-such-instance",
+    "Invalid source address",
+    `${formatTarget(from)} matches nothing in the state. See "yuba state list".`,
+  );
 const occupied = (address: string): Diagnostic =>
   badTarget(`The state already has ${address}. Move or remove that first.`);
 

@@ -1,5 +1,5 @@
 import { compareAddresses, formatTarget, targetContains, type Target } from "@yuba/addresses";
-import { error, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { errorOf, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { State, StoredInstance } from "../model.js";
 
 export function instancesOf(state: State, target?: Target): StoredInstance[] {
@@ -11,7 +11,7 @@ export function instancesOf(state: State, target?: Target): StoredInstance[] {
 function unknownTarget(target: Target): Diagnostic {
   const what = target.kind === "module" ? "module" : target.key === undefined ? "resource" : "resource instance";
   const detail = `The state has no ${what} ${formatTarget(target)}. If it is new in the configuration, apply first.`;
-  return error(`Unknown ${what}`, detail);
+  return errorOf("no-such-instance", `Unknown ${what}`, detail);
 }
 
 /** The instances of each target in turn, or with no targets all of them, in the order of `state list`. */

@@ -4,6 +4,7 @@ import { explained } from "../failure.js";
 import { LANGUAGE_VERSION } from "../format/write.js";
 import { LockedError, type LockInfo, type StateStore } from "./store.js";
 
+/** What a lock is taken for, and how long to wait for it. */
 export interface LockOptions {
   /** What others are told is going on, such as `OperationTypeApply`. */
   readonly operation: string;

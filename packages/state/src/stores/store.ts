@@ -1,5 +1,6 @@
 import { DiagnosticError, error, errorOf } from "@yuba/diagnostics";
 
+/** The name of the workspace that every backend has. */
 export const DEFAULT_WORKSPACE = "default";
 
 /** Who holds a lock. As JSON it is what OpenTofu stores. */
@@ -36,6 +37,7 @@ export interface StateStore {
   unlock(id: string): Promise<void>;
 }
 
+/** A place that keeps a state for each workspace. */
 export interface Backend {
   store(workspace: string): StateStore;
   /** The default workspace first, then the others in order. */
@@ -60,6 +62,7 @@ export function parseLockInfo(json: string): LockInfo | undefined {
   }
 }
 
+/** What a store rejects with when another run holds its lock. */
 export class LockedError extends DiagnosticError {
   override readonly name: string = "LockedError";
   readonly holder: LockInfo | undefined;
