@@ -21,7 +21,7 @@ export interface Diagnostic {
   readonly address?: string;
   readonly values?: readonly ValueNote[];
   /** What kind of fault it is, for a program to act on. */
-  readonly code?: DiagnosticCode;
+  readonly code: DiagnosticCode;
   /** The source lines hold a secret, so only their place may be shown. */
   readonly hideSource?: boolean;
 }
