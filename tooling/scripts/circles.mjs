@@ -1,5 +1,11 @@
 /** The circles of imports that real recursion needs, by package: the files under `src`, and why they call one another. */
 const RECURSION = {
+  evaluator: [
+    {
+      why: "A value, a resource, a module or a provider is computed by gathering the others that it refers to.",
+      files: ["gather.ts", "modules.ts", "named-values.ts", "provider-config.ts", "resources.ts"],
+    },
+  ],
   hcl: [
     {
       why: "An expression is evaluated by evaluating its parts.",

@@ -40,7 +40,7 @@ export function provisionDoomed(run: Run, site: Site, object: ObjectResult): Pro
   const { value } = object.live;
   return run.slots.run(undefined, site.subject, site.index, async () => {
     const activity = run.begin({ action: "delete", address, id: identifierOf(value) });
-    const succeeded = await runSteps(run, address, site.subject, run.evaluator.leaving(address).provisioners(value));
+    const succeeded = await runSteps(run, address, site.subject, run.evaluator.deletionOf(address).provisioners(value));
     if (!succeeded) activity.end(false);
     return succeeded ? { ...object, activity } : undefined;
   });

@@ -135,7 +135,7 @@ export async function removeObject(run: Run, site: Site, provider: Provider, obj
     provider: { source },
   } = change;
   const name = site.subject;
-  const meta = await run.evaluator.leaving(address).meta(source);
+  const meta = await run.evaluator.deletionOf(address).meta(source);
   if (!meta) return false;
   const conversation = run.converse(site, provider, meta.value);
   const id = identifierOf(live.value);

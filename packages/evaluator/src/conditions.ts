@@ -4,6 +4,7 @@ import {
   formatRange,
   hasErrors,
   warning,
+  warningOf,
   type Diagnostic,
   type SourceRange,
   type ValueNote,
@@ -15,7 +16,7 @@ import type { Declaration } from "./blueprint/declarations.js";
 import { worstStatus, type RuleGroup } from "./check-log.js";
 import type { Frame } from "./frame.js";
 
-export interface Trial {
+export interface ConditionGroup {
   readonly declaration: Declaration;
   /** The address of the instance that the conditions are about. */
   readonly object: string;
@@ -31,33 +32,33 @@ export interface Trial {
 }
 
 /** Evaluates conditions, reports and records how they fare, and answers whether work may go on. */
-export async function checkConditions(frame: Frame, trial: Trial): Promise<boolean> {
+export async function checkConditions(frame: Frame, checked: ConditionGroup): Promise<boolean> {
   const { run } = frame.module;
-  if (trial.conditions.length === 0) return true;
+  if (checked.conditions.length === 0) return true;
   const diagnostics: Diagnostic[] = [];
   const statuses: CheckStatus[] = [];
   const failures: string[] = [];
-  for (const condition of trial.conditions) {
+  for (const condition of checked.conditions) {
     // Validation only looks for mistakes in them, but a variable's and an output's also judge what is constant.
-    if (run.validating && trial.group !== "validation" && trial.declaration.kind !== "output") {
+    if (run.validating && checked.group !== "validation" && checked.declaration.kind !== "output") {
       await frame.evaluate(condition.condition);
       await frame.evaluate(condition.errorMessage);
-    } else statuses.push(await checkCondition(frame, trial, condition, diagnostics, failures));
+    } else statuses.push(await checkCondition(frame, checked, condition, diagnostics, failures));
   }
   const status = worstStatus(statuses);
-  if (!trial.unrecorded || status !== "pass")
-    run.options.checks?.record(trial.declaration, trial.object, trial.group, status, failures);
+  if (!checked.unrecorded || status !== "pass")
+    run.options.checks?.record(checked.declaration, checked.object, checked.group, status, failures);
   return run.report(diagnostics);
 }
 
 export async function checkCondition(
   frame: Frame,
-  trial: Pick<Trial, "group" | "summary" | "severity" | "subject"> & { readonly object?: string },
+  checked: Pick<ConditionGroup, "group" | "summary" | "severity" | "subject"> & { readonly object?: string },
   rule: Condition,
   diagnostics: Diagnostic[],
   failures: string[],
 ): Promise<CheckStatus> {
-  const { group, object: address, summary, severity } = trial;
+  const { group, object: address, summary, severity } = checked;
   const { condition } = rule;
   const result = await frame.attempt(condition);
   const message = await failureMessage(frame, rule, group);
@@ -79,23 +80,21 @@ export async function checkCondition(
       "This condition depends on values that are not known yet. It will be checked when the plan is applied.";
     if (group === "assertion")
       diagnostics.push({
-        ...warning("Check block assertion known after apply", detail, condition.range),
+        ...warningOf("assertion-unknown", "Check waits for apply", detail, condition.range),
         address,
-        code: "assertion-unknown",
       });
     return "unknown";
   }
   if (verdict?.kind !== "bool") {
-    diagnostics.push(error("Invalid condition result", "A condition must be true or false.", condition.range));
+    diagnostics.push(error("Condition is not a bool", "A condition must be true or false.", condition.range));
     return "error";
   }
   if (!failed) return "pass";
   if (message.text) failures.push(message.text);
   const text = message.text || "The condition does not hold, and its error message cannot be shown.";
-  const detail =
-    group === "validation" ? `${text}\n\nThis was checked by the validation rule at ${formatRange(rule.range)}.` : text;
+  const detail = group === "validation" ? `${text}\n\nThe rule is at ${formatRange(rule.range)}.` : text;
   const values: readonly ValueNote[] = describeReferences(condition, frame);
-  diagnostics.push({ severity, summary, detail, subject: trial.subject ?? condition.range, values, address, code });
+  diagnostics.push({ severity, summary, detail, subject: checked.subject ?? condition.range, values, address, code });
   return "fail";
 }
 
@@ -123,6 +122,6 @@ async function failureMessage(frame: Frame, { errorMessage }: Condition, group: 
   const secret = (["sensitive", "ephemeral"] as const).find((mark) => containsMark(value, mark));
   if (!secret) return { text: converted.value.value.trim(), mistakes, objections: [] };
   const detail = `This message is built from ${secret} values, so it is not shown. Leave them out of it.`;
-  const objection = (strict ? error : warning)(`Error message refers to ${secret} values`, detail, errorMessage.range);
+  const objection = (strict ? error : warning)(`Error message is ${secret}`, detail, errorMessage.range);
   return { mistakes, objections: [objection] };
 }

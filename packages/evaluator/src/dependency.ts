@@ -7,11 +7,13 @@ export type Dependency =
   /** `deferred`: something in it has been left for a later plan. */
   | { readonly kind: "join"; readonly members: readonly Dependency[]; readonly deferred: boolean };
 
+/** The dependency of what waits for nothing. */
 export const NOTHING: Dependency = { kind: "join", members: [], deferred: false };
 
 /** Stands for instances that cannot be named yet. */
 export const DEFERRED: Dependency = { kind: "join", members: [], deferred: true };
 
+/** A dependency on all of these. */
 export function join(dependencies: readonly Dependency[]): Dependency {
   const some = dependencies.filter((dependency) => dependency !== NOTHING);
   const members = some.length > 1 ? [...new Set(some)] : some;

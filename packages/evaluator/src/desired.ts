@@ -1,5 +1,5 @@
-import { formatAddress, parseReference, type InstanceAddress, type ProviderAddress } from "@yuba/addresses";
-import { error, hasErrors, type Diagnostic, type SourceRange } from "@yuba/diagnostics";
+import { formatAddress, parseReference, type ProviderAddress } from "@yuba/addresses";
+import { error, hasErrors, type Diagnostic } from "@yuba/diagnostics";
 import { references, type Step } from "@yuba/hcl";
 import {
   attributeAt,
@@ -9,48 +9,17 @@ import {
   type ResourceSchema,
 } from "@yuba/providers";
 import { containsMark, formatPath, markedPaths, type Path, type Value } from "@yuba/values";
-import type { ResourceDeclaration } from "./blueprint/declarations.js";
 import { isRepeated } from "./blueprint/uses.js";
 import { checkConditions } from "./conditions.js";
-import { join, type Dependency } from "./dependency.js";
-import { Frame } from "./frame.js";
-import { gather } from "./gather.js";
-import type { Instance } from "./host.js";
-import type { Expansion, ModuleInstance } from "./module-instance.js";
+import type { Dependency } from "./dependency.js";
+import type { Frame } from "./frame.js";
+import type { Desired, Instance, ProvisionerStep, Trigger } from "./instance.js";
 import { keyFor } from "./namespaces.js";
-import { providerAddress, providerConfig, providerMeta } from "./provider-config.js";
-import { provisionerSteps, type ProvisionerStep } from "./provisioning.js";
+import { providerMeta } from "./provider-meta.js";
+import { provisionerSteps } from "./provisioning.js";
 
-/** One entry of `replace_triggered_by`: a resource or one of its instances, and perhaps an attribute of it. */
-export interface Trigger {
-  readonly declaration: ResourceDeclaration;
-  readonly address: InstanceAddress;
-  /** It watches every instance, and `address` has no key. */
-  readonly everyInstance: boolean;
-  readonly path: Path;
-  readonly range: SourceRange;
-}
-
-export async function desire(
-  instance: Instance,
-  module: ModuleInstance,
-  expansion: Expansion,
-): Promise<Desired | undefined> {
-  const { declaration, address } = instance;
-  const frame = new Frame(module, {
-    repeat: expansion.repeats!.get(address.key),
-    owner: { declaration, key: address.key },
-  });
-  const gathered = await gather(declaration.uses, frame);
-  if (!gathered || !declaration.schema) return undefined;
-  if (module.run.validating) return new Desired(instance, frame, declaration.provider!.declaration.provider, gathered);
-  const provider = await providerAddress(declaration.provider!, frame, instance.name);
-  const config = provider && (await providerConfig(module, provider));
-  return config && new Desired(instance, frame, provider, join([expansion.after, gathered, config.after]));
-}
-
-/** A resource instance with all that it refers to at hand. Each method reports its own mistakes. */
-export class Desired {
+/** Evaluates the parts of a resource's block for one instance, in a frame into which its uses have been gathered. */
+export class DesiredInstance implements Desired {
   readonly instance: Instance;
   readonly schema: ResourceSchema;
   readonly provider: ProviderAddress;
@@ -72,17 +41,14 @@ export class Desired {
     return this.report(misplacedEphemerals(value, this.schema.block)) ? value : undefined;
   }
 
-  /** The module's `provider_meta` for this provider, in a box because having none is no failure. */
   meta(): Promise<{ readonly value?: Value } | undefined> {
     return providerMeta(this.#frame, this.provider.source);
   }
 
-  /** Places a provider's diagnostics in the block and reports them. Answers whether all is well. */
   report(diagnostics: readonly ProviderDiagnostic[]): boolean {
     return diagnostics.length === 0 || this.#frame.module.run.report(this.#locate(diagnostics));
   }
 
-  /** Reports how reading went. In a check block a failure is only a warning, and the check's own result. */
   reportRead(diagnostics: readonly ProviderDiagnostic[]): boolean {
     const { module } = this.#frame;
     const check = module.blueprint.checks.get(this.instance.declaration.resource.check ?? "");
@@ -108,7 +74,6 @@ export class Desired {
     );
   }
 
-  /** Answers whether work may go on. `self` is the object, for postconditions. */
   async check(group: "precondition" | "postcondition", self?: Value): Promise<boolean> {
     const { declaration, name } = this.instance;
     const { conditions: severity = "error", phase } = this.#frame.module.run.options;
@@ -148,7 +113,7 @@ export class Desired {
       const address = { ...subject.resource, module: module.address, key };
       if (computed && key === undefined) {
         const detail = `This index is not a key of ${formatAddress(address)}.`;
-        return void module.run.report([error("Invalid replace_triggered_by expression", detail, expression.range)]);
+        return module.run.fail(error("Invalid replace_triggered_by expression", detail, expression.range));
       }
       triggers.push({
         declaration,
@@ -166,7 +131,7 @@ export class Desired {
   }
 }
 
-export function pathOf(steps: readonly Step[]): Path {
+function pathOf(steps: readonly Step[]): Path {
   return steps.map((step) =>
     step.kind === "attribute" ? { kind: "attribute", name: step.name } : { kind: "index", key: step.key },
   );
@@ -179,6 +144,6 @@ function misplacedEphemerals(config: Value, block: BlockSchema): ProviderDiagnos
     if (prefixes.some((prefix) => attributeAt(block, prefix)?.writeOnly)) return [];
     const path = prefixes.find((prefix) => attributeAt(block, prefix)) ?? whole;
     const detail = `${formatPath(path).slice(1)} is stored in the plan and the state, so it cannot take an ephemeral value. Only write-only attributes can.`;
-    return { ...error("Ephemeral value used in non-ephemeral context", detail), path };
+    return { ...error("Ephemeral value would be stored", detail), path };
   });
 }

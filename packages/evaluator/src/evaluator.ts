@@ -8,7 +8,7 @@ import {
   type ProviderAddress,
 } from "@yuba/addresses";
 import type { Condition } from "@yuba/config";
-import { error, type Diagnostic } from "@yuba/diagnostics";
+import { error, errorOf, type Diagnostic } from "@yuba/diagnostics";
 import type { Expression, Namespace } from "@yuba/hcl";
 import type { CheckStatus } from "@yuba/state";
 import { boolType, convert, numberValue, stringValue, type Value } from "@yuba/values";
@@ -20,14 +20,15 @@ import type { Cell } from "./cell.js";
 import { checkCondition } from "./conditions.js";
 import { Frame } from "./frame.js";
 import { gather } from "./gather.js";
-import type { EvaluatorOptions, Instance } from "./host.js";
+import type { EvaluatorOptions } from "./host.js";
 import { importTargets, type ImportTarget } from "./imports.js";
-import { findModule, type Missing } from "./lookup.js";
+import type { Instance, Deletion, ProviderConfig } from "./instance.js";
 import { ModuleInstance, Run } from "./module-instance.js";
-import { callGroup } from "./modules.js";
+import { callGroup, findModule, type Missing } from "./modules.js";
 import { valueCell } from "./named-values.js";
-import { providerConfig, providerMeta, type ProviderConfig } from "./provider-config.js";
-import { provisionerSteps, type ProvisionerStep } from "./provisioning.js";
+import { providerConfig } from "./provider-config.js";
+import { providerMeta } from "./provider-meta.js";
+import { provisionerSteps } from "./provisioning.js";
 import { instanceOf, resourceCollection, resourceGroup } from "./resources.js";
 
 /**
@@ -66,9 +67,13 @@ export class Evaluator {
     const { outputs, variables, checks } = typeof module === "string" ? this.#root.blueprint : module.blueprint;
     const declaration = (kind === "output" ? outputs : kind === "var" ? variables : checks).get(name);
     if (typeof module !== "string" && declaration) return (await valueCell(module, declaration).ready)?.value;
-    return void this.#root.run.report([
-      error("Configuration differs from the plan", `The plan has ${address}, but the configuration no longer does.`),
-    ]);
+    return this.#root.run.fail(
+      errorOf(
+        "stale-plan",
+        "Configuration differs from the plan",
+        `The plan has ${address}, but the configuration no longer does.`,
+      ),
+    );
   }
 
   /** Any expression, in the root module. `supplied` adds names, which hide the module's own. */
@@ -139,8 +144,7 @@ export class Evaluator {
     const uses = noUses();
     new UsesCollector(declaration.module, uses, []).expression(expression);
     const module = uses.bindings.length === 0 ? this.#root : await findModule(this.#root, address.module);
-    const refuse = (detail: string): undefined =>
-      void run.report([error("Invalid value for prevent_destroy", detail, expression.range)]);
+    const refuse = (detail: string): undefined => run.fail(error("Unusable prevent_destroy", detail, expression.range));
     if (typeof module === "string") {
       return refuse(
         `It cannot be evaluated for ${formatAddress(address)}, whose module instance is gone. Destroy the object before removing the instance.`,
@@ -158,7 +162,7 @@ export class Evaluator {
    * What an object needs in order to be deleted, which its module instance may no longer be there to give: its
    * module's `provider_meta`, and destroy provisioners, which may use only `self`, its key, `path` and `terraform`.
    */
-  leaving(address: InstanceAddress): Leaving {
+  deletionOf(address: InstanceAddress): Deletion {
     const { run } = this.#root;
     const { blueprint } = run.options;
     const { key } = address;
@@ -189,13 +193,13 @@ export class Evaluator {
       for (const target of targets) {
         const name = formatAddress(target.address);
         if (found.has(name))
-          return void this.#root.run.report([
+          return this.#root.run.fail(
             error(
               "Duplicate import",
               `${name} is the target of more than one import. Remove all but one.`,
               target.range,
             ),
-          ]);
+          );
         found.set(name, target);
       }
     }
@@ -236,12 +240,6 @@ export class Evaluator {
     );
     for (const cell of cells) if (!cell.done) await cell.ready;
   }
-}
-
-export interface Leaving {
-  meta(source: ProviderAddress["source"]): Promise<{ readonly value?: Value } | undefined>;
-  readonly hasProvisioners: boolean;
-  provisioners(self: Value): ProvisionerStep[];
 }
 
 function* unexpandedIn(module: ModuleBlueprint, caller: string): Generator<[ResourceDeclaration, string]> {

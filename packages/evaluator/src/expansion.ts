@@ -27,12 +27,12 @@ export const MAX_INSTANCES = 1_000_000;
 type Repeats = ReadonlyMap<InstanceKey, Repeat>;
 
 /** The instances, "unknown", or what is wrong with the value. */
-type Reading = Repeats | "unknown" | { readonly problem: string };
+type KeysOrProblem = Repeats | "unknown" | { readonly problem: string };
 
 const ONE: Repeats = new Map([[undefined, {}]]);
 
 /** What validation takes each block's single instance to be. */
-const PHANTOMS: Readonly<Record<Repetition["kind"], Repeats>> = {
+const UNKNOWN_INSTANCE: Readonly<Record<Repetition["kind"], Repeats>> = {
   count: new Map([[undefined, { key: unknownValue(numberType) }]]),
   for_each: new Map([[undefined, { key: unknownValue(stringType), value: unknownValue() }]]),
   enabled: ONE,
@@ -65,7 +65,7 @@ export async function expand(
   // OpenTofu's validation passes whatever is unknown, even if it is also secret or of the wrong type.
   if (typeof reading === "object" && "problem" in reading && (value!.kind !== "unknown" || !run.validating))
     run.report([refuse(reading.problem)]);
-  if (run.validating) return { repeats: PHANTOMS[kind], after };
+  if (run.validating) return { repeats: UNKNOWN_INSTANCE[kind], after };
   if (reading === undefined || (typeof reading === "object" && "problem" in reading)) return undefined;
   if (reading !== "unknown") {
     run.instances += reading.size;
@@ -87,14 +87,14 @@ const tooMany = {
   problem: `A configuration may have at most ${MAX_INSTANCES} instances of resources and modules in all.`,
 };
 
-function secrecy(value: Value, argument: string): Reading | undefined {
+function secretProblem(value: Value, argument: string): KeysOrProblem | undefined {
   const secret = (["sensitive", "ephemeral"] as const).find((mark) => hasMark(value, mark));
   return (
     secret && { problem: `"${argument}" cannot be ${secret}, because the addresses of instances are shown and stored.` }
   );
 }
 
-function readCount(given: Value, room: number, onlyCheck: boolean): Reading {
+function readCount(given: Value, room: number, onlyCheck: boolean): KeysOrProblem {
   if (hasMark(given, "ephemeral"))
     return { problem: '"count" cannot be ephemeral, because the number of instances is stored.' };
   const converted = convert(given, numberType);
@@ -109,9 +109,9 @@ function readCount(given: Value, room: number, onlyCheck: boolean): Reading {
   return new Map(Array.from({ length: onlyCheck ? 0 : count }, (_, index) => [index, { key: numberValue(index) }]));
 }
 
-export function readForEach(value: Value, room = MAX_INSTANCES): Reading {
+export function readForEach(value: Value, room = MAX_INSTANCES): KeysOrProblem {
   const { type } = value;
-  const secret = secrecy(value, "for_each");
+  const secret = secretProblem(value, "for_each");
   if (secret) return secret;
   const keyed = type.kind === "map" || type.kind === "object" || type.kind === "dynamic";
   if (!keyed && !(type.kind === "set" && (type.element.kind === "string" || type.element.kind === "dynamic"))) {
@@ -130,9 +130,9 @@ export function readForEach(value: Value, room = MAX_INSTANCES): Reading {
   return keys.length > room ? tooMany : new Map(keys.map((key) => [key.value, { key, value: key }]));
 }
 
-function readEnabled(given: Value): Reading {
+function readEnabled(given: Value): KeysOrProblem {
   const converted = convert(given, boolType);
-  const secret = secrecy(given, "enabled");
+  const secret = secretProblem(given, "enabled");
   if (secret) return secret;
   if (converted.ok && converted.value.kind === "unknown") return "unknown";
   if (converted.ok && converted.value.kind === "bool") return converted.value.value ? ONE : new Map();

@@ -8,7 +8,7 @@ import type { ModuleInstance } from "./module-instance.js";
 const VARYING_FUNCTION = /^(core::)?(uuid|timestamp|bcrypt|plantimestamp|templatefile|templatestring)$/;
 
 /** Notices when an expression asks for something that depends on the phase. */
-class WatchfulFrame extends Frame {
+class PhaseDetectingFrame extends Frame {
   varies = false;
 
   override variable(root: string): Value | Namespace {
@@ -34,7 +34,7 @@ export async function evaluateFixed(
   fixed: Map<string, Value>,
 ): Promise<Value | undefined> {
   if (fixed.has(address)) return fixed.get(address);
-  const frame = new WatchfulFrame(module);
+  const frame = new PhaseDetectingFrame(module);
   const { value, diagnostics } = await frame.attempt(expression);
   if (diagnostics.length === 0 && !frame.varies) fixed.set(address, value);
   return module.run.report(diagnostics) ? value : undefined;

@@ -1,5 +1,5 @@
-import { formatResourceName, type InstanceKey, type ResourceMode } from "@yuba/addresses";
-import { hasErrors, warning, type Diagnostic, type Result, type SourceRange } from "@yuba/diagnostics";
+import { formatResourceName, type ResourceMode } from "@yuba/addresses";
+import { hasErrors, warning, warningOf, type Diagnostic, type Result, type SourceRange } from "@yuba/diagnostics";
 import { evaluate, type Body, type Expression, type FunctionDefinition, type Namespace, type Scope } from "@yuba/hcl";
 import { decodeBody, locateDiagnostics, type BlockSchema } from "@yuba/providers";
 import {
@@ -13,21 +13,9 @@ import {
   type Path,
   type Value,
 } from "@yuba/values";
-import type { InputDeclaration, ResourceDeclaration } from "./blueprint/declarations.js";
-import type { ModuleInstance, Repeat } from "./module-instance.js";
-import { moduleValue, names, resourceValue, variableValue } from "./namespaces.js";
+import type { ModuleInstance } from "./module-instance.js";
+import { moduleValue, names, resourceValue, variableValue, type FrameOptions } from "./namespaces.js";
 import { withProviderFunctions, type ProviderFunction } from "./provider-functions.js";
-
-export interface FrameOptions {
-  readonly repeat?: Repeat;
-  /** The resource instance being worked on, and its object once there is one. */
-  readonly owner?: { readonly declaration: ResourceDeclaration; readonly key: InstanceKey };
-  readonly self?: Value;
-  /** The variable whose validation this is. */
-  readonly validated?: InputDeclaration;
-  /** Further names, which hide the module's own. */
-  readonly supplied?: ReadonlyMap<string, Value | Namespace>;
-}
 
 /**
  * A place where expressions are evaluated. It only reads what has already been computed, so whatever the
@@ -97,7 +85,9 @@ export class Frame implements Scope {
   /** An expression's value, with what went wrong left for the caller to report. */
   async attempt(expression: Expression): Promise<Result<Value>> {
     const work = (scope: Scope): Result<Value> => evaluate(expression, scope);
-    const result = this.providerFunctions ? await withProviderFunctions(this, work) : work(this);
+    const result = this.providerFunctions
+      ? await withProviderFunctions(this, this.providerFunctions, this.module.run, work)
+      : work(this);
     return this.#withoutDeprecations(result, () => expression.range);
   }
 
@@ -108,7 +98,9 @@ export class Frame implements Scope {
 
   async decode(body: Body, block: BlockSchema): Promise<Value | undefined> {
     const work = (scope: Scope): Result<Value> => decodeBody(body, block, scope);
-    const result = this.providerFunctions ? await withProviderFunctions(this, work) : work(this);
+    const result = this.providerFunctions
+      ? await withProviderFunctions(this, this.providerFunctions, this.module.run, work)
+      : work(this);
     // OpenTofu puts this warning on the block, unless it is about the last argument in the alphabet.
     const isLast = ([step]: Path): boolean =>
       step?.kind === "attribute" &&
@@ -134,7 +126,7 @@ export class Frame implements Scope {
         const what = path.length > 0 ? `The value of ${formatPath(path).replace(/^\./, "")}` : "This value";
         const detail = `${what} comes from ${found.by}, which its module's author has deprecated:\n\n${found.message}`;
         const code = this.module.run.remoteDeprecations.has(found) ? "deprecated-remote" : "deprecated";
-        return [{ ...warning("Value derived from a deprecated source", detail, place(path)), code }];
+        return [warningOf(code, "Deprecated value", detail, place(path))];
       }),
     );
     return { value: plain, diagnostics: [...diagnostics, ...warnings] };
@@ -142,7 +134,11 @@ export class Frame implements Scope {
 
   #resourcesOf(mode: ResourceMode, type: string): Namespace {
     return names((name) =>
-      resourceValue(this, this.module.blueprint.resources.get(formatResourceName({ mode, type, name }))),
+      resourceValue(
+        this.module,
+        this.options,
+        this.module.blueprint.resources.get(formatResourceName({ mode, type, name })),
+      ),
     );
   }
 

@@ -7,20 +7,9 @@ import type { Value } from "@yuba/values";
 import type { Blueprint, Declaration, ResourceDeclaration } from "./blueprint/declarations.js";
 import type { CheckLog } from "./check-log.js";
 import type { Dependency } from "./dependency.js";
-import type { Desired } from "./desired.js";
+import type { Instance } from "./instance.js";
 
-/** One instance of a resource that the configuration asks for. */
-export interface Instance {
-  readonly address: InstanceAddress;
-  /** The address as text. */
-  readonly name: string;
-  readonly declaration: ResourceDeclaration;
-  /** It is among `existing`, and its block no longer has its key. There is nothing to desire. */
-  readonly leftover?: boolean;
-  /** Waits for all that its block refers to. Gives nothing if any of that failed. */
-  desire(): Promise<Desired | undefined>;
-}
-
+/** A host's answer about one instance. */
 export interface Resolution {
   /** What references to the instance see; absent if there is no such object. */
   readonly value?: Value;
@@ -28,6 +17,7 @@ export interface Resolution {
   readonly deferred?: boolean;
 }
 
+/** An output, a validated variable or a check block in one module instance, once it is evaluated. */
 export interface NamedValue {
   readonly declaration: Declaration;
   readonly module: ModuleAddress;
@@ -71,6 +61,7 @@ export interface Settings {
   readonly fixedLocals?: Map<string, Value>;
 }
 
+/** What an evaluator works on, for whom, and how strictly. */
 export interface EvaluatorOptions {
   readonly blueprint: Blueprint;
   readonly host: Host;

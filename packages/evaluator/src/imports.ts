@@ -15,6 +15,7 @@ import { gather } from "./gather.js";
 import type { ModuleInstance, Repeat } from "./module-instance.js";
 import { providerAddress } from "./provider-config.js";
 
+/** One existing object that an `import` block asks for. */
 export interface ImportTarget {
   readonly address: InstanceAddress;
   readonly id?: string;
@@ -55,7 +56,7 @@ async function repeatsOf(frame: Frame, expression: Expression): Promise<Repeat[]
   if (reading === "unknown" && run.validating) return [{ key: unknownValue(), value: unknownValue() }];
   const detail =
     reading === "unknown" ? 'The "for_each" of an import block must be known while planning.' : reading.problem;
-  return void run.report([error("Invalid for_each argument", detail, expression.range)]);
+  return run.fail(error("Invalid for_each argument", detail, expression.range));
 }
 
 /** A value that is fit to be shown and stored: known, not null and not secret. */
@@ -73,7 +74,7 @@ async function plainValue(
     : value.kind === "null"
       ? "null"
       : !value.whollyKnown && "unknown until apply";
-  return fault ? void run.report([error(summary, `${noun} cannot be ${fault}.`, expression.range)]) : value;
+  return fault ? run.fail(error(summary, `${noun} cannot be ${fault}.`, expression.range)) : value;
 }
 
 async function keyOf(
@@ -95,14 +96,14 @@ async function targetOf(
   { block, provider: binding }: ImportDeclaration,
 ): Promise<ImportTarget | "none" | undefined> {
   const { run } = frame.module;
-  const summary = `Invalid import ${block.id ? "id" : "identity"} argument`;
+  const summary = `Unusable import ${block.id ? "id" : "identity"}`;
   const expression = block.id ?? block.identity!;
   const given = await plainValue(frame, expression, summary, `An import's ${block.id ? "id" : "identity"}`);
   if (!given) return undefined;
   const converted = convert(given, stringType);
   const id = converted.ok && converted.value.kind === "string" ? converted.value.value : undefined;
   if (block.id && id === undefined)
-    return void run.report([error(summary, "An import's id must be a string.", expression.range)]);
+    return run.fail(error(summary, "An import's id must be a string.", expression.range));
   if (run.validating) return undefined;
   if (block.id && id === "") {
     const detail = "The id is empty, so nothing is imported. An object that is not in the state is created instead.";

@@ -6,7 +6,7 @@ import type { Declaration, ModuleBlueprint, ResourceDeclaration } from "./bluepr
 import { Cell, type Evaluated } from "./cell.js";
 import { NOTHING, type Dependency } from "./dependency.js";
 import type { EvaluatorOptions } from "./host.js";
-import type { ProviderConfig } from "./provider-config.js";
+import type { ProviderConfig } from "./instance.js";
 
 /** What all the module instances of one evaluator share. */
 export class Run {
@@ -37,11 +37,17 @@ export class Run {
     return !hasErrors(diagnostics);
   }
 
+  /** Reports a mistake, and gives what the part that it spoils gives: nothing. */
+  fail(...diagnostics: readonly Diagnostic[]): undefined {
+    this.report(diagnostics);
+    return undefined;
+  }
+
   cell<T>(compute: () => Promise<T | undefined>): Cell<T> {
     return new Cell(compute, this.#onThrow);
   }
 
-  readonly #onThrow = (thrown: unknown): undefined => void this.report(diagnosticsOf(thrown));
+  readonly #onThrow = (thrown: unknown): undefined => this.fail(...diagnosticsOf(thrown));
 }
 
 /** `count.index`, or `each.key` and `each.value`. */

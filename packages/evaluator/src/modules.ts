@@ -1,4 +1,4 @@
-import { inModule, type InstanceKey } from "@yuba/addresses";
+import { inModule, type InstanceKey, type ModuleAddress } from "@yuba/addresses";
 import { objectValue, unknownValue, type Value } from "@yuba/values";
 import { membersOf, type ModuleBlueprint } from "./blueprint/declarations.js";
 import { isScoped } from "./blueprint/link.js";
@@ -73,4 +73,24 @@ export function moduleCollection(caller: ModuleInstance, called: ModuleBlueprint
     );
     return { value, after: join([expansion.after, ...instances.map(({ after }) => after)]) };
   }));
+}
+
+/** Why there is no answer: the configuration has no such instance, its keys are not known yet, or they could not be computed. */
+export type Missing = "no-module" | "unknown" | "failed";
+
+/** The module instance at an address, expanding the calls on the way. Any instance of the same evaluator will do to start from. */
+export async function findModule(start: ModuleInstance, address: ModuleAddress): Promise<ModuleInstance | Missing> {
+  let module = start;
+  while (module.parent) module = module.parent;
+  for (const { name, key } of address) {
+    const called = module.blueprint.children.get(name);
+    if (!called) return "no-module";
+    const { expansion, members } = callGroup(module, called);
+    const expanded = expansion.done ? expansion.result : await expansion.ready;
+    if (!expanded?.repeats) return expanded ? "unknown" : "failed";
+    const next = members.get(key);
+    if (!next) return "no-module";
+    module = next;
+  }
+  return module;
 }

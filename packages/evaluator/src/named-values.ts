@@ -1,5 +1,5 @@
 import { finalVariableValue, type GivenVariable } from "@yuba/config";
-import { error, warning, type Diagnostic } from "@yuba/diagnostics";
+import { error, warningOf, type Diagnostic } from "@yuba/diagnostics";
 import type { Expression } from "@yuba/hcl";
 import { containsMark, mark, unknownValue, withoutOptional, type Mark, type Value } from "@yuba/values";
 import type {
@@ -42,7 +42,7 @@ async function compute(module: ModuleInstance, declaration: Named): Promise<Eval
     // In a module that waits for something, a file may have been rewritten by then.
     const value = await (fixedLocals && after === NOTHING && mayBeFixed(declaration, fixedLocals)
       ? evaluateFixed(module, declaration, fixedLocals)
-      : remembering(frame, declaration, declaration.expression));
+      : evaluateOnce(frame, declaration, declaration.expression));
     return value && { value, after };
   }
 
@@ -59,7 +59,7 @@ async function compute(module: ModuleInstance, declaration: Named): Promise<Eval
   return { value, after };
 }
 
-function remembering(frame: Frame, declaration: Named, expression: Expression): Promise<Value | undefined> {
+function evaluateOnce(frame: Frame, declaration: Named, expression: Expression): Promise<Value | undefined> {
   const { remembered } = frame.module.run.options.settings;
   if (!remembered) return frame.evaluate(expression);
   const address = frame.module.addressOf(declaration);
@@ -86,19 +86,12 @@ async function computeInput(
   }
   if (given && !variable.ephemeral && containsMark(given.value, "ephemeral")) {
     const detail = `This value is ephemeral, so variable "${variable.name}" must say "ephemeral = true" to take it.`;
-    return void run.report([
-      error("Variable does not allow ephemeral value", detail, argument?.range ?? variable.range),
-    ]);
+    return run.fail(error("Variable is not ephemeral", detail, argument?.range ?? variable.range));
   }
   if (given && variable.deprecated && phase === "plan") {
     const detail = `Variable "${variable.name}" is deprecated:\n${variable.deprecated}`;
     const code = module.blueprint.remote ? "deprecated-remote" : "deprecated";
-    run.report([
-      {
-        ...warning("Variable marked as deprecated by the module author", detail, argument?.range ?? variable.range),
-        code,
-      },
-    ]);
+    run.report([warningOf(code, "Deprecated variable", detail, argument?.range ?? variable.range)]);
   }
   const { value, diagnostics } = finalVariableValue(variable, given?.value, given?.range);
   return run.report(diagnostics) ? { value: markedAsDeclared(value, variable), after } : undefined;
@@ -122,7 +115,7 @@ async function computeOutput(frame: Frame, declaration: OutputDeclaration, objec
   const { run, parent, blueprint } = frame.module;
   const { output } = declaration;
   const { conditions: severity = "error" } = run.options;
-  const summary = "Module output value precondition failed";
+  const summary = "Output precondition failed";
   if (
     severity !== "skip" &&
     !(await checkConditions(frame, {
@@ -136,7 +129,7 @@ async function computeOutput(frame: Frame, declaration: OutputDeclaration, objec
   ) {
     return undefined;
   }
-  const value = await remembering(frame, declaration, output.value);
+  const value = await evaluateOnce(frame, declaration, output.value);
   if (!value || !run.report(outputMistakes(declaration, value, !parent))) return undefined;
   if (!parent) return value;
   if (!output.deprecated) return markedAsDeclared(value, output);
@@ -150,7 +143,7 @@ function outputMistakes({ output }: OutputDeclaration, value: Value, root: boole
   if (root && output.ephemeral) {
     return [
       error(
-        "Invalid output configuration",
+        "Ephemeral root output",
         "A root module's outputs are stored in the state, so they cannot be ephemeral.",
         output.range,
       ),
@@ -162,7 +155,7 @@ function outputMistakes({ output }: OutputDeclaration, value: Value, root: boole
       : 'Add "ephemeral = true" to the output.';
     return [
       error(
-        "Output does not allow ephemeral value",
+        "Output is not ephemeral",
         `Output "${output.name}" holds an ephemeral value. ${remedy}`,
         output.value.range,
       ),
@@ -170,7 +163,7 @@ function outputMistakes({ output }: OutputDeclaration, value: Value, root: boole
   }
   if (root && !output.sensitive && containsMark(value, "sensitive")) {
     const detail = `Output "${output.name}" holds a sensitive value. If it is meant to, add "sensitive = true" to it.`;
-    return [error("Output refers to sensitive values", detail, output.range)];
+    return [error("Output would show a secret", detail, output.range)];
   }
   return [];
 }
@@ -178,13 +171,13 @@ function outputMistakes({ output }: OutputDeclaration, value: Value, root: boole
 async function assertCheck(frame: Frame, declaration: CheckDeclaration, object: string): Promise<Value | undefined> {
   // With its data source unread, there is nothing to assert on.
   if (frame.module.run.options.checks?.statusOf(declaration, object, "data") === "fail") return unknownValue();
-  const trial = {
+  const checked = {
     declaration,
     object,
     group: "assertion",
     conditions: declaration.check.asserts,
-    summary: "Check block assertion failed",
+    summary: "Check failed",
     severity: "warning",
   } as const;
-  return (await checkConditions(frame, trial)) ? unknownValue() : undefined;
+  return (await checkConditions(frame, checked)) ? unknownValue() : undefined;
 }

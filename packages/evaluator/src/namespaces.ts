@@ -20,8 +20,19 @@ import {
 import type { Value } from "@yuba/values";
 import type { InputDeclaration, ModuleBlueprint, ResourceDeclaration } from "./blueprint/declarations.js";
 import { isRepeated } from "./blueprint/uses.js";
-import type { Frame } from "./frame.js";
-import type { Group, ModuleInstance } from "./module-instance.js";
+import type { Group, ModuleInstance, Repeat } from "./module-instance.js";
+
+/** What an expression can name beside the declarations of its module. */
+export interface FrameOptions {
+  readonly repeat?: Repeat;
+  /** The resource instance being worked on, and its object once there is one. */
+  readonly owner?: { readonly declaration: ResourceDeclaration; readonly key: InstanceKey };
+  readonly self?: Value;
+  /** The variable whose validation this is. */
+  readonly validated?: InputDeclaration;
+  /** Further names, which hide the module's own. */
+  readonly supplied?: ReadonlyMap<string, Value | Namespace>;
+}
 
 const UNKNOWN = unknownValue();
 
@@ -90,7 +101,8 @@ function wholeOf(
 }
 
 export function resourceValue(
-  { module, options }: Frame,
+  module: ModuleInstance,
+  options: FrameOptions,
   declaration: ResourceDeclaration | undefined,
 ): Value | Namespace | undefined {
   if (!declaration) return undefined;

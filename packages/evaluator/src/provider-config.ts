@@ -1,23 +1,14 @@
-import { formatProvider, shortProviderSource, type ProviderAddress, type ProviderSource } from "@yuba/addresses";
+import { formatProvider, shortProviderSource, type ProviderAddress } from "@yuba/addresses";
 import { error } from "@yuba/diagnostics";
-import type { Body } from "@yuba/hcl";
 import { emptyValue } from "@yuba/providers";
-import { convert, stringType, stringValue, unmarkDeep, type Value } from "@yuba/values";
+import { convert, stringType, stringValue } from "@yuba/values";
 import type { ProviderBinding, ProviderDeclaration } from "./blueprint/declarations.js";
-import { metaBlock } from "./blueprint/link.js";
-import { NOTHING, type Dependency } from "./dependency.js";
+import { NOTHING } from "./dependency.js";
 import { Frame } from "./frame.js";
 import { gather } from "./gather.js";
+import type { ProviderConfig } from "./instance.js";
 import type { ModuleInstance } from "./module-instance.js";
-import { findModule } from "./lookup.js";
-
-export interface ProviderConfig {
-  readonly address: ProviderAddress;
-  readonly value: Value;
-  /** Absent when the block is only implied. */
-  readonly body?: Body;
-  readonly after: Dependency;
-}
+import { findModule } from "./modules.js";
 
 /** The provider instance that a resource or a function call in a frame is bound to. */
 export async function providerAddress(
@@ -29,13 +20,13 @@ export async function providerAddress(
   if (!key && !instances) return declaration.provider;
   const { run } = frame.module;
   if (!key)
-    return void run.report([
+    return run.fail(
       error(
         "Missing provider instance key",
         `${declaration.address} has "for_each" set, so ${user} must pick one of its instances.`,
         declaration.range,
       ),
-    ]);
+    );
 
   let called = frame.module;
   while (key.call && called.blueprint !== key.call) called = called.parent!;
@@ -51,13 +42,9 @@ export async function providerAddress(
     name === undefined
       ? "The key of a provider instance must be a string that is known while planning, and neither sensitive nor ephemeral."
       : `${user} needs ${formatProvider({ ...declaration.provider, key: name })}, but that block's "for_each" has no such key.`;
-  return void run.report([
-    error(
-      name === undefined ? "Invalid provider instance key" : "Provider instance not present",
-      detail,
-      key.expression.range,
-    ),
-  ]);
+  return run.fail(
+    error(name === undefined ? "Unusable provider key" : "No such provider instance", detail, key.expression.range),
+  );
 }
 
 /** A provider instance's configuration, computed once. The caller sees to it that the block has that instance. */
@@ -87,13 +74,13 @@ async function computeConfig(
   if (!block && address.alias !== undefined) {
     const name = `${shortProviderSource(address.source)} with the alias "${address.alias}"`;
     const detail = `The root module expects ${name} from a caller, and has none. Add a provider block with that alias; in a test, add a provider or mock_provider block with it.`;
-    return void run.report([error("Provider alias is not configured", detail)]);
+    return run.fail(error("Provider alias is not configured", detail));
   }
   if (!block) {
     const missing = [...schema.attributes].filter(([, { required }]) => required).map(([name]) => `"${name}"`);
     if (missing.length === 0) return { address, value: emptyValue(schema), after: NOTHING };
     const detail = `${shortProviderSource(address.source)} needs ${missing.join(", ")}. Add a provider block for it to the root module.`;
-    return void run.report([error("Invalid provider configuration", detail)]);
+    return run.fail(error("Invalid provider configuration", detail));
   }
   // Only a module whose provider blocks are empty can be repeated, and an empty block needs no instance of it.
   const module = await findModule(
@@ -109,24 +96,4 @@ async function computeConfig(
   const after = await gather(uses, frame);
   const value = after && (await frame.decode(block.body, schema));
   return value && { address, value, body: block.body, after };
-}
-
-export async function providerMeta(
-  frame: Frame,
-  source: ProviderSource,
-): Promise<{ readonly value?: Value } | undefined> {
-  const { blueprint, run } = frame.module;
-  const block = metaBlock(blueprint, source);
-  if (!block) return {};
-  const schema = run.options.blueprint.schemas.get(source)?.providerMeta;
-  if (!schema)
-    return void run.report([
-      error(
-        "Provider does not support provider_meta",
-        `${shortProviderSource(source)} takes no provider_meta. Remove the block.`,
-        block.range,
-      ),
-    ]);
-  const value = await frame.decode(block.body, schema);
-  return value && { value: unmarkDeep(value) };
 }

@@ -2,7 +2,7 @@ import type { Result } from "@yuba/diagnostics";
 import { FunctionError, type FunctionDefinition, type Parameter, type Scope } from "@yuba/hcl";
 import type { FunctionSchema, ParameterSchema, Provider } from "@yuba/providers";
 import { dynamicType, encodeMsgpack, tupleValue, unknownValue, unmarkDeep, type Value } from "@yuba/values";
-import type { Frame } from "./frame.js";
+import type { Run } from "./module-instance.js";
 
 /** While validating, a function that the schema lacks may yet come with the configured provider. */
 export type ProviderFunction =
@@ -31,18 +31,23 @@ const keyOf = (values: readonly Value[]): string =>
  * Evaluation cannot wait, so a call whose answer is not in yet gives an unknown value. Then the calls are made
  * and the work is done again, until a pass asks for nothing new. Only that pass's diagnostics count.
  */
-export async function withProviderFunctions<T>(frame: Frame, work: (scope: Scope) => Result<T>): Promise<Result<T>> {
+export async function withProviderFunctions<T>(
+  outer: Required<Pick<Scope, "variable" | "function" | "functionNames">>,
+  provided: ReadonlyMap<string, ProviderFunction>,
+  run: Run,
+  work: (scope: Scope) => Result<T>,
+): Promise<Result<T>> {
   const impureResults = new Map<string, Value[]>();
   for (;;) {
     const waiting: Promise<unknown>[] = [];
     const impureCalls = new Map<string, number>();
     const result = work({
-      variable: (name) => frame.variable(name),
-      functionNames: () => [...frame.functionNames(), ...frame.providerFunctions!.keys()],
+      variable: (name, range) => outer.variable(name, range),
+      functionNames: () => [...outer.functionNames(), ...provided.keys()],
       function(name) {
-        const provided = frame.providerFunctions!.get(name);
-        if (provided) return provided.kind === "unchecked" ? UNCHECKED : define(frame, provided, waiting);
-        const definition = frame.function(name);
+        const found = provided.get(name);
+        if (found) return found.kind === "unchecked" ? UNCHECKED : define(run, found, waiting);
+        const definition = outer.function(name);
         return definition && IMPURE.test(name) ? replayed(name, definition, impureResults, impureCalls) : definition;
       },
     });
@@ -52,7 +57,7 @@ export async function withProviderFunctions<T>(frame: Frame, work: (scope: Scope
 }
 
 function define(
-  { module: { run } }: Frame,
+  run: Run,
   { provider, owner, name, schema }: Extract<ProviderFunction, { kind: "callable" }>,
   waiting: Promise<unknown>[],
 ): FunctionDefinition {

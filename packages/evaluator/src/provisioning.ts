@@ -1,15 +1,9 @@
 import type { BodyBlock, ProvisionerBlock } from "@yuba/config";
 import { overrideBody } from "@yuba/hcl";
-import { blockType, type Provisioner } from "@yuba/providers";
-import { nullValue, type Value } from "@yuba/values";
+import { blockType } from "@yuba/providers";
+import { nullValue } from "@yuba/values";
 import type { Frame } from "./frame.js";
-
-export interface ProvisionerStep {
-  readonly block: ProvisionerBlock;
-  readonly provisioner: Provisioner;
-  /** Each is evaluated only when its turn comes, as an earlier one may write a file that it reads. */
-  evaluate(): Promise<{ readonly config: Value; readonly connection: Value } | undefined>;
-}
+import type { ProvisionerStep } from "./instance.js";
 
 export function provisionerSteps(
   frame: Frame,

@@ -4,13 +4,14 @@ import { dynamicType, nullValue, tupleValue, unknownValue, type Value } from "@y
 import type { ResourceDeclaration } from "./blueprint/declarations.js";
 import { allOf, type Cell, type Evaluated } from "./cell.js";
 import { join } from "./dependency.js";
-import { desire } from "./desired.js";
+import { DesiredInstance } from "./desired.js";
 import { expand, MAX_INSTANCES } from "./expansion.js";
 import { Frame } from "./frame.js";
 import { gather } from "./gather.js";
-import type { Instance } from "./host.js";
-import type { Group, ModuleInstance } from "./module-instance.js";
+import type { Desired, Instance } from "./instance.js";
+import type { Expansion, Group, ModuleInstance } from "./module-instance.js";
 import { collect } from "./namespaces.js";
+import { providerAddress, providerConfig } from "./provider-config.js";
 
 export function resourceGroup(module: ModuleInstance, declaration: ResourceDeclaration): Group<Cell<Evaluated>> {
   const known = module.resources.get(declaration);
@@ -47,6 +48,21 @@ export function instanceOf(module: ModuleInstance, declaration: ResourceDeclarat
     desire: () => desire(instance, module, resourceGroup(module, declaration).expansion.result!),
   };
   return instance;
+}
+
+async function desire(instance: Instance, module: ModuleInstance, expansion: Expansion): Promise<Desired | undefined> {
+  const { declaration, address } = instance;
+  const frame = new Frame(module, {
+    repeat: expansion.repeats!.get(address.key),
+    owner: { declaration, key: address.key },
+  });
+  const gathered = await gather(declaration.uses, frame);
+  if (!gathered || !declaration.schema) return undefined;
+  if (module.run.validating)
+    return new DesiredInstance(instance, frame, declaration.provider!.declaration.provider, gathered);
+  const provider = await providerAddress(declaration.provider!, frame, instance.name);
+  const config = provider && (await providerConfig(module, provider));
+  return config && new DesiredInstance(instance, frame, provider, join([expansion.after, gathered, config.after]));
 }
 
 export function instanceCell(

@@ -1,65 +1,5 @@
-import { loadConfiguration, localModules, memoryFiles } from "@yuba/config";
-import { reachable } from "@yuba/dag";
-import { createFunctions } from "@yuba/functions";
-import { defineBlock, defineProviderSchema } from "@yuba/providers";
-import { dynamicType, objectValue, stringType, stringValue, toPlain, unknownValue } from "@yuba/values";
-import { CheckLog, Evaluator, Relations, analyze } from "../src/index.js";
-
-const block = { attributes: { id: { type: stringType, computed: true }, in: dynamicType } };
-const echo = { parameters: [{ name: "text", type: stringType }], returns: stringType };
-const schemas = new Map([
-  [
-    "registry.opentofu.org/hashicorp/t",
-    defineProviderSchema({ resources: { t: block }, dataSources: { t: block }, functions: { echo } }),
-  ],
-]);
-const functions = createFunctions({ baseDirectory: "/", impure: "call" });
-
-async function blueprintOf(main, child = "") {
-  const early = { functions, workspace: "default", cwd: "/", variable: () => ({ value: undefined, diagnostics: [] }) };
-  const loaded = await loadConfiguration({
-    files: memoryFiles({ "main.tf": main, "m/main.tf": child }),
-    resolver: localModules,
-    early,
-  });
-  expect(loaded.diagnostics).toEqual([]);
-  return analyze(loaded.value, { schemas, provisioners: { connectionSchema: defineBlock(), types: new Map() } });
-}
-
-/** Evaluates everything, with each instance's id being its address. One named "late" has an unknown id. */
-async function evaluateAll(main, child, options = {}) {
-  const { value: blueprint } = await blueprintOf(main, child);
-  const result = { waits: {}, outputs: {}, errors: [], calls: [], unexpanded: [], checks: new CheckLog(blueprint) };
-  const host = {
-    report: (diagnostics) => result.errors.push(...diagnostics.map(({ summary }) => summary)),
-    evaluated: ({ address, value }) =>
-      address.startsWith("output.") && value.whollyKnown && (result.outputs[address.slice(7)] = toPlain(value)),
-    unexpanded: (_, address) => result.unexpanded.push(address),
-    provider: async () => ({
-      call: async ({ arguments: [text] }) => (result.calls.push(text.value), { value: stringValue(`${text.value}!`) }),
-    }),
-    async resolve(instance) {
-      const desired = await instance.desire();
-      const config = desired && (await desired.check("precondition")) && (await desired.config());
-      if (!config) return undefined;
-      const reached = reachable([desired.after], (dependency) => dependency.members ?? []);
-      result.waits[instance.name] = [...reached].flatMap(({ address }) => address ?? []).sort();
-      const id = instance.address.name === "late" ? unknownValue(stringType) : stringValue(instance.name);
-      return {
-        value: objectValue([
-          ["id", id],
-          ["in", config.entries.get("in")],
-        ]),
-      };
-    },
-  };
-  const settings = { variables: new Map(), functions, workspace: "default", cwd: "/" };
-  await new Evaluator({ blueprint, host, settings, phase: "plan", checks: result.checks, ...options }).evaluateAll();
-  return result;
-}
-
-const resource = (name, ...lines) => `resource "t" "${name}" {\n${lines.join("\n")}\n}\n`;
-const CHILD = `variable "in" { default = null }\n${resource("used", "in = var.in")}${resource("other")}output "out" { value = t.used.id }`;
+import { Relations } from "../src/index.js";
+import { blueprintOf, CHILD, evaluateAll, resource } from "./host.js";
 
 test.each([
   ["t.a[count.index].id", ["t.a[1]"]],
@@ -110,8 +50,8 @@ test("a cycle is reported with its members", async () => {
 });
 
 test.each([
-  ["in = true ? 1 : var.absent", "Reference to undeclared input variable"],
-  ["in = t.a.id", "Self-referential block"],
+  ["in = true ? 1 : var.absent", "Undeclared input variable"],
+  ["in = t.a.id", "Resource refers to itself"],
   ["in = each.key", 'Reference to "each" without for_each'],
   ["count = -1", "Invalid count argument"],
   ["count = 1e9", "Invalid count argument"],
@@ -119,7 +59,7 @@ test.each([
   ["count = length(t.late.id)", "Invalid count argument"],
   ['for_each = ["a"]', "Invalid for_each argument"],
   ['for_each = toset([sensitive("a")])', "Invalid for_each argument"],
-  ["in = terraform.applying", "Ephemeral value used in non-ephemeral context"],
+  ["in = terraform.applying", "Ephemeral value would be stored"],
 ])("%s is refused, and stops what depends on it without a second error", async (line, summary) => {
   const { errors, waits } = await evaluateAll(resource("late") + resource("a", line) + resource("b", "in = t.a"));
   expect([errors, waits["t.b"]]).toEqual([[summary], undefined]);
@@ -158,7 +98,7 @@ test("relations between blocks", async () => {
   const relations = new Relations(blueprint);
   const at = (address) => blueprint.resources.get(address);
   expect(relations.dependencies(at("t.d"))).toEqual(["t.a", "t.b", "t.c"]);
-  const heirs = relations.heirsOf([at("t.c")]);
+  const heirs = relations.inheritCreateFirstFrom([at("t.c")]);
   expect(["t.a", "t.c", "t.d"].map((address) => heirs.has(at(address)))).toEqual([true, false, false]);
   expect(
     ["data.t.direct", "data.t.indirect"].map((address) =>

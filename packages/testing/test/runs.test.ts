@@ -11,7 +11,7 @@ test.each([
   [run("a", holds('output.id == "real-a"')), "pass", []],
   [run("a", holds('output.id == "x"')) + run("b"), "fail pass", ["Test assertion failed"]],
   [run("a", PLAN, holds('shelf_book.it.id != ""')) + run("b"), "error skip", ["Unknown condition"]],
-  [run("a", holds("local.absent")), "error", ["Reference to undeclared local value"]],
+  [run("a", holds("local.absent")), "error", ["Undeclared local value"]],
   [run("a", PLAN, EMPTY, "expect_failures = [var.title]"), "pass", []],
   [run("a", PLAN, "expect_failures = [var.title]"), "error", ["Expected failure did not happen"]],
   [

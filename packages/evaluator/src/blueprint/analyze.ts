@@ -8,6 +8,7 @@ import type { Blueprint, Declaration, ModuleBlueprint, Removal } from "./declara
 import { linkImport, linkModule, type Linking } from "./link.js";
 import { bindProvider } from "./provider-binding.js";
 
+/** The schemas that say which parts of a body are expressions. */
 export interface AnalysisOptions {
   readonly schemas: ReadonlyMap<ProviderSource, ProviderSchema>;
   readonly provisioners: Provisioners;
@@ -61,11 +62,7 @@ function cycleError(members: readonly Declaration[]): Diagnostic {
   const names = [...new Set(members.map(({ address }) => address))].sort();
   const [first] = members as [Declaration];
   if (members.length === 1 && first.kind === "local") {
-    return error(
-      "Self-referencing local value",
-      `${first.address} cannot be computed from itself.`,
-      first.expression.range,
-    );
+    return error("Local refers to itself", `${first.address} cannot be computed from itself.`, first.expression.range);
   }
   const detail = "Each of these needs the others before it can be computed. Remove one of the references between them.";
   const importId = members.find((member) => member.kind === "import")?.block.id;

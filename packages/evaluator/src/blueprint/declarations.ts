@@ -37,6 +37,7 @@ export interface Removal {
   readonly address: string;
 }
 
+/** The declarations of one module, as one call of it has them. */
 export interface ModuleBlueprint {
   readonly configuration: Configuration;
   /** `module.a.module.b`; empty for the root. */
@@ -115,6 +116,7 @@ export interface OutputDeclaration extends Declared<"output"> {
   readonly output: Output;
 }
 
+/** A `resource`, `data` or `ephemeral` block. */
 export interface ResourceDeclaration extends Declared<"resource"> {
   readonly resource: Resource;
   /** Absent when the provider has no such type, which is among the problems. */
@@ -135,6 +137,7 @@ export interface ExpansionDeclaration extends Declared<"expansion"> {
 /** Everything in a called module. */
 export type WholeDeclaration = Declared<"whole">;
 
+/** A provider configuration, written or implied. */
 export interface ProviderDeclaration extends Declared<"provider"> {
   readonly provider: ProviderAddress;
   /** Absent for the empty block that is implied. */
@@ -145,6 +148,7 @@ export interface CheckDeclaration extends Declared<"check"> {
   readonly check: Check;
 }
 
+/** An `import` block. */
 export interface ImportDeclaration extends Declared<"import"> {
   readonly block: Import;
   /** Absent when no resource block matches. */
@@ -152,6 +156,7 @@ export interface ImportDeclaration extends Declared<"import"> {
   provider?: ProviderBinding;
 }
 
+/** One node of a blueprint. Its `needs` are the declarations that it refers to directly. */
 export type Declaration =
   | InputDeclaration
   | ValidationDeclaration

@@ -12,7 +12,7 @@ import type {
   ResourceDeclaration,
 } from "./declarations.js";
 import { bindProvider } from "./provider-binding.js";
-import { UsesCollector, type Setting } from "./uses.js";
+import { UsesCollector, type Surroundings } from "./uses.js";
 
 export interface Linking {
   readonly schemas: ReadonlyMap<ProviderSource, ProviderSchema>;
@@ -24,7 +24,7 @@ export interface Linking {
 const collector = ({ module, uses, needs }: Declaration, scope = module): UsesCollector =>
   new UsesCollector(scope, uses, needs);
 
-function addConditions(uses: UsesCollector, conditions: readonly Condition[], setting: Setting): void {
+function addConditions(uses: UsesCollector, conditions: readonly Condition[], setting: Surroundings): void {
   for (const { condition, errorMessage } of conditions) {
     uses.expression(condition, setting);
     uses.expression(errorMessage, setting);
@@ -99,7 +99,7 @@ function linkProvider(declaration: ProviderDeclaration, { schemas }: Linking): v
 function linkResource(owner: ResourceDeclaration, linking: Linking): void {
   const { resource, module, schema } = owner;
   const { connectionSchema, types } = linking.provisioners;
-  const setting: Setting = { owner, repetition: resource.repetition?.kind, check: resource.check };
+  const setting: Surroundings = { owner, repetition: resource.repetition?.kind, check: resource.check };
   const withSelf = { ...setting, self: true };
   new UsesCollector(module, owner.repetitionUses, owner.needs).expression(resource.repetition?.expression, { owner });
 
@@ -154,9 +154,12 @@ function linkToProvider(
   { diagnostics }: Linking,
 ): void {
   user.provider = bindProvider(user.module, providerSource, provider.alias, provider.key);
-  if (user.provider) return void user.needs.push(user.provider.declaration);
+  if (user.provider) {
+    user.needs.push(user.provider.declaration);
+    return;
+  }
   const detail = `${user.address} uses ${provider.name}.${provider.alias}, but no provider block has that alias and no module call passes one. Add the block, and keep it until every object that it manages is destroyed.`;
-  diagnostics.push(error("Provider configuration not present", detail, provider.range));
+  diagnostics.push(error("Provider alias is not configured", detail, provider.range));
 }
 
 export function linkImport(root: ModuleBlueprint, block: Import, linking: Linking): ImportDeclaration {
@@ -166,7 +169,7 @@ export function linkImport(root: ModuleBlueprint, block: Import, linking: Linkin
   const declaration: ImportDeclaration = { ...declared("import", root, `import to ${address}`, block.range), block };
   const uses = collector(declaration);
   uses.expression(forEach);
-  const setting: Setting = { repetition: forEach && "for_each" };
+  const setting: Surroundings = { repetition: forEach && "for_each" };
   for (const expression of [block.id, block.identity, to.key, ...to.module.map(({ key }) => key)])
     uses.expression(expression, setting);
 

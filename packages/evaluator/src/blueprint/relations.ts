@@ -37,9 +37,9 @@ export class Relations {
   }
 
   /** All that inherits `create_before_destroy` from these blocks, because they depend on it. */
-  heirsOf(careful: readonly ResourceDeclaration[]): ReadonlySet<Declaration> {
+  inheritCreateFirstFrom(blocks: readonly ResourceDeclaration[]): ReadonlySet<Declaration> {
     return reachable(
-      careful.flatMap(({ needs }) => needs),
+      blocks.flatMap(({ needs }) => needs),
       ({ needs }) => needs,
     );
   }

@@ -15,7 +15,7 @@ import type { Binding, Declaration, ModuleBlueprint, ResourceDeclaration, Uses }
 import { bindProvider } from "./provider-binding.js";
 
 /** Where an expression stands, which decides the names that it may use. */
-export interface Setting {
+export interface Surroundings {
   readonly repetition?: "count" | "for_each" | "enabled";
   /** The resource whose block this is. */
   readonly owner?: ResourceDeclaration;
@@ -41,7 +41,7 @@ const FIXED_NAMES = {
 };
 
 /** Calls whose result may differ between picking an instance and using it. */
-const UNSTEADY = /^(core::)?(uuid|timestamp|bcrypt)$|^provider::/;
+const UNREPEATABLE_CALL = /^(core::)?(uuid|timestamp|bcrypt)$|^provider::/;
 
 /** Gathers what expressions in one module use, checks those references, and notes the declarations that they need. */
 export class UsesCollector {
@@ -56,17 +56,17 @@ export class UsesCollector {
     this.#needs = needs;
   }
 
-  expression(expression: Expression | undefined, setting: Setting = {}): void {
+  expression(expression: Expression | undefined, setting: Surroundings = {}): void {
     if (expression) this.#add(references(expression), functionCalls(expression), setting);
   }
 
-  body(body: Body, block: BlockSchema, setting: Setting = {}): void {
+  body(body: Body, block: BlockSchema, setting: Surroundings = {}): void {
     const found = bodyReferences(body, block);
     this.#add(found.references, found.calls, setting);
   }
 
   /** Gives the declarations that are named whole. As in OpenTofu, one that is named with a key holds back no read. */
-  dependsOn(traversals: readonly Traversal[], setting: Setting = {}): Declaration[] {
+  dependsOn(traversals: readonly Traversal[], setting: Surroundings = {}): Declaration[] {
     return traversals.flatMap((traversal) => {
       const referent = this.#parse(traversal);
       if (!referent) return [];
@@ -84,7 +84,7 @@ export class UsesCollector {
     });
   }
 
-  #add(found: readonly Reference[], calls: readonly FunctionCall[], setting: Setting): void {
+  #add(found: readonly Reference[], calls: readonly FunctionCall[], setting: Surroundings): void {
     for (const reference of found) {
       const referent = setting.supplied?.has(reference.root) ? undefined : this.#parse(reference);
       const binding = referent && this.#bind(referent, reference.computedIndex?.key, setting);
@@ -130,10 +130,12 @@ export class UsesCollector {
     return needed;
   }
 
-  #bind(referent: Referent, computedKey: Expression | undefined, setting: Setting): Binding | undefined {
+  #bind(referent: Referent, computedKey: Expression | undefined, setting: Surroundings): Binding | undefined {
     const { subject, rest, range } = referent;
     const steady =
-      computedKey && !functionCalls(computedKey).some(({ name }) => UNSTEADY.test(name)) ? computedKey : undefined;
+      computedKey && !functionCalls(computedKey).some(({ name }) => UNREPEATABLE_CALL.test(name))
+        ? computedKey
+        : undefined;
     switch (subject.kind) {
       case "var":
         return this.#bindValue(
@@ -151,13 +153,15 @@ export class UsesCollector {
       case "self":
         if (!setting.self)
           return this.#refuse(
-            'Invalid "self" reference',
+            'Misplaced "self"',
             '"self" can be used only in a resource\'s provisioners, connections and postconditions.',
             range,
           );
-        return void this.#checkAttributes(setting.owner!, rest);
+        this.#checkAttributes(setting.owner!, rest);
+        return undefined;
       default:
-        return void this.#checkFixed(subject.kind, subject.name, range, setting);
+        this.#checkFixed(subject.kind, subject.name, range, setting);
+        return undefined;
     }
   }
 
@@ -170,18 +174,18 @@ export class UsesCollector {
     const target = table.get(name);
     if (target) return { kind: "value", target };
     return this.#refuse(
-      `Reference to undeclared ${noun}`,
+      `Undeclared ${noun}`,
       `${this.#place()} declares no ${noun} named "${name}".${didYouMean(name, table.keys())}`,
       range,
     );
   }
 
-  #checkFixed(root: keyof typeof FIXED_NAMES, name: string, range: SourceRange, setting: Setting): void {
+  #checkFixed(root: keyof typeof FIXED_NAMES, name: string, range: SourceRange, setting: Surroundings): void {
     const problems = setting.call && FIXED_NAMES[root].includes(name) ? this.#uses.lateProblems : this.#uses.problems;
     const argument = root === "count" ? "count" : root === "each" ? "for_each" : undefined;
     if (!FIXED_NAMES[root].includes(name)) {
       this.#refuse(
-        `Invalid "${root}" attribute`,
+        `Unknown attribute of "${root}"`,
         `"${root}" has no attribute "${name}". It has: ${FIXED_NAMES[root].join(", ")}.`,
         range,
       );
@@ -199,7 +203,7 @@ export class UsesCollector {
     const target = this.#module.children.get(subject.name);
     if (!target) {
       const detail = `${this.#place()} has no module call named "${subject.name}".${didYouMean(subject.name, this.#module.children.keys())}`;
-      return this.#refuse("Reference to undeclared module", detail, range);
+      return this.#refuse("Undeclared module", detail, range);
     }
     const repeated = isRepeated(target.configuration.call?.repetition?.kind);
     // Under for_each, `module.a.b` picks the instance "b".
@@ -215,7 +219,7 @@ export class UsesCollector {
     subject: Extract<Subject, { kind: "resource" }>,
     { rest, range }: Referent,
     computedKey: Expression | undefined,
-    setting: Setting,
+    setting: Surroundings,
   ): Binding | undefined {
     const name = formatResourceName(subject.resource);
     const target = this.#module.resources.get(name);
@@ -225,13 +229,13 @@ export class UsesCollector {
       );
       const otherMode = others.find((other) => this.#module.resources.has(other));
       const hint = otherMode ? ` Did you mean ${otherMode}?` : didYouMean(name, this.#module.resources.keys());
-      return this.#refuse("Reference to undeclared resource", `${this.#place()} declares no ${name}.${hint}`, range);
+      return this.#refuse("Undeclared resource", `${this.#place()} declares no ${name}.${hint}`, range);
     }
     const { repetition, check } = target.resource;
     const repeated = isRepeated(repetition?.kind);
     if (check !== undefined && check !== setting.check) {
       return this.#refuse(
-        "Reference to scoped resource",
+        "Data source belongs to a check",
         `${name} belongs to check "${check}", and can be used only there.`,
         range,
       );
@@ -239,14 +243,14 @@ export class UsesCollector {
     if (repeated && subject.key === undefined && rest.length > 0) {
       const example = repetition?.kind === "count" ? "count.index" : "each.key";
       return this.#refuse(
-        "Missing resource instance key",
+        "Instance key needed",
         `${name} has "${repetition?.kind}" set, so pick one instance first, as in ${name}[${example}].`,
         range,
       );
     }
     if (!repeated && subject.key !== undefined) {
       return this.#refuse(
-        "Unexpected resource instance key",
+        "Resource has no keys",
         `${name} has neither "count" nor "for_each", so it has no keys. Remove the index.`,
         range,
       );
@@ -257,7 +261,7 @@ export class UsesCollector {
     if (setting.self && key) return { kind: "resource", target, key, sibling: true };
     if (setting.self || setting.mayNameOwner) return undefined;
     return this.#refuse(
-      "Self-referential block",
+      "Resource refers to itself",
       `The configuration of ${name} cannot refer to ${name} itself.`,
       range,
       this.#uses.lateProblems,
@@ -282,7 +286,7 @@ export class UsesCollector {
     const required = this.#module.configuration.module.requiredProviders.get(localName);
     if (!required) {
       return this.#refuse(
-        "Unknown function provider",
+        "Undeclared provider",
         `Add "${localName}" to this module's required_providers to call its functions.`,
         range,
       );
@@ -297,7 +301,7 @@ export class UsesCollector {
   }
 }
 
-export function isRepeated(kind: Setting["repetition"]): kind is "count" | "for_each" {
+export function isRepeated(kind: Surroundings["repetition"]): kind is "count" | "for_each" {
   return kind === "count" || kind === "for_each";
 }
 

@@ -69,7 +69,7 @@ export function decisionFor(
     postconditions: details !== undefined && postconditions.length > 0,
     createProvisioners: provisioners.some(({ when }) => when === "create"),
     destroyProvisioners:
-      deletes({ action }) && !deposed && !stored?.tainted && evaluator.leaving(address).hasProvisioners,
+      deletes({ action }) && !deposed && !stored?.tainted && evaluator.deletionOf(address).hasProvisioners,
     last: check !== undefined,
   };
 }

@@ -46,7 +46,7 @@ export async function decideRemoval(scope: Scope, unwanted: Unwanted): Promise<F
   const conversation = await connections.converse(
     place,
     schema,
-    await evaluator.leaving(address).meta(provider.source),
+    await evaluator.deletionOf(address).meta(provider.source),
   );
   const finding =
     conversation &&

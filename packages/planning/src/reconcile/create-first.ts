@@ -11,7 +11,7 @@ export function createFirstBlocks(
   selection: Selection,
 ): ReadonlySet<Declaration> {
   const asking = [...resources.values()].filter(({ resource }) => resource.createBeforeDestroy);
-  return new Set([...asking, ...relations.heirsOf(asking.filter(selection.wants))]);
+  return new Set([...asking, ...relations.inheritCreateFirstFrom(asking.filter(selection.wants))]);
 }
 
 /**
@@ -51,7 +51,7 @@ export function recordsFor(
     const atWork = action !== "no-op" || preconditions.length + postconditions.length > 0;
     if (action === "create-then-delete" || (createBeforeDestroy && atWork)) passingOn.add(block);
   }
-  const heirs = whileApplying.heirsOf([...passingOn]);
+  const heirs = whileApplying.inheritCreateFirstFrom([...passingOn]);
 
   const shared = new Map<string, Recorded>();
   return ({ declaration, action }) => {
