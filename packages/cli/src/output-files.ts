@@ -13,7 +13,7 @@ const NAMES: readonly (readonly [RegExp, string])[] = [
     /\.terraform[\\/](terraform\.tfstate$|environment$|(modules|providers)[\\/])/i,
     'one of the files that "yuba init" keeps',
   ],
-  [/\.(journal|doubts)(\.[^\\/]*)?$/i, "a state's journal"],
+  [/\.(journal|doubts)(\.[^\\/]*)?$|\.terraform(\.d[\\/]|[\\/.])journal[\\/]/i, "a state's journal"],
   [/\.lock\.(hcl|info)$/i, "a lock file"],
   [/\.tfstate((\.\d+)?\.backup)?$/i, STATE],
   [/\.tfvars(\.json)?$/i, "a variables file"],

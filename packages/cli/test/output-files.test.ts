@@ -11,6 +11,7 @@ async function applied() {
     "shared.txt": "",
     ".terraform.lock.hcl": "",
     ".terraform/journal/other.journal": "",
+    ".terraform.journal/other": "",
     ".terraform/environment": "default",
     "torn.tfstate.backup": "{",
   });
@@ -39,6 +40,7 @@ test.each([
   "plan -out=.terraform.lock.hcl",
   "plan -out=.terraform/environment",
   "plan -out=.terraform/journal/other.journal",
+  "plan -out=.terraform.journal/other",
   "plan -var-file=settings.txt -out=settings.txt",
   "plan -out=new -json-into=./new",
   "plan -generate-config-out=child/terraform.tfstate",

@@ -193,7 +193,7 @@ test("output -raw fails when the state has no outputs", async () => {
 });
 
 test("no command shows a terraform_data's secret through its output", async () => {
-  const { ok, read } = project({
+  const { ok, read, write } = project({
     "main.tf": `
       variable "password" { sensitive = true }
       resource "terraform_data" "a" { input = { host = "db", password = var.password } }
@@ -214,6 +214,8 @@ test("no command shows a terraform_data's secret through its output", async () =
     "view -out=page.html",
   ])
     said.push(await ok(line, { env: { TF_VAR_password: "hunter3" } }));
-  said.push(read("page.html"));
+  write("more.tf", 'resource "terraform_data" "c" { for_each = toset([terraform_data.a.output.password]) }');
+  const input = "terraform_data.a\nterraform_data.a.output.password\nterraform_data.b\nkeys(terraform_data.c)";
+  said.push(read("page.html"), await ok("console", { input }));
   expect(said.filter((text) => text.includes("hunter"))).toEqual([]);
 });

@@ -1,10 +1,11 @@
+import { markCopiedSecrets } from "@yuba/builtin";
 import type { Diagnostic } from "@yuba/diagnostics";
 import { Evaluator, type Instance, type Resolution, type Settings } from "@yuba/evaluator";
 import { typeFunction } from "@yuba/functions";
 import { parseExpression } from "@yuba/hcl";
 import { fromStored } from "@yuba/lifecycle";
 import { emptyState, type State } from "@yuba/state";
-import { unknownValue, type Value } from "@yuba/values";
+import { mark, unknownValue, type Value } from "@yuba/values";
 import type { Context } from "../request/context.js";
 import { loadWorking } from "./load.js";
 import { outcomeOf, type Outcome, type Report } from "../request/outcome.js";
@@ -50,10 +51,28 @@ export async function withInspector<T>(
 }
 
 function inspectorOf({ blueprint, providers }: Prepared, settings: Settings, state: State): Inspector {
-  const resolve = ({ name, declaration: { schema } }: Instance): Resolution => {
-    const stored = state.instances.get(name)?.current;
-    return { value: stored && schema ? fromStored(stored, schema) : unknownValue() };
-  };
+  const evaluate = (text: string, shown: (type: string, object: Value) => Value): Promise<Outcome<Value>> =>
+    outcomeOf(async (report) => {
+      // An evaluator reports each mistake only once, so every expression gets its own.
+      const host = {
+        resolve({ name, address, declaration: { schema } }: Instance): Resolution {
+          const stored = state.instances.get(name)?.current;
+          return { value: stored && schema ? shown(address.type, fromStored(stored, schema)) : unknownValue() };
+        },
+        report: (found: readonly Diagnostic[]) => report.add(found),
+        provider: async ({ source }: { source: string }) => providers.unconfigured(source),
+      };
+      const evaluator = new Evaluator({
+        blueprint,
+        settings,
+        host,
+        phase: "plan",
+        unknownKeys: "unknown",
+        conditions: "skip",
+        existing: Array.from(state.instances.values(), ({ address }) => address),
+      });
+      return (await evaluator.evaluate(report.take(parseExpression(text, "<console-input>")))) ?? unknownValue();
+    });
   const { inputs, locals, resources, children } = blueprint.root;
   const prefixed = (prefix: string, names: Iterable<string>): string[] => Array.from(names, (name) => prefix + name);
   return {
@@ -68,25 +87,13 @@ function inspectorOf({ blueprint, providers }: Prepared, settings: Settings, sta
       "terraform.workspace",
       ...[...settings.functions.keys()].filter((name) => !name.includes("::")).map((name) => `${name}(`),
     ],
-    evaluate: (text) =>
-      outcomeOf(async (report) => {
-        // An evaluator reports each mistake only once, so every expression gets its own.
-        const host = {
-          resolve,
-          report: (found: readonly Diagnostic[]) => report.add(found),
-          provider: async ({ source }: { source: string }) => providers.unconfigured(source),
-        };
-        const evaluator = new Evaluator({
-          blueprint,
-          settings,
-          host,
-          phase: "plan",
-          unknownKeys: "unknown",
-          conditions: "skip",
-          existing: Array.from(state.instances.values(), ({ address }) => address),
-        });
-        return (await evaluator.evaluate(report.take(parseExpression(text, "<console-input>")))) ?? unknownValue();
-      }),
+    async evaluate(text) {
+      const hidden = await evaluate(text, markCopiedSecrets);
+      if (hidden.ok) return hidden;
+      // The configuration may use a copied secret where no sensitive value is allowed, as in for_each.
+      const plain = await evaluate(text, (_, object) => object);
+      return plain.ok ? { ...plain, value: mark(plain.value, "sensitive") } : hidden;
+    },
   };
 }
 
