@@ -147,8 +147,7 @@ export const numberFunctions: Definitions = {
     parameters: [aValue("list")],
     returnType: numberType,
     call([list]) {
-      if (!isSequence(list) || list.items.length === 0)
-        fail("must be a list, set or tuple with at least one number", 0);
+      if (!isSequence(list) || list.items.length === 0) fail("must be a sequence that holds a number or more", 0);
       if (!list.whollyKnown) return unknownValue(numberType);
       const terms = list.items.map((item) =>
         item.kind === "null" ? fail("must not have a null element", 0) : numOf(converted(item, numberType, 0)),

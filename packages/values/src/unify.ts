@@ -65,7 +65,7 @@ export function findMismatch(from: Type, to: Type): Mismatch | undefined {
     return objectMismatch(from, to);
   } else if (to.kind === "tuple" && from.kind === "tuple") {
     if (from.elements.length !== to.elements.length)
-      return new Mismatch(`a tuple of length ${to.elements.length} is required`);
+      return new Mismatch(`the tuple must have a length of ${to.elements.length}`);
     for (const [i, element] of from.elements.entries()) {
       const inner = findMismatch(element, to.elements[i]!);
       if (inner) return inner.under(i);

@@ -56,7 +56,7 @@ function wrappedIndex(index: Value, size: number): number {
 }
 
 const isList = ({ kind }: Type): boolean => kind === "list" || kind === "tuple";
-const AT_MOST_ONE = "must be a list, set or tuple with no more than one element";
+const AT_MOST_ONE = "must be a sequence of one element, or none";
 const keyType = (keys: Value, wanted: Value): Type =>
   unify([keys.type, wanted.type]) ?? fail("the keys and the keys to search for must have the same type");
 

@@ -64,7 +64,7 @@ export const stringFunctions: Definitions = {
   strrev: rewriting("Puts a string's characters in reverse order.", (text) =>
     [...charactersOf(text)].reverse().join(""),
   ),
-  title: textFunction("Puts the first letter of each word in upper case.", ["str"], titleCase),
+  title: textFunction("Starts every word with a capital.", ["str"], titleCase),
   chomp: textFunction("Takes the line breaks off the end of a string.", ["str"], chomp),
   trimspace: textFunction("Takes the white space off both ends of a string.", ["str"], trimSpace),
   trim: textFunction("Takes the given characters off both ends of a string.", ["str", "cutset"], (text, cutset) =>

@@ -154,7 +154,7 @@ class Reader {
           entries.set(key, this.#member(type, key, depth));
         }
         if (type.kind === "object" && entries.size !== type.attributes.size) {
-          throw new CodecError(`an object with ${type.attributes.size} attributes is required, not ${entries.size}`);
+          throw new CodecError(`the object has ${entries.size} attributes, and its type has ${type.attributes.size}`);
         }
         return assembleMapping(type, entries);
       }
