@@ -3,9 +3,9 @@
  * are shared by everything that waits for the same things, so their number grows with instances and not with pairs.
  */
 export type Dependency =
-  | { readonly kind: "instance"; readonly address: string; readonly deferred: boolean }
+  | { readonly kind: "instance"; readonly address: string; readonly deferred?: boolean }
   /** `deferred`: something in it has been left for a later plan. */
-  | { readonly kind: "join"; readonly members: readonly Dependency[]; readonly deferred: boolean };
+  | { readonly kind: "join"; readonly members: readonly Dependency[]; readonly deferred?: boolean };
 
 /** The dependency of what waits for nothing. */
 export const NOTHING: Dependency = { kind: "join", members: [], deferred: false };

@@ -79,7 +79,7 @@ export function instanceCell(
     return (
       resolution && {
         value: resolution.value,
-        after: { kind: "instance", address: instance.name, deferred: resolution.deferred ?? false },
+        after: { kind: "instance", address: instance.name, deferred: resolution.deferred },
       }
     );
   });

@@ -52,7 +52,11 @@ test("what uses a resource with unknown keys is deferred too", async () => {
     resource("b", "in = t.a") +
     resource("c", "in = t.late.id");
   const { desired, unexpanded } = await evaluateAll(main, "", { unknownKeys: "defer" });
-  expect([unexpanded, desired["t.b"].after.deferred, desired["t.c"].after.deferred]).toEqual([["t.a[*]"], true, false]);
+  expect([unexpanded, desired["t.b"].after.deferred, desired["t.c"].after.deferred]).toEqual([
+    ["t.a[*]"],
+    true,
+    undefined,
+  ]);
 });
 
 const read = (...lines) => `data "t" "d" {\n${lines.join("\n")}\n}\n`;

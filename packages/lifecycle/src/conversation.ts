@@ -89,7 +89,8 @@ export function providerBug(
   summary: string,
   what: string,
 ): ProviderDiagnostic {
-  const advice = "This is a bug in the provider; please report it to its maintainers.";
+  const advice =
+    "The fault is the provider's, not the configuration's. Try another version of it, and tell its maintainers.";
   return errorOf("provider-reported", summary, `For ${address}, ${providerName} ${what}.\n\n${advice}`);
 }
 

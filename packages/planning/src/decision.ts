@@ -60,7 +60,7 @@ export function isAtWork({ action, preconditions, postconditions }: Decision): b
 
 /** What waits for this waits until the instance's value is final. */
 export function completionOf({ address }: Decision): Dependency {
-  return { kind: "instance", address, deferred: false };
+  return { kind: "instance", address };
 }
 
 export function nameOf({ address, deposed }: Pick<ResourceChange, "address" | "deposed">): string {

@@ -10,6 +10,7 @@ export interface PlanSummary {
   readonly forget: number;
 }
 
+/** Counts the managed objects that a plan adds, changes, removes, imports and forgets. */
 export function summarizePlan({ changes }: Pick<Plan, "changes">): PlanSummary {
   const counts = { add: 0, change: 0, remove: 0, import: 0, forget: 0 };
   for (const { address, action, importing } of changes) {
@@ -23,6 +24,7 @@ export function summarizePlan({ changes }: Pick<Plan, "changes">): PlanSummary {
   return counts;
 }
 
+/** Whether the object had another address before this plan. */
 export function hasMoved({ address, previousAddress }: ResourceChange): boolean {
   return previousAddress !== undefined && compareAddresses(address, previousAddress) !== 0;
 }

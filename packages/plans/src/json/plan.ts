@@ -15,6 +15,7 @@ import { attributesJson, contentJson, pathJson, sensitiveJson } from "./values.j
 
 const FORMAT_VERSION = "1.2";
 
+/** What a plan's JSON holds beside the plan itself. */
 export interface PlanJsonOptions {
   /** Without it the document has no `configuration`. */
   readonly configuration?: Configuration | undefined;

@@ -55,7 +55,10 @@ export class ObjectApi extends Server {
 
   protected override handle(call: Call): void {
     const { method, url = "" } = call.request;
-    if (method !== "GET" && this.#allowance-- <= 0) return void this.held.push(call);
+    if (method !== "GET" && this.#allowance-- <= 0) {
+      this.held.push(call);
+      return;
+    }
     const id = method === "POST" ? `object-${++this.created}` : url.slice(url.lastIndexOf("/") + 1);
     if (method === "POST") {
       this.objects.add(id);
