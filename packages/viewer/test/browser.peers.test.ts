@@ -131,7 +131,7 @@ test("of 10,000 changes only those in sight are drawn, and a graph says that it 
   await page.focus("#changes");
   await press("End", "3");
   expect(await listed()).toContain("terraform_data.server[4999]");
-  expect(await page.textContent("figcaption")).toMatch(/neighbourhood of the selection: \d+ of 10,001 nodes/);
+  expect(await page.textContent("figcaption")).toMatch(/neighbourhood of the selection: \d+ of 10,002 nodes/);
   expect(await page.locator("*").count()).toBeLessThan(500);
   await page.fill("input", '"disk-1234"');
   expect(await listed()).toEqual(["terraform_data.disk[1234]"]);

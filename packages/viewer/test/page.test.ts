@@ -83,8 +83,16 @@ test("the execution graph has what touches the world, in order", async () => {
 
 test("waiting for a whole block costs edges in proportion to its instances", async () => {
   const { execution } = await review(wide(600));
-  expect(execution).toHaveLength(601);
-  expect(edges(execution).length).toBeLessThanOrEqual(900);
+  // The reference waits through one barrier and depends_on through another. Each server also needs its own disk.
+  const barriers = execution.filter(({ label }) => label === "barrier");
+  expect(barriers.map(({ needs }) => needs.length)).toEqual([300, 300]);
+  expect(execution).toHaveLength(602);
+  expect(edges(execution).filter((edge) => edge.endsWith("> server[7]"))).toEqual([
+    "barrier > server[7]",
+    "barrier > server[7]",
+    "disk[7] > server[7]",
+  ]);
+  expect(edges(execution)).toHaveLength(1500);
 });
 
 test("a long chain of causes is cut where another change's chain goes on", async () => {
