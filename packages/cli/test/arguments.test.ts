@@ -31,11 +31,31 @@ test.each([
   ["-lock=maybe", "true, false"],
   ["-parallelism=many", "a whole number"],
   ["-lock-timeout=5", "a duration"],
-  ["-lock-timeout=-5s", "a duration"],
   ["-order=random", "instance, resource"],
   ["-var", "needs a value"],
   ["saved.plan -json", "Flags go before the arguments"],
 ])("%s is refused", (line, hint) => expect(parse(line).diagnostics[0].detail).toContain(hint));
+
+test.each([
+  ["+12", 12],
+  ["0x1f", 31],
+  ["010", 8],
+  ["0b11", 3],
+  ["1_000", 1000],
+  ["08", undefined],
+  ["1e3", undefined],
+])("the number %s is %p, as in Go", (text, number) =>
+  expect(parse(`-parallelism=${text}`).value.flags.integer("parallelism")).toBe(number),
+);
+
+test("a negative duration is no wait, and an empty choice is none", () => {
+  const { value, diagnostics } = parse("-lock-timeout=-5s -order=");
+  expect([diagnostics, value.flags.milliseconds("lock-timeout"), value.flags.text("order")]).toEqual([
+    [],
+    0,
+    undefined,
+  ]);
+});
 
 test("the last of a repeated flag wins", () => expect(parse("-lock=F -lock=t").value.flags.bool("lock")).toBe(true));
 

@@ -13,3 +13,4 @@ export {
 export type { Diagnostic, Result, ValueNote } from "./diagnostic.js";
 export type { DiagnosticCode } from "./codes.js";
 export { didYouMean, suggest } from "./suggest.js";
+export { PHRASES } from "./phrases.js";

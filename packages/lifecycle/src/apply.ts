@@ -1,4 +1,4 @@
-import { hasErrors } from "@yuba/diagnostics";
+import { PHRASES, hasErrors } from "@yuba/diagnostics";
 import type { PrivateData } from "@yuba/providers";
 import { unknownAsNull, unmarkDeep, walk, type Value } from "@yuba/values";
 import { absent, judge, keepable, providerBug, wrongType } from "./conversation.js";
@@ -34,11 +34,7 @@ export async function applyObject(
   const unusable = wrongType(conversation, answer.value, "applying it");
   const diagnostics = [...answer.diagnostics, ...unusable];
   if (unusable.length > 0 || answer.value.kind !== "object") {
-    const vanished = providerBug(
-      conversation,
-      "Provider produced inconsistent result after apply",
-      "reported success but gave no object",
-    );
+    const vanished = providerBug(conversation, PHRASES.inconsistentResult, "reported success but gave no object");
     const refused = answer.diagnostics.some(({ severity, code }) => severity === "error" && code !== "provider-failed");
     const unanswered = !refused || unusable.length > 0;
     return { diagnostics: hasErrors(diagnostics) ? diagnostics : [...diagnostics, vanished], unanswered };
@@ -50,9 +46,7 @@ export async function applyObject(
   const forgiven = answer.legacyTypeSystem;
   if (!hasErrors(diagnostics) && (!forgiven || conversation.log)) {
     const breaches = resultBreaches(schema.block, next, unmarkDeep(value));
-    diagnostics.push(
-      ...judge(conversation, "Provider produced inconsistent result after apply", breaches, { forgiven, secrets }),
-    );
+    diagnostics.push(...judge(conversation, PHRASES.inconsistentResult, breaches, { forgiven, secrets }));
   }
   return { value: { value, private: answer.private }, diagnostics };
 }

@@ -1,3 +1,5 @@
+import { PHRASES } from "@yuba/diagnostics";
+
 const CODES = { bold: 1, underline: 4, red: 31, green: 32, yellow: 33, cyan: 36, gray: 90 };
 
 export type Style = keyof typeof CODES;
@@ -35,10 +37,13 @@ export function wrapText(text: string, width: number): string {
     .join("\n");
 }
 
+/** A phrase that other programs look for stays on one line, as a word does. */
+const WORD = new RegExp(` *((?:${Object.values(PHRASES).join("|").replace(/[.?]/g, "\\$&")})[^ ]*|[^ ]+|$)`, "g");
+
 function wrapLine(line: string, room: number): string {
   const lines: string[] = [];
   let current = "";
-  for (const [spaced, word = ""] of line.matchAll(/ *([^ ]+|$)/g)) {
+  for (const [spaced, word = ""] of line.matchAll(WORD)) {
     if (word === "") break;
     if (current === "" || current.length + spaced.length <= room) current += spaced;
     else {

@@ -13,7 +13,7 @@ test("a plan has a legend, its changes, their counts and its outputs", () => {
 The symbols in this plan mean:
   + create
 
-Yuba will perform the following actions:
+OpenTofu will perform the following actions:
 
   # thing.new will be created
   + resource "thing" "new" {

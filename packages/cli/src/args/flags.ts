@@ -1,4 +1,4 @@
-import { error, suggest, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { PHRASES, error, suggest, type Diagnostic, type Result } from "@yuba/diagnostics";
 import { parseDuration } from "@yuba/values";
 import { GLOBAL_FLAGS, type Flag, type Usage } from "../catalog/flags.js";
 
@@ -7,7 +7,15 @@ const FALSE = /^(0|f|F|false|FALSE|False)$/;
 
 function millisecondsOf(duration: string): number | undefined {
   const nanoseconds = parseDuration(duration);
-  return nanoseconds === undefined || nanoseconds < 0n ? undefined : Number(nanoseconds) / 1e6;
+  return nanoseconds === undefined ? undefined : Math.max(Number(nanoseconds) / 1e6, 0);
+}
+
+/** As Go writes one: with a sign, a base's prefix or a leading zero for octal, and underscores between digits. */
+function integerOf(text: string): number | undefined {
+  const [, sign, digits = ""] = /^([-+]?)(\d(?:_?[\da-fox])*)$/i.exec(text) ?? [];
+  const plain = digits.replaceAll("_", "").replace(/^0(?=\d)/, "0o");
+  const number = /^(\d+$|0[box])/i.test(plain) ? Number(plain) : NaN;
+  return Number.isNaN(number) ? undefined : sign === "-" ? -number : number;
 }
 
 /** The flags that were given, in order and already checked. Where one is repeated, the last wins. */
@@ -33,8 +41,7 @@ export class Flags {
   }
 
   integer(name: string): number | undefined {
-    const text = this.text(name);
-    return text === undefined ? undefined : Number(text);
+    return integerOf(this.text(name) ?? "");
   }
 
   milliseconds(name: string): number | undefined {
@@ -55,11 +62,11 @@ function expectation({ kind, choices = [] }: Flag, value: string): string | unde
         ? undefined
         : ["true", "false", ...choices].join(", ");
     case "integer":
-      return /^[-+]?\d+$/.test(value) ? undefined : "a whole number";
+      return integerOf(value) === undefined ? "a whole number" : undefined;
     case "duration":
       return millisecondsOf(value) === undefined ? "a duration such as 30s or 5m" : undefined;
     case "text":
-      return choices.length === 0 || choices.includes(value) ? undefined : choices.join(", ");
+      return value === "" || choices.length === 0 || choices.includes(value) ? undefined : choices.join(", ");
   }
 }
 
@@ -98,12 +105,15 @@ export function parseFlags(command: Usage, words: readonly string[]): Result<Par
     }
   }
   const problem = diagnostics.length === 0 && operandProblem(command, operands);
-  if (problem) complain("Wrong number of arguments", problem);
+  if (problem) complain(...problem);
   return { value: { flags: new Flags(given), operands }, diagnostics };
 }
 
 /** The usage line says how many there may be: `[NAME]` is optional, and `NAME...` repeats. */
-function operandProblem({ name, operands: usage = "" }: Usage, operands: readonly string[]): string | undefined {
+function operandProblem(
+  { name, operands: usage = "" }: Usage,
+  operands: readonly string[],
+): [summary: string, detail: string] | undefined {
   const wanted = usage.split(" ").filter(Boolean);
   const least = wanted.filter((word) => !word.startsWith("[")).length;
   if (operands.length >= least && (operands.length <= wanted.length || usage.includes("..."))) return undefined;
@@ -112,5 +122,8 @@ function operandProblem({ name, operands: usage = "" }: Usage, operands: readonl
     : usage === ""
       ? " To work in another directory, use -chdir."
       : "";
-  return `"yuba ${name}" takes ${usage || "no arguments"}, and was given ${operands.length}.${hint}`;
+  return [
+    operands.length < least ? "Missing argument" : PHRASES.tooManyArguments,
+    `"yuba ${name}" takes ${usage || "no arguments"}, and was given ${operands.length}.${hint}`,
+  ];
 }

@@ -1,4 +1,4 @@
-import { DiagnosticError, errorOf, warning, type Diagnostic } from "@yuba/diagnostics";
+import { PHRASES, DiagnosticError, errorOf, warning, type Diagnostic } from "@yuba/diagnostics";
 import type { Applied, Outcome, PlanOptions, Proposal } from "@yuba/engine";
 import { engineFor, runOptions } from "../engine.js";
 import { readNamed } from "../files.js";
@@ -7,9 +7,9 @@ import { confirm } from "../terminal/prompts.js";
 import { planOptions, showPlan } from "./plan.js";
 
 const QUESTIONS = {
-  normal: ["Apply this plan", "Yuba will do what is shown above."],
-  destroy: ["Destroy these objects", "Yuba will destroy every object that is shown above. There is no undo."],
-  "refresh-only": ["Record these changes in the state", "No real object will be changed."],
+  normal: [PHRASES.approveApply, "Yuba will do what is shown above."],
+  destroy: [PHRASES.approveDestroy, "Yuba will destroy every object that is shown above. There is no undo."],
+  "refresh-only": [PHRASES.approveApply, "Yuba will record these changes in the state, and change no real object."],
 } as const;
 
 const PLANNING_FLAGS = [

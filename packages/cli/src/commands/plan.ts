@@ -62,6 +62,8 @@ export async function plan(cli: Invocation): Promise<number> {
     plan: { changes },
   } = outcome.value;
   if (applyable && !cli.io.env.TF_IN_AUTOMATION && !flags.bool("json") && !flags.bool("concise")) {
+    // tfcmt takes a rule for the end of the diff and of the warnings.
+    view.note(`\n${"─".repeat(Math.max(cli.terminal.width - 1, 5))}`);
     if (changes.some(({ generatedConfig }) => generatedConfig))
       view.note(`\nConfiguration was generated in ${generateConfigOut}. Review it before you apply.`);
     view.note(

@@ -6,7 +6,7 @@ import {
   type Module,
   type TestFile,
 } from "@yuba/config";
-import { DiagnosticError, error } from "@yuba/diagnostics";
+import { PHRASES, DiagnosticError, error } from "@yuba/diagnostics";
 import { providerSchemaToJson } from "@yuba/providers";
 import { stringifyJson } from "@yuba/values";
 import { engineFor } from "../engine.js";
@@ -53,7 +53,7 @@ export async function tree(cli: Invocation): Promise<void> {
   const engine = engineFor(cli);
   const configuration = cli.need(await engine.configuration());
   if (configuration.module.files.length === 0)
-    throw new DiagnosticError(error("No configuration files", `${cli.directory} has no .tf files.`));
+    throw new DiagnosticError(error(PHRASES.noConfiguration, `${cli.directory} has no .tf files.`));
   const loaded = await engine.tests({ testDirectory: cli.flags.text("test-directory") });
   // The configuration's warnings have been shown.
   const tests = loaded.ok ? loaded.value : cli.need(loaded);

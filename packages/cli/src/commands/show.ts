@@ -1,6 +1,6 @@
 import { formatAddress, parseAddress } from "@yuba/addresses";
-import { DiagnosticError, error, errorOf } from "@yuba/diagnostics";
-import type { Engine, Proposal } from "@yuba/engine";
+import { PHRASES, DiagnosticError, error, errorOf } from "@yuba/diagnostics";
+import type { Engine, Outcome, Proposal } from "@yuba/engine";
 import { configurationToJson, isPlanFile, moduleToJson, stateToJson } from "@yuba/plans";
 import { renderInstance, renderState } from "@yuba/render";
 import { emptyState, type Snapshot } from "@yuba/state";
@@ -32,8 +32,11 @@ async function showFile(cli: Invocation, engine: Engine, name: string): Promise<
   if (plan.ok || isPlanFile(bytes)) return showPlan(cli, cli.need(plan));
   // An encrypted file does not say which of the two it is.
   const state = await engine.loadState(bytes, name);
-  if (!state.ok) cli.view.diagnostics(plan.diagnostics);
-  return showState(cli, engine, cli.need(state));
+  if (state.ok) return showState(cli, engine, cli.need(state));
+  const reasons = ({ diagnostics }: Outcome<unknown>): string => diagnostics.map(({ detail }) => detail).join(" ");
+  throw new DiagnosticError(
+    error(PHRASES.neitherStateNorPlan, `As a plan: ${reasons(plan)}\n\nAs a state: ${reasons(state)}`),
+  );
 }
 
 export async function show(cli: Invocation): Promise<void> {
@@ -56,7 +59,7 @@ export async function show(cli: Invocation): Promise<void> {
   if (!config) return showState(cli, engine, cli.need(await engine.readState()));
   const configuration = cli.need(await engine.configuration());
   if (configuration.module.files.length === 0)
-    throw new DiagnosticError(error("No configuration files", "This directory has no configuration to show."));
+    throw new DiagnosticError(error(PHRASES.noConfiguration, "This directory has no configuration to show."));
   terminal.print(stringifyJson(configurationToJson(configuration, cli.need(await engine.schemas()))));
 }
 

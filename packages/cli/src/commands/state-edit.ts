@@ -1,5 +1,5 @@
 import { formatAddress, parseAddress, parseProviderSource, parseTarget } from "@yuba/addresses";
-import { DiagnosticError, error, errorOf, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { PHRASES, DiagnosticError, error, errorOf, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { EditOptions, Engine } from "@yuba/engine";
 import {
   moveInState,
@@ -128,7 +128,13 @@ export async function forceUnlock(cli: Invocation): Promise<number> {
       "Release this lock?",
       "If the run that took the lock is still going, two runs can then overwrite each other's work.",
     ));
-  if (approved) cli.need(await engineFor(cli).forceUnlock(cli.operands[0]!));
+  if (approved) {
+    const outcome = await engineFor(cli).forceUnlock(cli.operands[0]!);
+    const diagnostics = outcome.diagnostics.map((one) =>
+      one.severity === "error" ? { ...one, summary: `${PHRASES.unlockFailed} ${one.summary}` } : one,
+    );
+    cli.need({ ...outcome, diagnostics });
+  }
   cli.view.note(approved ? "The state has been unlocked." : "The lock was left as it is.");
   return approved ? 0 : 1;
 }

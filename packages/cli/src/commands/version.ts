@@ -1,5 +1,6 @@
 import { existsSync } from "node:fs";
 import { LANGUAGE_VERSION } from "@yuba/config";
+import { PHRASES } from "@yuba/diagnostics";
 import type { Invocation } from "../invocation.js";
 import { VERSION } from "../version.js";
 
@@ -25,8 +26,7 @@ export async function version(cli: Invocation): Promise<void> {
     };
     return terminal.print(JSON.stringify(document, null, 2));
   }
-  // Wrappers take the first word and the first number for the engine's.
-  terminal.print(`OpenTofu v${LANGUAGE_VERSION} (Yuba ${VERSION})`);
+  terminal.print(`${PHRASES.version}${LANGUAGE_VERSION} (Yuba ${VERSION})`);
   terminal.print(`on ${platform}`);
   for (const [source, selected] of providers) terminal.print(`+ provider ${source} v${selected}`);
 }

@@ -1,4 +1,5 @@
 import type { Diagnostic } from "@yuba/diagnostics";
+import { PHRASES } from "@yuba/diagnostics";
 import type { Applied, EngineEvent, Proposal } from "@yuba/engine";
 import type { State } from "@yuba/state";
 import type { SuiteResult, TestEvent } from "@yuba/testing";
@@ -42,6 +43,6 @@ export function describeCounts(
   operation: "apply" | "destroy",
 ): string {
   const forgot = forgotten > 0 ? `, ${forgotten} forgotten` : "";
-  if (operation === "destroy") return `Destroy complete! Resources: ${destroyed} destroyed${forgot}.`;
-  return `Apply complete! Resources: ${imported > 0 ? `${imported} imported, ` : ""}${added} added, ${changed} changed, ${destroyed} destroyed${forgot}.`;
+  if (operation === "destroy") return `${PHRASES.destroyed} ${destroyed} destroyed${forgot}.`;
+  return `${PHRASES.applied} ${imported > 0 ? `${imported} imported, ` : ""}${added} added, ${changed} changed, ${destroyed} destroyed${forgot}.`;
 }

@@ -1,4 +1,4 @@
-import { error, formatRange, type Result, type SourceRange } from "@yuba/diagnostics";
+import { PHRASES, error, formatRange, type Result, type SourceRange } from "@yuba/diagnostics";
 import { applyDefaults } from "@yuba/hcl";
 import { convert, formatPath, unknownValue, withMarks, withoutOptional, type Value } from "@yuba/values";
 import type { Variable } from "../model.js";
@@ -20,7 +20,7 @@ export function finalVariableValue(variable: Variable, given: Value | undefined,
   const chosen = given ?? variable.default;
   if (!chosen) {
     const detail = `"${name}" has no default. Set it with -var, with -var-file or as TF_VAR_${name} in the environment.`;
-    return refuse("No value for required variable", detail);
+    return refuse(PHRASES.missingVariable, detail);
   }
   const converted = convert(chosen.kind === "null" ? chosen : applyDefaults(chosen, variable.typeDefaults), type);
   if (!converted.ok) {

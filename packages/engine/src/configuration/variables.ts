@@ -6,7 +6,7 @@ import {
   type Variable,
   type VariableSource,
 } from "@yuba/config";
-import { error, hasErrors } from "@yuba/diagnostics";
+import { PHRASES, error, hasErrors } from "@yuba/diagnostics";
 import { fromPlain } from "@yuba/values";
 import { invalidCall } from "../request/check.js";
 import type { Context } from "../request/context.js";
@@ -64,8 +64,8 @@ export async function givenVariables(
     ...diagnostics,
     ...missingFrom(given).map(({ name, range }) =>
       error(
-        "No value for required variable",
-        `Give variable "${name}" a value with -var, -var-file or TF_VAR_${name}.`,
+        PHRASES.missingVariable,
+        `${PHRASES.rootVariable} "${name}" ${PHRASES.variableUnset}. Give it a value with -var, -var-file or TF_VAR_${name}.`,
         range,
       ),
     ),

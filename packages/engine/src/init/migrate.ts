@@ -1,4 +1,4 @@
-import { errorOf } from "@yuba/diagnostics";
+import { PHRASES, errorOf } from "@yuba/diagnostics";
 import { DEFAULT_WORKSPACE, sameState, type Backend, type Snapshot } from "@yuba/state";
 import { withBackend, type BackendChoice } from "../storage/backend.js";
 import type { Context } from "../request/context.js";
@@ -148,12 +148,12 @@ class Migration {
         const question: MigrationQuestion = holdsSomething(session.snapshot)
           ? {
               kind: "overwrite",
-              question: "The new backend has a state already. Replace it?",
+              question: `${PHRASES.copyState} That replaces the one that it has.`,
               detail: `The previous "${from.type}" backend has ${snapshot.state.instances.size} instance(s) in ${source.id}, and the new "${to.type}" backend already has ${session.snapshot.state.instances.size} in ${target.id}. Any other answer keeps the latter.`,
             }
           : {
               kind: "copy",
-              question: "Do you want to copy the existing state to the new backend?",
+              question: PHRASES.copyState,
               detail: `The previous "${from.type}" backend has a state, and the new "${to.type}" backend has none. Any other answer starts with an empty one.`,
             };
         if (!approved && !(await this.#confirm(question))) return;

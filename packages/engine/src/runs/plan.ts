@@ -2,7 +2,7 @@ import { existsSync, writeFileSync } from "node:fs";
 import { resolve } from "node:path";
 import { parseAddress, parseProviderSource, parseSelector, type ProviderSource } from "@yuba/addresses";
 import { allModules, providerSourceOf, type Configuration, type GivenVariable } from "@yuba/config";
-import { didYouMean, error, hasErrors } from "@yuba/diagnostics";
+import { PHRASES, didYouMean, error, hasErrors } from "@yuba/diagnostics";
 import type { SlotOptions } from "@yuba/lifecycle";
 import { createPlan, type PlanOptions as PlannerOptions } from "@yuba/planning";
 import type { Plan, SavedPlan } from "@yuba/plans";
@@ -61,7 +61,7 @@ export async function withLockedRun<T>(
   if (configuration.module.files.length === 0 && options.mode !== "destroy" && !options.allowEmpty) {
     report.stop(
       error(
-        "No configuration files",
+        PHRASES.noConfiguration,
         `${context.directory} has no .tf files. To destroy what its state holds, plan with -destroy.`,
       ),
     );

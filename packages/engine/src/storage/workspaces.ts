@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { didYouMean, error, warning } from "@yuba/diagnostics";
+import { PHRASES, didYouMean, error, warning } from "@yuba/diagnostics";
 import { DEFAULT_WORKSPACE, emptyState, type Backend, type State } from "@yuba/state";
 import { withBackend } from "./backend.js";
 import { checked, flag, locking, options, state } from "../request/check.js";
@@ -68,7 +68,7 @@ export function workspacesOf(context: Context): Workspaces {
     if (names.includes(checkedWorkspace(name))) return;
     report.stop(
       error(
-        `Workspace "${name}" does not exist`,
+        `Workspace "${name}" ${PHRASES.missingWorkspace}`,
         didYouMean(name, names).trim() || 'See "yuba workspace list", or create it with "yuba workspace new".',
       ),
     );
@@ -80,7 +80,7 @@ export function workspacesOf(context: Context): Workspaces {
       request(async (report, backend, names, { encryption }) => {
         const creation = checked("options", options({ ...locking, state }), given);
         if (names.includes(checkedWorkspace(name)))
-          report.stop(error(`Workspace "${name}" already exists`, "Select it, or choose another name."));
+          report.stop(error(`Workspace "${name}" ${PHRASES.existingWorkspace}`, "Select it, or choose another name."));
         await ensureWorkspace(context, report, backend, name, encryption, creation);
       }),
     select: (name) =>

@@ -1,4 +1,5 @@
 // What a plan and its summary both say.
+import { PHRASES } from "@yuba/diagnostics";
 import { summarizePlan, type DeferredChange, type Plan } from "@yuba/plans";
 import { plural } from "../text.js";
 
@@ -19,8 +20,8 @@ export function countsText(plan: Plan): string {
 export function nothingToDo({ mode, errored, deferred }: Plan): readonly [string, string] {
   if (errored) return ["Planning failed.", "Yuba met an error before it had planned any change."];
   if (deferred.length > 0) return ["Nothing can be done yet.", "All that is left has been deferred."];
-  if (mode === "destroy") return ["No changes.", "No objects need to be destroyed."];
-  return ["No changes.", `Your infrastructure ${mode === "refresh-only" ? "still " : ""}matches the configuration.`];
+  if (mode === "destroy") return [PHRASES.noChanges, "No objects need to be destroyed."];
+  return [PHRASES.noChanges, mode === "refresh-only" ? "Nothing has changed outside of Yuba." : PHRASES.upToDate];
 }
 
 export const DEFERRAL_REASONS: Readonly<Record<DeferredChange["reason"], string>> = {

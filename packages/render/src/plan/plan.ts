@@ -1,4 +1,5 @@
 import { formatAddress } from "@yuba/addresses";
+import { PHRASES } from "@yuba/diagnostics";
 import { hasMoved, relevantDrift, schemaKey, type Action, type Plan, type ResourceChange } from "@yuba/plans";
 import type { Path } from "@yuba/values";
 import type { Diff } from "../diff/model.js";
@@ -47,9 +48,9 @@ class PlanText {
     if (changes.length > 0 || outputs !== "") {
       if (drifted) this.#add(this.#pen.paint.gray("─".repeat(Math.max(this.#width - 1, 0))));
       if (changes.length > 0) this.#changes(changes);
-      if (outputs !== "") this.#paragraphs.push(`Changes to Outputs:\n${outputs}`);
+      if (outputs !== "") this.#paragraphs.push(`${PHRASES.outputsHeading}\n${outputs}`);
       if (changes.length === 0 && !plan.errored) {
-        this.#prose("Applying this plan saves the new output values in the state, and changes no real object.");
+        this.#prose(`${PHRASES.onlyOutputs} to record the outputs ${PHRASES.onlyOutputsEnd}.`);
       }
     } else if (!drifted || plan.errored) this.#nothingToDo();
     this.#deferred();
@@ -76,13 +77,13 @@ class PlanText {
     const shown = this.#driftTexts();
     if (shown.length === 0) return false;
     const { bold, cyan } = this.#pen.paint;
-    this.#add(`${bold(cyan("Note:"))} ${bold("Objects have changed outside of Yuba")}`);
+    this.#add(`${bold(cyan("Note:"))} ${bold(PHRASES.driftHeading)}`);
     this.#prose("These objects are not as the last apply left them:");
     for (const text of shown) this.#paragraphs.push(text);
     this.#prose(
       this.#plan.mode === "refresh-only"
-        ? "This is a refresh-only plan: applying it records these changes in the state, and undoes none of them."
-        : "The plan below may undo these changes or follow from them. To keep one, make it in the configuration too, or name its attribute in ignore_changes.",
+        ? `${PHRASES.driftEnd}, a later plan may undo these. This is a refresh-only plan: applying it records them in the state, and undoes none.`
+        : `${PHRASES.driftEnd}, the plan below may undo these or follow from them. Naming an attribute in ignore_changes also keeps it.`,
     );
     return true;
   }
@@ -110,9 +111,7 @@ class PlanText {
       this.#add(["The symbols in this plan mean:", ...lines].join("\n"));
     }
     this.#prose(
-      this.#plan.errored
-        ? "Yuba planned the following actions, and then met an error:"
-        : "Yuba will perform the following actions:",
+      this.#plan.errored ? "Yuba planned the following actions, and then met an error:" : PHRASES.planHeading,
     );
     for (const change of changes) this.#paragraphs.push(printChange(change, this.#diff(change), false, this.#pen));
     this.#add(`${paint.bold("Plan:")} ${countsText(this.#plan)}`);

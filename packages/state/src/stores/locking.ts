@@ -1,5 +1,6 @@
 import { hostname, userInfo } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
+import { PHRASES } from "@yuba/diagnostics";
 import { explained } from "../failure.js";
 import { LANGUAGE_VERSION } from "../format/write.js";
 import { LockedError, type LockInfo, type StateStore } from "./store.js";
@@ -41,7 +42,7 @@ export async function acquireLock(store: StateStore, options: LockOptions, signa
       return await store.lock({ ID, Operation, Info: "", Who, Version: LANGUAGE_VERSION, Created, Path: "" });
     } catch (cause) {
       if (!(cause instanceof LockedError)) {
-        throw explained(cause, "Error acquiring the state lock", `${store.id} could not be locked`);
+        throw explained(cause, PHRASES.stateLocked, `${store.id} could not be locked`);
       }
       const left = deadline - performance.now();
       if (left <= 0) throw cause;

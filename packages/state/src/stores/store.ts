@@ -1,4 +1,4 @@
-import { DiagnosticError, error, errorOf } from "@yuba/diagnostics";
+import { PHRASES, DiagnosticError, error, errorOf } from "@yuba/diagnostics";
 
 /** The name of the workspace that every backend has. */
 export const DEFAULT_WORKSPACE = "default";
@@ -71,10 +71,10 @@ export class LockedError extends DiagnosticError {
     const lines = holder ? LOCK_FIELDS.map((name) => `  ${`${name}:`.padEnd(11)}${holder[name]}`.trimEnd()) : [];
     const detail = [
       `Another run holds the lock on ${storeId}.`,
-      ...(holder ? [`Lock Info:\n${lines.join("\n")}`] : []),
+      ...(holder ? [`${PHRASES.lockInfo}\n${lines.join("\n")}`] : []),
       'Try again when it has finished, or wait for it with -lock-timeout. If a run died and left a remote lock, remove it with "yuba force-unlock ID".',
     ];
-    super(errorOf("state-locked", "Error acquiring the state lock", detail.join("\n\n")));
+    super(errorOf("state-locked", PHRASES.stateLocked, detail.join("\n\n")));
     this.holder = holder;
   }
 }
