@@ -37,5 +37,5 @@ export { formatTarget, targetContains } from "./target.js";
 export type { Target } from "./target.js";
 export { formatSubject, parseReference } from "./reference.js";
 export type { Referent, Subject } from "./reference.js";
-export { parseSelector } from "./selector.js";
+export { anySelector, parseSelector } from "./selector.js";
 export type { Selector } from "./selector.js";

@@ -1,12 +1,15 @@
 import { error, type Result } from "@yuba/diagnostics";
 import { parseTarget } from "./parse.js";
+import { formatAddress, formatModule, formatResource, formatResourceName, modulePath } from "./resource.js";
 import type { InstanceAddress, InstanceKey, ModulePath, ResourceName } from "./resource.js";
-import type { Target } from "./target.js";
+import { formatTarget, type Target } from "./target.js";
 
 /** What `-target` or `-exclude` names: an address, in which `*` matches within a name and `[*]` matches any key. */
 export interface Selector {
   readonly text: string;
   readonly isPattern: boolean;
+  /** What it names, unless it is a pattern. */
+  readonly target?: Target;
   contains(address: InstanceAddress): boolean;
   /** Whether it names any instance of a resource block. */
   touches(path: ModulePath, resource: ResourceName): boolean;
@@ -46,6 +49,7 @@ function selectorOf(target: Target, text: string, isPattern: boolean): Selector 
   return {
     text,
     isPattern,
+    ...(!isPattern && { target }),
     touches,
     takesWholeBlocks: keys.every((key) => key === undefined || key === ANY_KEY),
     contains: (address) =>
@@ -56,6 +60,37 @@ function selectorOf(target: Target, text: string, isPattern: boolean): Selector 
       target.module.every(({ key }, i) => keyFits(key, address.module[i]!.key, i === lastModule)) &&
       (target.kind === "module" || keyFits(target.key, address.key, true)),
   };
+}
+
+/** What any of these selectors names. An answer costs the same however many plain addresses there are. */
+export function anySelector(selectors: readonly Selector[]): Pick<Selector, "contains" | "touches"> {
+  const patterns = selectors.filter(({ target }) => !target);
+  const targets = selectors.flatMap(({ target }) => target ?? []);
+  const named = new Set(targets.map(formatTarget));
+  const blocks = new Set(
+    targets.map((target) => blockOf(modulePath(target.module), target.kind === "resource" ? target : undefined)),
+  );
+  return {
+    contains: (address) =>
+      (named.size > 0 && holdersOf(address).some((holder) => named.has(holder))) ||
+      patterns.some((pattern) => pattern.contains(address)),
+    touches: (path, resource) =>
+      blocks.has(blockOf(path, resource)) ||
+      path.some((_, depth) => blocks.has(blockOf(path.slice(0, depth + 1)))) ||
+      patterns.some((pattern) => pattern.touches(path, resource)),
+  };
+}
+
+const blockOf = (path: ModulePath, resource?: ResourceName): string =>
+  `${path.join(".")} ${resource ? formatResourceName(resource) : ""}`;
+
+/** Every way to write a target that holds an instance. */
+function holdersOf(address: InstanceAddress): string[] {
+  const modules = address.module.flatMap(({ name }, depth) => [
+    address.module.slice(0, depth + 1),
+    [...address.module.slice(0, depth), { name, key: undefined }],
+  ]);
+  return [formatAddress(address), formatResource(address), ...modules.map(formatModule)];
 }
 
 function nameFits(pattern: string, name: string): boolean {

@@ -4,18 +4,22 @@ import { evaluate, type Body, type Expression, type FunctionDefinition, type Nam
 import { decodeBody, locateDiagnostics, type BlockSchema } from "@yuba/providers";
 import {
   boolValue,
+  deepMarks,
   formatPath,
   mark,
   markedPaths,
   removeMarks,
   stringValue,
   unknownValue,
+  type Mark,
   type Path,
   type Value,
 } from "@yuba/values";
 import type { ModuleInstance } from "./module-instance.js";
 import { moduleValue, names, resourceValue, variableValue, type FrameOptions } from "./namespaces.js";
 import { withProviderFunctions, type ProviderFunction } from "./provider-functions.js";
+
+const isDeprecation = (found: Mark): boolean => typeof found !== "string";
 
 /**
  * A place where expressions are evaluated. It only reads what has already been computed, so whatever the
@@ -118,8 +122,7 @@ export class Frame implements Scope {
   #withoutDeprecations(result: Result<Value>, place: (path: Path) => SourceRange | undefined): Result<Value> {
     const { value, diagnostics } = result;
     if (!value.containsMarks || hasErrors(diagnostics)) return result;
-    const plain = removeMarks(value, (found) => typeof found !== "string");
-    if (plain === value) return result;
+    if (!deepMarks(value).some(isDeprecation)) return result;
     const warnings = markedPaths(value).flatMap(({ path, marks }) =>
       marks.flatMap((found): Diagnostic[] => {
         if (typeof found === "string") return [];
@@ -129,7 +132,7 @@ export class Frame implements Scope {
         return [warningOf(code, "Deprecated value", detail, place(path))];
       }),
     );
-    return { value: plain, diagnostics: [...diagnostics, ...warnings] };
+    return { value: removeMarks(value, isDeprecation), diagnostics: [...diagnostics, ...warnings] };
   }
 
   #resourcesOf(mode: ResourceMode, type: string): Namespace {

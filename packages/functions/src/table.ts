@@ -76,10 +76,15 @@ export function createFunctions(options: FunctionOptions): ReadonlyMap<string, F
     nullable: true,
     call: () => (planTimestamp === undefined ? unknownValue(stringType) : stringValue(planTimestamp)),
   });
-  for (const group of [...STATELESS, regexFunctions(), fileFunctions(reader), templates, { plantimestamp }]) {
+  const outward = [fileFunctions(reader), templates, { plantimestamp }];
+  for (const group of [...STATELESS, regexFunctions(), ...outward]) {
     for (const [name, given] of Object.entries(group)) {
-      const deferred = impure === "unknown" && IMPURE_FUNCTIONS.includes(name);
-      const definition = deferred ? { ...given, call: () => unknownValue(stringType) } : given;
+      const varies = IMPURE_FUNCTIONS.includes(name);
+      const definition = {
+        ...given,
+        ...(varies && impure === "unknown" && { call: () => unknownValue(stringType) }),
+        pure: !varies && !outward.includes(group),
+      };
       table.set(name, definition).set(`core::${name}`, definition);
     }
   }

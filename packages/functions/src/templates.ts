@@ -109,7 +109,7 @@ export function templateFunctions(
       "Renders the template in a file with the given variables.",
       "path",
       aValue("vars"),
-      (args) => render(reader.text(textOf(args[0])), textOf(args[0]), args),
+      (args) => render(reader.text(textOf(args[0])).value, textOf(args[0]), args),
     ),
     templatestring: definition(
       "Renders the template in a string with the given variables.",

@@ -90,7 +90,7 @@ export function providerBug(
   what: string,
 ): ProviderDiagnostic {
   const advice =
-    "The fault is the provider's, not the configuration's. Try another version of it, and tell its maintainers.";
+    "The fault is the provider's, not the configuration's. Try a newer version, and tell its maintainers.";
   return errorOf("provider-reported", summary, `For ${address}, ${providerName} ${what}.\n\n${advice}`);
 }
 

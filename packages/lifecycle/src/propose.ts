@@ -1,6 +1,7 @@
 import { emptyValue, type AttributeSchema, type BlockSchema } from "@yuba/providers";
 import { isMapping, isSequence, nullValue, unknownValue, type Value } from "@yuba/values";
 import { alike, attributeOf, elementAt, mapElements, nestOf, slotsOf, type Nest, type Shape } from "./parts.js";
+import { attributeClues, indexBy } from "./set-index.js";
 
 /** The configuration, with the prior object's values wherever it leaves a computed attribute unset. */
 export function propose(shape: Shape, prior: Value, config: Value): Value {
@@ -36,10 +37,13 @@ function proposeNested({ nesting, shape }: Nest, prior: Value, config: Value): V
       });
     case "set": {
       // A set's elements have no names, so each takes the first prior one that it could have produced.
-      const unmatched = isSequence(prior) ? [...prior.items] : [];
+      const items = isSequence(prior) ? prior.items : [];
+      const likely = items.every(isMapping) ? indexBy(items, attributeClues) : () => items;
+      const taken = new Set<Value>();
       return mapElements(config, (element) => {
-        const at = unmatched.findIndex((earlier) => couldHaveProduced(shape, element, earlier));
-        return propose(shape, at < 0 ? nullValue(element.type) : unmatched.splice(at, 1)[0]!, element);
+        const earlier = likely(element).find((item) => !taken.has(item) && couldHaveProduced(shape, element, item));
+        if (earlier) taken.add(earlier);
+        return propose(shape, earlier ?? nullValue(element.type), element);
       });
     }
   }

@@ -2,6 +2,7 @@ import { admits, conforms, equals, identical, isMapping, isSequence, valueKey } 
 import type { Path, SequenceValue, Value } from "@yuba/values";
 import type { Breach } from "./conversation.js";
 import { attributeOf, elementAt, into, nestOf, sizeOf, slotsOf, type Nest, type Shape } from "./parts.js";
+import { cluesLike, indexBy } from "./set-index.js";
 
 /** What a plan knew must stay as it was; only its unknown parts may be filled in. Both values are unmarked. */
 export function resultBreaches(shape: Shape, planned: Value, actual: Value): Breach[] {
@@ -78,13 +79,22 @@ function* checkSet(
     new Set(items.filter((item) => item.whollyKnown).map(valueKey));
   const [plannedKeys, actualKeys] = [keys(planned), keys(actual)];
   const among = (known: Set<string>, item: Value): boolean => item.whollyKnown && known.has(valueKey(item));
+  const open = planned.items.filter((before) => !among(actualKeys, before));
+  const likely = indexBy(open.length > 0 ? actual.items : [], cluesLike(open));
+  const rivals = new Map<readonly Value[], Value[]>();
+  for (const before of open) {
+    const [partners, isFit] = [likely(before), (after: Value): boolean => fits(before, after)];
+    if (!partners.some(isFit) && !actual.items.some(isFit))
+      return yield { path, problem: "lacks an element that was planned" };
+    if (!rivals.get(partners)?.push(before)) rivals.set(partners, [before]);
+  }
+  const unpaired = new Set(actual.items.filter((after) => !among(plannedKeys, after)));
+  for (const [partners, group] of rivals)
+    for (const after of partners)
+      if (unpaired.has(after) && group.some((before) => fits(before, after))) unpaired.delete(after);
   if (
-    !planned.items.every((before) => among(actualKeys, before) || actual.items.some((after) => fits(before, after)))
-  ) {
-    yield { path, problem: "lacks an element that was planned" };
-  } else if (
     actual.items.length > planned.items.length ||
-    !actual.items.every((after) => among(plannedKeys, after) || planned.items.some((before) => fits(before, after)))
+    ![...unpaired].every((after) => planned.items.some((before) => fits(before, after)))
   ) {
     yield { path, problem: "holds an element that was not planned" };
   }

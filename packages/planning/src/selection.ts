@@ -1,4 +1,4 @@
-import { formatDeclaration, type InstanceAddress, type Selector } from "@yuba/addresses";
+import { anySelector, formatDeclaration, type InstanceAddress, type Selector } from "@yuba/addresses";
 import { reachable, reversed } from "@yuba/dag";
 import type { Blueprint, Declaration, Relations, ResourceDeclaration } from "@yuba/evaluator";
 import type { StoredInstance } from "@yuba/state";
@@ -13,7 +13,7 @@ export class Selection {
   readonly excluding: boolean;
   /** The blocks that the flags name, or name instances of. */
   readonly touched: ReadonlySet<Declaration>;
-  readonly #selectors: readonly Selector[];
+  readonly #selected: Pick<Selector, "contains" | "touches">;
   readonly #blueprint: Blueprint;
   readonly #excluded: ReadonlySet<Declaration> = new Set();
   readonly #wanted: ReadonlySet<Declaration> | undefined;
@@ -25,23 +25,19 @@ export class Selection {
     stored: Iterable<StoredInstance>,
   ) {
     this.excluding = targets.length === 0;
-    this.#selectors = this.excluding ? excludes : targets;
-    this.partial = this.#selectors.length > 0;
+    this.#selected = anySelector(this.excluding ? excludes : targets);
+    this.partial = targets.length + excludes.length > 0;
     this.#blueprint = blueprint;
     const resources = [...blueprint.resources.values()];
-    const touches = (selector: Selector, { module, resource }: ResourceDeclaration): boolean =>
-      selector.touches(module.configuration.path, resource);
-    const touched = resources.filter((declaration) =>
-      this.#selectors.some((selector) => touches(selector, declaration)),
-    );
+    const touchedBy = (selector: Pick<Selector, "touches">): ResourceDeclaration[] =>
+      resources.filter(({ module, resource }) => selector.touches(module.configuration.path, resource));
+    const touched = touchedBy(this.#selected);
     this.touched = new Set(touched);
     if (!this.partial) return;
 
     if (this.excluding) {
       const dependents = reversed(blueprint.declarations, needs);
-      const whole = touched.filter((declaration) =>
-        excludes.some((selector) => selector.takesWholeBlocks && touches(selector, declaration)),
-      );
+      const whole = touchedBy(anySelector(excludes.filter((selector) => selector.takesWholeBlocks)));
       this.#excluded = reachable([...whole, ...touched.flatMap(dependents)], dependents);
     }
     const strays = [...stored].filter(
@@ -69,7 +65,7 @@ export class Selection {
 
   /** Whether the flags themselves take an address in, leaving dependencies aside. */
   names(address: InstanceAddress): boolean {
-    return this.#selectors.some((selector) => selector.contains(address)) !== this.excluding;
+    return this.#selected.contains(address) !== this.excluding;
   }
 
   takes(declaration: ResourceDeclaration, address: InstanceAddress): boolean {

@@ -48,7 +48,7 @@ export class Client {
   explain(cause: unknown): readonly Diagnostic[] {
     if (cause instanceof DiagnosticError) return cause.diagnostics;
     const detail = `A value or message could not pass between Yuba and the provider ${this.name}: ${(cause as Error).message}.`;
-    return [errorOf("provider-reported", "Invalid exchange with a provider", detail)];
+    return [errorOf("provider-failed", "Invalid exchange with a provider", detail)];
   }
 
   #askForSchema(): Promise<RawSchema> {

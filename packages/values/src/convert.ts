@@ -1,10 +1,12 @@
 import { withMarks } from "./marks.js";
 import { formatNumber, parseNumber } from "./number-text.js";
 import { valueAt, type Path } from "./path.js";
+import { isLarge, recall } from "./recall.js";
 import { lengthRange, refine } from "./refinement.js";
 import { setValue } from "./set.js";
 import { quoteString } from "./text.js";
 import {
+  COLLECTION_TYPES,
   isCollectionType,
   objectType,
   tupleType,
@@ -15,7 +17,7 @@ import {
   type TupleType,
   type Type,
 } from "./type.js";
-import { COLLECTION_TYPES, MIXED_ELEMENTS, Mismatch, elementTarget, findMismatch, membersOf, unify } from "./unify.js";
+import { MIXED_ELEMENTS, Mismatch, elementTarget, findMismatch, membersOf, unify } from "./unify.js";
 import {
   boolValue,
   commonType,
@@ -54,6 +56,19 @@ export function convert(value: Value, type: Type): Conversion {
 /** The types are already known to be convertible. */
 function change(value: Value, to: Type): Value | Mismatch {
   if (to.kind === "dynamic" || typeEquals(value.type, to)) return value;
+  if (!isLarge(value)) return changeMarked(value, to);
+  // A mismatch gathers its path on the way out, so one cannot be given twice.
+  let mismatch: Mismatch | undefined;
+  const attempt = (): Value | undefined => {
+    const result = changeMarked(value, to);
+    if (!(result instanceof Mismatch)) return result;
+    mismatch = result;
+    return undefined;
+  };
+  return recall(change, [value], attempt, [to]) ?? mismatch!;
+}
+
+function changeMarked(value: Value, to: Type): Value | Mismatch {
   const result = changeContent(value, to);
   return result instanceof Mismatch ? result : withMarks(result, value.marks);
 }

@@ -34,6 +34,7 @@ export {
 export type {
   BoolValue,
   Bound,
+  ContainerBase,
   DeprecationMark,
   ListValue,
   MapValue,
@@ -65,6 +66,7 @@ export {
 } from "./marks.js";
 export { formatPath, markPaths, markedPaths, pathEquals, transform, unknownAsNull, valueAt, walk } from "./path.js";
 export type { MarkedPath, Path, PathStep } from "./path.js";
+export { isLarge, recall } from "./recall.js";
 export { identical } from "./identical.js";
 export { compareStrings, quoteString } from "./text.js";
 export {

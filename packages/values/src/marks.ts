@@ -1,4 +1,16 @@
-import { NO_MARKS, isMapping, isSequence, mapping, remarked, sequence, type Mark, type Value } from "./value.js";
+import { isLarge, recall } from "./recall.js";
+import {
+  NO_MARKS,
+  isMapping,
+  isSequence,
+  mapping,
+  remarked,
+  sequence,
+  type MappingValue,
+  type Mark,
+  type SequenceValue,
+  type Value,
+} from "./value.js";
 
 function sameMark(a: Mark, b: Mark): boolean {
   return a === b || (typeof a === "object" && typeof b === "object" && a.by === b.by && a.message === b.message);
@@ -29,20 +41,28 @@ export function mark<V extends Value>(value: V, ...marks: Mark[]): V {
 
 /** Takes off a value's own marks and leaves those of its elements. */
 export function unmark<V extends Value>(value: V): V {
-  return value.marks.length === 0 ? value : remarked(value, NO_MARKS);
+  if (value.marks.length === 0) return value;
+  return isLarge(value) ? recall(unmark, [value], () => remarked(value, NO_MARKS)) : remarked(value, NO_MARKS);
 }
+
+const anyMark = (): boolean => true;
 
 /** Takes every mark off a value and all that is in it. */
 export function unmarkDeep<V extends Value>(value: V): V {
-  return value.containsMarks ? removeMarks(value, () => true) : value;
+  return removeMarks(value, anyMark);
 }
 
-/** Takes off the marks that a predicate picks, at any depth. */
-export function removeMarks<V extends Value>(original: V, predicate: (mark: Mark) => boolean): V {
+/** Takes off the marks that a predicate picks, at any depth. It must always pick the same ones. */
+export function removeMarks<V extends Value>(value: V, predicate: (mark: Mark) => boolean): V {
+  if (!value.containsMarks) return value;
+  return isLarge(value) ? recall(predicate, [value], () => without(value, predicate)) : without(value, predicate);
+}
+
+function without<V extends Value>(original: V, predicate: (mark: Mark) => boolean): V {
   const value: Value = original;
-  if (!value.containsMarks) return original;
   const kept = value.marks.filter((one) => !predicate(one));
   const marks = kept.length === 0 ? NO_MARKS : kept;
+  if (!holdsMarks(value)) return remarked(original, marks);
   if (isSequence(value)) {
     return sequence(
       value.type,
@@ -50,10 +70,14 @@ export function removeMarks<V extends Value>(original: V, predicate: (mark: Mark
       marks,
     ) as V;
   }
-  if (!isMapping(value)) return remarked(original, marks);
   const entries = new Map<string, Value>();
   value.entries.forEach((item, key) => entries.set(key, removeMarks(item, predicate)));
   return mapping(value.type, entries, marks) as V;
+}
+
+function holdsMarks(value: Value): value is SequenceValue | MappingValue {
+  for (const child of childrenOf(value)) if (child.containsMarks) return true;
+  return false;
 }
 
 export function childrenOf(value: Value): Iterable<Value> {
@@ -63,6 +87,10 @@ export function childrenOf(value: Value): Iterable<Value> {
 /** Every mark on or in a value. */
 export function deepMarks(value: Value): readonly Mark[] {
   if (!value.containsMarks) return NO_MARKS;
+  return isLarge(value) ? recall(deepMarks, [value], () => gatherMarks(value)) : gatherMarks(value);
+}
+
+function gatherMarks(value: Value): readonly Mark[] {
   let marks = value.marks;
   for (const child of childrenOf(value)) if (child.containsMarks) marks = mergeMarks(marks, deepMarks(child));
   return marks;
@@ -75,8 +103,5 @@ export function hasMark(value: Value, wanted: Mark): boolean {
 
 /** Whether a mark is on a value or on anything in it. */
 export function containsMark(value: Value, wanted: Mark): boolean {
-  if (!value.containsMarks) return false;
-  if (hasMark(value, wanted)) return true;
-  for (const child of childrenOf(value)) if (containsMark(child, wanted)) return true;
-  return false;
+  return value.containsMarks && deepMarks(value).some((one) => sameMark(one, wanted));
 }

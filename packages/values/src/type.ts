@@ -59,6 +59,8 @@ export const setType: (element: Type) => CollectionType<"set"> = interned("set")
 /** The type of a collection of one type of element, by string keys. */
 export const mapType: (element: Type) => CollectionType<"map"> = interned("map");
 
+export const COLLECTION_TYPES = { list: listType, set: setType, map: mapType };
+
 /** The type of a sequence with one element of each of these types. */
 export function tupleType(elements: readonly Type[]): TupleType {
   return { kind: "tuple", elements };
@@ -124,7 +126,7 @@ const strippedTypes = new WeakMap<Type, Type>();
 export function withoutOptional(type: Type): Type {
   if (isCollectionType(type)) {
     const element = withoutOptional(type.element);
-    return element === type.element ? type : { kind: type.kind, element };
+    return element === type.element ? type : COLLECTION_TYPES[type.kind](element);
   }
   if (type.kind !== "tuple" && type.kind !== "object") return type;
   let stripped = strippedTypes.get(type);

@@ -1,14 +1,12 @@
 import type { PathStep } from "./path.js";
 import { quoteString } from "./text.js";
 import {
+  COLLECTION_TYPES,
   describeType,
   dynamicType,
   isCollectionType,
   isPrimitiveType,
-  listType,
-  mapType,
   objectType,
-  setType,
   tupleType,
   typeEquals,
   type CollectionType,
@@ -19,8 +17,6 @@ import {
 import { numberValue, stringValue } from "./value.js";
 
 // Unifying types and converting between them are each defined in terms of the other.
-
-export const COLLECTION_TYPES = { list: listType, set: setType, map: mapType };
 
 /** Why a conversion fails. It names no value. */
 export class Mismatch {
@@ -88,7 +84,16 @@ export function elementTarget(from: TupleType | ObjectType, to: CollectionType):
   return undecided ? undefined : unified;
 }
 
+// The type of a tuple or an object is as large as its value, and may be asked about for each instance of a block.
+const SMALLEST_REMEMBERED = 32;
+const isWide = (type: Type): boolean =>
+  type.kind === "tuple"
+    ? type.elements.length >= SMALLEST_REMEMBERED
+    : type.kind === "object" && type.attributes.size >= SMALLEST_REMEMBERED;
+const fitting = new WeakMap<Type, WeakSet<Type>>();
+
 function structureMismatch(from: TupleType | ObjectType, to: CollectionType): Mismatch | undefined {
+  if (fitting.get(from)?.has(to)) return undefined;
   const target = elementTarget(from, to);
   if (!target) return new Mismatch(MIXED_ELEMENTS);
   let checked: Type | undefined;
@@ -97,6 +102,7 @@ function structureMismatch(from: TupleType | ObjectType, to: CollectionType): Mi
     if (inner) return inner.under(slot);
     checked = member;
   }
+  if (isWide(from)) fitting.set(from, (fitting.get(from) ?? new WeakSet()).add(to));
   return undefined;
 }
 

@@ -55,6 +55,12 @@ export interface ValueBase<Kind extends string, T extends Type = Type> {
   readonly containsMarks: boolean;
 }
 
+/** What a value with elements has. */
+export interface ContainerBase<Kind extends string, T extends Type> extends ValueBase<Kind, T> {
+  /** About how much work it is to go through all of it: see `isLarge`. */
+  readonly weight: number;
+}
+
 /** The absence of a value, which still has a type. */
 export type NullValue = ValueBase<"null">;
 /** Stands in for a value that only applying will tell. */
@@ -74,24 +80,24 @@ export interface StringValue extends ValueBase<"string"> {
   readonly value: string;
 }
 /** A known list, whose items may still be unknown. */
-export interface ListValue extends ValueBase<"list", CollectionType<"list">> {
+export interface ListValue extends ContainerBase<"list", CollectionType<"list">> {
   readonly items: readonly Value[];
 }
 /** Its items are distinct, in OpenTofu's order, and never marked: their marks move to the set. */
-export interface SetValue extends ValueBase<"set", CollectionType<"set">> {
+export interface SetValue extends ContainerBase<"set", CollectionType<"set">> {
   readonly items: readonly Value[];
 }
 /** A known tuple, whose items may still be unknown. */
-export interface TupleValue extends ValueBase<"tuple", TupleType> {
+export interface TupleValue extends ContainerBase<"tuple", TupleType> {
   readonly items: readonly Value[];
 }
 /** A known map, whose elements may still be unknown. */
-export interface MapValue extends ValueBase<"map", CollectionType<"map">> {
+export interface MapValue extends ContainerBase<"map", CollectionType<"map">> {
   /** In code point order. */
   readonly entries: ReadonlyMap<string, Value>;
 }
 /** A known object, whose attributes may still be unknown. */
-export interface ObjectValue extends ValueBase<"object", ObjectType> {
+export interface ObjectValue extends ContainerBase<"object", ObjectType> {
   /** In code point order. */
   readonly entries: ReadonlyMap<string, Value>;
 }
@@ -116,6 +122,14 @@ export function isMapping(value: Value): value is MappingValue {
   return value.kind === "object" || value.kind === "map";
 }
 
+/** Text of this many characters counts as one value. */
+const TEXT_UNIT = 8;
+
+export function weightOf(value: Value): number {
+  if (value.kind === "string") return 1 + Math.floor(value.value.length / TEXT_UNIT);
+  return "weight" in value ? value.weight : 1;
+}
+
 // Every value is made by one of these four, so that the engine sees only four object layouts.
 
 function scalar<V extends Value>(kind: V["kind"], type: Type, value: unknown, marks: readonly Mark[]): V {
@@ -130,11 +144,13 @@ function unknown(type: Type, refinement: Refinement, marks: readonly Mark[]): Un
 export function sequence<V extends SequenceValue>(type: V["type"], items: readonly Value[], marks = NO_MARKS): V {
   let whollyKnown = true;
   let containsMarks = marks.length > 0;
+  let weight = 1;
   for (const item of items) {
     whollyKnown &&= item.whollyKnown;
     containsMarks ||= item.containsMarks;
+    weight += weightOf(item);
   }
-  return { kind: type.kind, type, marks, whollyKnown, containsMarks, items } as V;
+  return { kind: type.kind, type, marks, whollyKnown, containsMarks, weight, items } as V;
 }
 
 /** Takes the entries as they are: the caller has put them in order and will not change them. */
@@ -145,11 +161,13 @@ export function mapping<V extends MappingValue>(
 ): V {
   let whollyKnown = true;
   let containsMarks = marks.length > 0;
+  let weight = 1;
   for (const item of entries.values()) {
     whollyKnown &&= item.whollyKnown;
     containsMarks ||= item.containsMarks;
+    weight += weightOf(item);
   }
-  return { kind: type.kind, type, marks, whollyKnown, containsMarks, entries } as V;
+  return { kind: type.kind, type, marks, whollyKnown, containsMarks, weight, entries } as V;
 }
 
 /** The same value with exactly these marks of its own. */
@@ -162,10 +180,10 @@ export function remarked<V extends Value>(original: V, marks: readonly Mark[]): 
   if (marks.length === 0) {
     return (isSequence(value) ? sequence(value.type, value.items) : mapping(value.type, value.entries)) as V;
   }
-  const { kind, type, whollyKnown } = value;
+  const { kind, type, whollyKnown, weight } = value;
   return isSequence(value)
-    ? ({ kind, type, marks, whollyKnown, containsMarks: true, items: value.items } as V)
-    : ({ kind, type, marks, whollyKnown, containsMarks: true, entries: value.entries } as V);
+    ? ({ kind, type, marks, whollyKnown, containsMarks: true, weight, items: value.items } as V)
+    : ({ kind, type, marks, whollyKnown, containsMarks: true, weight, entries: value.entries } as V);
 }
 
 /** Text as a value, put into Unicode's composed form. */

@@ -36,7 +36,7 @@ function peakMegabytes(pid: number | undefined): number | undefined {
   }
 }
 
-async function timed(
+export async function timed(
   box: Sandbox,
   tool: string,
   { command, args = [], proof }: Step,

@@ -195,7 +195,12 @@ export function membersOf(module: ModuleBlueprint): Member[] {
 export type Member =
   InputDeclaration | ValidationDeclaration | LocalDeclaration | ResourceDeclaration | OutputDeclaration;
 
+const placesOfRemovals = new WeakMap<readonly Removal[], ReadonlyMap<string, number>>();
+
 /** The last `removed` block that covers a resource, named as `formatDeclaration` does. */
 export function removalOf({ removals }: Blueprint, resource: string): Removal | undefined {
-  return removals.findLast(({ address }) => resource === address || resource.startsWith(`${address}.`));
+  let places = placesOfRemovals.get(removals);
+  if (!places) placesOfRemovals.set(removals, (places = new Map(removals.map(({ address }, at) => [address, at]))));
+  const names = resource.split(".");
+  return removals[Math.max(...names.map((_, at) => places.get(names.slice(0, at + 1).join(".")) ?? -1))];
 }

@@ -3,6 +3,7 @@ import {
   boolValue,
   dynamicType,
   equals,
+  isLarge,
   isSequence,
   lengthOf,
   lengthRange,
@@ -11,6 +12,7 @@ import {
   nullValue,
   numberType,
   numberValue,
+  recall,
   refine,
   stringType,
   toNum,
@@ -53,6 +55,34 @@ function wrappedIndex(index: Value, size: number): number {
   if (size === 0) fail("must not be empty", 0);
   const remainder = Number.isSafeInteger(whole) ? whole % size : Number(bigIntOf(index, 1) % BigInt(size));
   return (remainder + size) % size;
+}
+
+/** Where an equal element may be: `known` ones can be compared now, and `open` ones may have to wait for a value. */
+function candidates(
+  list: Value,
+  wanted: Value,
+): { readonly known: readonly number[]; readonly open: readonly number[] } {
+  if (!isLarge(list)) {
+    const all = itemsOf(list).map((_, at) => at);
+    return { known: all, open: list.whollyKnown && wanted.whollyKnown ? [] : all };
+  }
+  const { all, byKey, open } = recall(candidates, [list], () => indexOf(itemsOf(list)));
+  return wanted.whollyKnown ? { known: byKey.get(valueKey(wanted)) ?? [], open } : { known: [], open: all };
+}
+
+function indexOf(items: readonly Value[]): { all: number[]; byKey: Map<string, number[]>; open: number[] } {
+  const [byKey, open] = [new Map<string, number[]>(), [] as number[]];
+  items.forEach((item, at) => {
+    if (!item.whollyKnown) open.push(at);
+    else if (!byKey.get(valueKey(item))?.push(at)) byKey.set(valueKey(item), [at]);
+  });
+  return { all: [...items.keys()], byKey, open };
+}
+
+/** Whether the element at a position is the wanted one; nothing if that cannot be told yet. */
+function verdict(list: Value, at: number, wanted: Value): boolean | undefined {
+  const equal = equals(itemsOf(list)[at]!, wanted);
+  return equal.kind === "bool" ? equal.value : undefined;
 }
 
 const isList = ({ kind }: Type): boolean => kind === "list" || kind === "tuple";
@@ -125,14 +155,10 @@ export const searchFunctions: Definitions = {
     returnType: boolType,
     call([list, wanted]) {
       if (!isSequence(list)) fail("must be a list, a tuple or a set", 0);
-      let result: Value = boolValue(false);
-      for (const item of list.items) {
-        if (wanted.kind === "string" && item.kind === "string" && wanted.value !== item.value) continue;
-        const equal = equals(wanted, item);
-        if (equal.kind !== "bool") result = equal;
-        else if (equal.value) return equal;
-      }
-      return result;
+      const { known, open } = candidates(list, wanted);
+      if (known.some((at) => verdict(list, at, wanted))) return boolValue(true);
+      const undecided = open.some((at) => verdict(list, at, wanted) === undefined);
+      return undecided ? unknownValue(boolType) : boolValue(false);
     },
   }),
   index: define({
@@ -141,12 +167,11 @@ export const searchFunctions: Definitions = {
     returnType: numberType,
     call([list, wanted]) {
       if (!isList(list.type)) fail("must be a list or a tuple", 0);
-      for (const [i, item] of itemsOf(list).entries()) {
-        const equal = equals(item, wanted);
-        if (equal.kind !== "bool") return unknownValue(numberType);
-        if (equal.value) return numberValue(i);
-      }
-      return fail("the list has no such element");
+      const { known, open } = candidates(list, wanted);
+      const found = known.find((at) => verdict(list, at, wanted));
+      const first = open.find((at) => at > (found ?? Infinity) || verdict(list, at, wanted) === undefined);
+      if (first !== undefined && first < (found ?? Infinity)) return unknownValue(numberType);
+      return found === undefined ? fail("the list has no such element") : numberValue(found);
     },
   }),
   element: define({

@@ -29,7 +29,7 @@ export function fileFunctions(reader: FileReader): Definitions {
     pathexpand: textFunction("Replaces a leading tilde with the home directory.", ["path"], (path) =>
       reader.expandHome(path),
     ),
-    file: ofPath("Reads a file of UTF-8 text.", stringType, (path) => stringValue(reader.text(path))),
+    file: ofPath("Reads a file of UTF-8 text.", stringType, (path) => reader.text(path)),
     filebase64: ofPath("Reads any file as Base64.", stringType, (path) =>
       stringValue(asBuffer(reader.bytes(path)).toString("base64")),
     ),

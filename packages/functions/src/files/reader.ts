@@ -1,5 +1,5 @@
 import { join, resolve, sep } from "node:path";
-import { quoteString } from "@yuba/values";
+import { isLarge, quoteString, stringValue, type StringValue } from "@yuba/values";
 import { fail, failQuoting } from "../define.js";
 import { utf8Text } from "../encoding/bytes.js";
 import type { Files } from "./disk.js";
@@ -11,11 +11,14 @@ const TROUBLES = new Map([
   ["ENOTDIR", "part of its path is not a directory"],
 ]);
 
+const MOST_KEPT = 16;
+
 /** Finds and reads the file that a function's first argument names, with errors that a user can act on. */
 export class FileReader {
   readonly files: Files;
   readonly baseDirectory: string;
   readonly #homeDirectory: string | undefined;
+  readonly #lastRead = new Map<string, { readonly bytes: Uint8Array; readonly value: StringValue }>();
 
   constructor(files: Files, baseDirectory: string, homeDirectory: string | undefined) {
     this.files = files;
@@ -62,13 +65,20 @@ export class FileReader {
     );
   }
 
-  text(path: string): string {
-    return (
-      utf8Text(this.bytes(path)) ??
-      failQuoting(
-        `${quoteString(path)} is not UTF-8 text; save it as UTF-8, or read it with filebase64 or hash it with filesha256`,
-        0,
-      )
+  /** A large file that is read again unchanged gives the very same value, so that work on it is not repeated. */
+  text(path: string): StringValue {
+    const bytes = this.bytes(path);
+    const last = this.#lastRead.get(path);
+    if (last && Buffer.compare(last.bytes, bytes) === 0) return last.value;
+    const value = stringValue(
+      utf8Text(bytes) ??
+        failQuoting(
+          `${quoteString(path)} is not UTF-8 text; save it as UTF-8, or read it with filebase64 or hash it with filesha256`,
+          0,
+        ),
     );
+    if (this.#lastRead.size >= MOST_KEPT) this.#lastRead.clear();
+    if (isLarge(value)) this.#lastRead.set(path, { bytes, value });
+    return value;
   }
 }

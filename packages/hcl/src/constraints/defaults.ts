@@ -1,11 +1,13 @@
 import {
   commonType,
   convert,
+  isLarge,
   isMapping,
   isSequence,
   listValue,
   mapValue,
   objectValue,
+  recall,
   refine,
   setValue,
   tupleValue,
@@ -35,6 +37,10 @@ type Members = Map<string | number, Value>;
 /** Fills in absent and null attributes. It checks nothing: convert the result to the constraint's type. */
 export function applyDefaults(value: Value, defaults: Defaults | undefined): Value {
   if (!defaults || !(isSequence(value) || isMapping(value))) return value;
+  return isLarge(value) ? recall(defaults, [value], () => fillIn(value, defaults)) : fillIn(value, defaults);
+}
+
+function fillIn(value: SequenceValue | MappingValue, defaults: Defaults): Value {
   const members: Members = new Map<string | number, Value>(isSequence(value) ? value.items.entries() : value.entries);
   if (defaults.kind === "collection") {
     members.forEach((given, slot) => members.set(slot, applyDefaults(given, defaults.element)));

@@ -16,9 +16,10 @@ import {
   type Value,
 } from "@yuba/values";
 import { UNKNOWN } from "../constants.js";
-import type { Accessor, Expression, ExpressionOf, Traversal } from "../expression.js";
+import { isStep, type Accessor, type Expression, type ExpressionOf, type Traversal } from "../expression.js";
 import { valueOf } from "./evaluate.js";
 import { findBinding, isSecret, type Evaluation } from "./evaluation.js";
+import { reuseStep } from "./reuse.js";
 import type { Namespace } from "./scope.js";
 import { elementOf, stepInto } from "./steps.js";
 
@@ -87,7 +88,7 @@ function follow(
     const { range } = accessor;
     if (accessor.kind === "splat") {
       const source = whole(run, target, range);
-      target = run.failures.length > before ? UNKNOWN : splat(run, source, accessor, about);
+      target = run.failures.length > before ? UNKNOWN : reusedSplat(run, source, accessor, about);
     } else if (accessor.kind === "attribute") {
       const next: Target | undefined =
         target.kind === "namespace" ? enter(run, target, stringValue(accessor.name), range) : undefined;
@@ -117,6 +118,14 @@ function enter(run: Evaluation, namespace: Namespace, key: Value, range: SourceR
 }
 
 type Splat = Extract<Accessor, { kind: "splat" }>;
+
+const usesSourceAlone = (accessor: Accessor): boolean =>
+  accessor.kind === "splat" ? accessor.each.every(usesSourceAlone) : isStep(accessor);
+
+function reusedSplat(run: Evaluation, source: Value, accessor: Splat, about: Expression): Value {
+  const compute = (): Value => splat(run, source, accessor, about);
+  return usesSourceAlone(accessor) ? reuseStep(run, accessor, [source], compute) : compute();
+}
 
 function splat(run: Evaluation, source: Value, accessor: Splat, about: Expression): Value {
   const outer = run.bindings;

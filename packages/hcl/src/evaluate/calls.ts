@@ -6,6 +6,7 @@ import { valueOf } from "./evaluate.js";
 import { detailOf, type Evaluation, type Failure } from "./evaluation.js";
 import { FunctionError, type FunctionDefinition } from "./function.js";
 import { arityProblem, invoke, parameterAt } from "./invoke.js";
+import { reuseStep } from "./reuse.js";
 import { aType } from "./wording.js";
 
 type Call = ExpressionOf<"call">;
@@ -39,7 +40,9 @@ export function evaluateCall(run: Evaluation, call: Call): Value {
       if (type.kind === "dynamic" || type === value.type) return value;
       return run.convert(value, type, INVALID_ARGUMENT, `The "${name}" argument of ${call.name}`, source) ?? UNKNOWN;
     });
-    return run.failures.length > before ? UNKNOWN : invoke(definition, args, run.secret);
+    if (run.failures.length > before) return UNKNOWN;
+    if (!definition.pure || call.expandLast) return invoke(definition, args, run.secret);
+    return reuseStep(run, call, args, () => invoke(definition, args, run.secret), [definition]);
   } catch (thrown) {
     if (!(thrown instanceof FunctionError)) throw thrown;
     const { argument = -1, message, diagnostics } = thrown;

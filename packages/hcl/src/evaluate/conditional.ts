@@ -16,7 +16,7 @@ import {
   type Type,
   type Value,
 } from "@yuba/values";
-import type { Expression, ExpressionOf } from "../expression.js";
+import type { ExpressionOf } from "../expression.js";
 import { valueOf } from "./evaluate.js";
 import { holdsSecret, type Evaluation } from "./evaluation.js";
 import { aType, count } from "./wording.js";
@@ -55,25 +55,13 @@ export function evaluateConditional(run: Evaluation, expression: ExpressionOf<"c
   if (condition?.kind !== "bool") return unknownValue(type);
   for (const failure of (condition.value ? trueFailures : falseFailures) ?? []) failures.push(failure);
   const result = condition.value
-    ? convertResult(run, whenTrue, type, "The true result", expression.whenTrue)
-    : convertResult(run, whenFalse, type, "The false result", expression.whenFalse);
+    ? run.convert(whenTrue, type, INCONSISTENT, "The true result", expression.whenTrue)
+    : run.convert(whenFalse, type, INCONSISTENT, "The false result", expression.whenFalse);
   return withMarks(result ?? unknownValue(type), marks);
 }
 
 // `enabled ? local.everything : {}` may be evaluated once for each of its own elements, so its work is remembered.
 const unifications = new WeakMap<Type, WeakMap<Type, Type | undefined>>();
-const conversions = new WeakMap<Value, { readonly type: Type; readonly result: Value | undefined }>();
-const SMALLEST_REMEMBERED = 16;
-
-function convertResult(run: Evaluation, value: Value, type: Type, role: string, source: Expression): Value | undefined {
-  if (value.type === type) return value;
-  const large = lengthRange(value)[0] >= SMALLEST_REMEMBERED;
-  const known = large ? conversions.get(value) : undefined;
-  if (known?.type === type && known.result) return known.result;
-  const result = run.convert(value, type, INCONSISTENT, role, source);
-  if (large) conversions.set(value, { type, result });
-  return result;
-}
 
 function resultType(a: Value, b: Value): Type | undefined {
   if (a.type === b.type || isBareNull(b)) return a.type;

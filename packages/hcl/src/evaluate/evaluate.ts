@@ -1,7 +1,7 @@
 import { error, type Diagnostic, type Result } from "@yuba/diagnostics";
 import { tupleValue, type Value } from "@yuba/values";
 import { UNKNOWN } from "../constants.js";
-import type { Expression, Step } from "../expression.js";
+import type { Expression, ExpressionOf, Step } from "../expression.js";
 import { evaluateAccess, evaluateTraversal } from "./access.js";
 import { evaluateCall } from "./calls.js";
 import { evaluateConditional } from "./conditional.js";
@@ -10,6 +10,7 @@ import { evaluateFor } from "./loops.js";
 import { diagnosticOf } from "./notes.js";
 import { evaluateJsonNode, evaluateKey, evaluateObject } from "./objects.js";
 import { evaluateBinary, evaluateUnary } from "./operators.js";
+import { reuseExpression } from "./reuse.js";
 import type { Scope } from "./scope.js";
 import { stepInto } from "./steps.js";
 import { evaluateJoin, evaluateTemplate } from "./templates.js";
@@ -55,39 +56,56 @@ function resultOf({ failures, scope }: Evaluation, value: Value): Result<Value> 
 
 /** After an error this still gives as much of the value's type as it can, which a conditional depends on. */
 export function valueOf(run: Evaluation, expression: Expression): Value {
+  run.steps++;
   switch (expression.kind) {
     case "traversal":
       return evaluateTraversal(run, expression);
     case "literal":
       return expression.value;
-    case "template":
-      return evaluateTemplate(run, expression.parts);
     case "call":
-      return evaluateCall(run, expression);
+      if (!expression.expandLast) return evaluateCall(run, expression);
+      return reuseExpression(run, expression, evaluateCall, valueOf);
     case "binary":
       return evaluateBinary(run, expression);
     case "access":
       return evaluateAccess(run, expression);
-    case "object":
-      return evaluateObject(run, expression.pairs, false);
-    case "tuple":
-      return tupleValue(expression.items.map((item) => valueOf(run, item)));
     case "conditional":
       return evaluateConditional(run, expression);
+    case "template":
+    case "object":
+    case "tuple":
     case "for":
-      return evaluateFor(run, expression);
+    case "join":
+    case "json":
+      return reuseExpression(run, expression, build, valueOf);
     case "interpolation":
     case "parentheses":
       return valueOf(run, expression.inner);
     case "unary":
       return evaluateUnary(run, expression);
-    case "join":
-      return evaluateJoin(run, expression.loop);
     case "key":
       return evaluateKey(run, expression);
-    case "json":
-      return evaluateJsonNode(run, expression.node);
     case "invalid":
       return UNKNOWN;
+  }
+}
+
+function build(
+  run: Evaluation,
+  expression: ExpressionOf<"template" | "object" | "tuple" | "for" | "join" | "json">,
+): Value {
+  switch (expression.kind) {
+    case "template":
+      return evaluateTemplate(run, expression.parts);
+    case "object":
+      return evaluateObject(run, expression.pairs, false);
+    case "tuple":
+      return tupleValue(expression.items.map((item) => valueOf(run, item)));
+    case "for":
+      return evaluateFor(run, expression);
+    case "join":
+      return evaluateJoin(run, expression.loop);
+    case "json":
+      return evaluateJsonNode(run, expression.node);
   }
 }

@@ -26,6 +26,8 @@ export interface Failure {
 export class Evaluation {
   readonly failures: Failure[] = [];
   bindings: Binding | undefined;
+  /** How many expressions have been evaluated. */
+  steps = 0;
 
   constructor(readonly scope: Scope | undefined) {}
 

@@ -33,6 +33,8 @@ export interface FunctionDefinition {
   readonly returnType: Type | ((args: readonly Value[]) => Type);
   /** Says what is certain of a result that is unknown, unmarked and of a known type: that it is not null, say. */
   readonly refineResult?: (unknown: Value) => Value;
+  /** Its result depends on its arguments alone, so a costly call that is repeated may be made only once. */
+  readonly pure?: boolean;
   call(args: readonly Value[], returnType: Type): Value;
   /** For `try` and `can`: an expression calls this in place of `call`, after checking only the number of arguments. */
   callUnevaluated?(args: readonly UnevaluatedArgument[]): Value;

@@ -1,6 +1,6 @@
 import { formatModule, formatResource, formatResourceName, modulePath } from "@yuba/addresses";
 import { error, type Diagnostic } from "@yuba/diagnostics";
-import type { Blueprint, Evaluator } from "@yuba/evaluator";
+import type { Blueprint, Evaluator, ModuleBlueprint } from "@yuba/evaluator";
 import type { Selection } from "../selection.js";
 import type { Moves } from "./moves.js";
 import { describe, type Statement } from "./move-statements.js";
@@ -22,6 +22,15 @@ export async function checkMovedAreGone(
   evaluator: Evaluator,
   selection: Selection,
 ): Promise<Diagnostic[]> {
+  const known = new Map<ModuleBlueprint, Promise<ReadonlySet<string>>>();
+  const instancesOf = (module: ModuleBlueprint): Promise<ReadonlySet<string>> => {
+    if (!known.has(module))
+      known.set(
+        module,
+        evaluator.moduleInstances(module).then((all) => new Set(all.map(formatModule))),
+      );
+    return known.get(module)!;
+  };
   const stillDeclared = async ({ from, whole, module }: Statement): Promise<boolean> => {
     const holder = blueprint.module([...module.configuration.path, ...modulePath(from.module)]);
     const declaration = from.kind === "module" ? holder?.expansion : holder?.resources.get(formatResourceName(from));
@@ -31,7 +40,7 @@ export async function checkMovedAreGone(
       const found = await Promise.all(places.map((place) => evaluator.find({ ...from, module: place })));
       return found.some((instance) => typeof instance !== "string" || (whole && instance === "no-key"));
     }
-    const existing = new Set((await evaluator.moduleInstances(whole ? holder.parent! : holder)).map(formatModule));
+    const existing = await instancesOf(whole ? holder.parent! : holder);
     return places.some((place) => existing.has(formatModule(whole ? place.slice(0, -1) : place)));
   };
   const verdicts = await Promise.all(statements.map(stillDeclared));

@@ -3,11 +3,7 @@ import type { Moved } from "@yuba/config";
 import { topologicalOrder } from "@yuba/dag";
 import { error, formatRange, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { ModuleBlueprint } from "@yuba/evaluator";
-
-export const ANY = Symbol("any key");
-
-/** An address as steps from the root: `module.NAME` for each call, then perhaps a resource's name. */
-export type Pattern = readonly { readonly name: string; readonly key: InstanceKey | typeof ANY }[];
+import { ANY, declarationOf, PatternIndex, startsWith, type Pattern } from "./patterns.js";
 
 /** A `moved` block, which applies in every instance of its module. */
 export interface Statement extends Moved {
@@ -29,10 +25,6 @@ function patternOf(module: ModuleBlueprint, target: Target, whole: boolean): Pat
   return whole ? steps.with(-1, { name: steps.at(-1)!.name, key: ANY }) : steps;
 }
 
-export function declarationOf(pattern: Pattern): string {
-  return pattern.map(({ name }) => name).join(".");
-}
-
 function statementsIn(module: ModuleBlueprint): Statement[] {
   const own = module.configuration.module.moved.map((block) => {
     const whole = ownKey(block.from) === undefined && ownKey(block.to) === undefined;
@@ -45,14 +37,6 @@ function statementsIn(module: ModuleBlueprint): Statement[] {
     };
   });
   return [...own, ...[...module.children.values()].flatMap(statementsIn)];
-}
-
-/** Whether some address could start with `prefix` and also fit `pattern`. */
-export function startsWith(pattern: Pattern, prefix: Pattern): boolean {
-  return prefix.every(({ name, key }, at) => {
-    const step = pattern[at];
-    return step?.name === name && (key === step.key || key === ANY || step.key === ANY);
-  });
 }
 
 /** Whether `later` must wait for `earlier`: it moves on what that one moved, or one moves what holds the other. */
@@ -73,21 +57,15 @@ function follows(later: Statement, earlier: Statement): boolean {
 /** All `moved` blocks, in the order to apply them. After an error they must not be applied. */
 export function orderedStatements(root: ModuleBlueprint): Result<readonly Statement[]> {
   const statements = statementsIn(root);
-  const ofModules = statements.filter(({ from }) => from.kind === "module");
-  const byResource = new Map<string, Statement[]>();
-  const names = ({ source, destination }: Statement): string[] => [
-    ...new Set([declarationOf(source), declarationOf(destination)]),
-  ];
-  for (const statement of statements) {
-    for (const name of names(statement)) (byResource.get(name) ?? byResource.set(name, []).get(name)!).push(statement);
-  }
-  const { order, cycles } = topologicalOrder(statements, (later) => {
-    const related =
-      later.from.kind === "module"
-        ? statements
-        : [...ofModules, ...names(later).flatMap((name) => byResource.get(name)!)];
-    return related.filter((earlier) => earlier !== later && follows(later, earlier));
-  });
+  const byEnd = new PatternIndex<Statement>();
+  for (const statement of statements)
+    for (const end of [statement.source, statement.destination]) byEnd.add(end, statement);
+  const places = new Map(statements.map((statement, at) => [statement, at]));
+  const { order, cycles } = topologicalOrder(statements, (later) =>
+    [...new Set([...byEnd.along(later.source), ...byEnd.along(later.destination)])]
+      .filter((earlier) => earlier !== later && follows(later, earlier))
+      .sort((a, b) => places.get(a)! - places.get(b)!),
+  );
   const conflicts = findConflicts(statements);
   return { value: order, diagnostics: conflicts.length > 0 ? conflicts : cycles.map(cycleError) };
 }

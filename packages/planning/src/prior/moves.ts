@@ -1,10 +1,11 @@
-import { formatAddress, formatDeclaration, formatModule, formatResource, formatResourceName } from "@yuba/addresses";
+import { formatAddress, formatModule, formatResource, formatResourceName } from "@yuba/addresses";
 import type { InstanceAddress, InstanceKey } from "@yuba/addresses";
 import type { Repetition } from "@yuba/config";
 import { warning, type Result } from "@yuba/diagnostics";
 import type { Blueprint, ModuleBlueprint } from "@yuba/evaluator";
 import type { StoredInstance } from "@yuba/state";
-import { ANY, declarationOf, startsWith, type Pattern, type Statement } from "./move-statements.js";
+import type { Statement } from "./move-statements.js";
+import { ANY, declarationOf, PatternIndex, type Pattern } from "./patterns.js";
 
 /** A state's instances once its moves have been made. */
 export interface Moves {
@@ -25,7 +26,7 @@ class Mover implements Moves {
   readonly instances: Map<string, StoredInstance>;
   readonly origins = new Map<string, StoredInstance>();
   readonly blocked = new Set<string>();
-  readonly byDeclaration = new Map<string, Map<InstanceKey, Set<string>>>();
+  readonly #names = new PatternIndex<string>();
   /** How many instances each module instance and each resource holds directly. */
   readonly #population = new Map<string, number>();
 
@@ -34,16 +35,8 @@ class Mover implements Moves {
     for (const [name, { address }] of instances) this.#index(name, address, 1);
   }
 
-  addressesIn(declaration: string, key: InstanceKey | typeof ANY = ANY): InstanceAddress[] {
-    const byKey = this.byDeclaration.get(declaration) ?? new Map<InstanceKey, Set<string>>();
-    const names = key === ANY ? [...byKey.values()].flatMap((set) => [...set]) : [...(byKey.get(key) ?? [])];
-    return names.map((name) => this.instances.get(name)!.address);
-  }
-
-  addressesUnder(module: string): InstanceAddress[] {
-    return [...this.byDeclaration.keys()]
-      .filter((name) => name.startsWith(`${module}.`))
-      .flatMap((name) => this.addressesIn(name));
+  addressesAt(pattern: Pattern): InstanceAddress[] {
+    return this.#names.along(pattern).map((name) => this.instances.get(name)!.address);
   }
 
   /** What is to move together stays where it is if its place, as `unit` names it, is taken. */
@@ -69,12 +62,8 @@ class Mover implements Moves {
   }
 
   #index(name: string, address: InstanceAddress, change: 1 | -1): void {
-    const declaration = formatDeclaration(address);
-    const byKey = this.byDeclaration.get(declaration) ?? new Map<InstanceKey, Set<string>>();
-    const names = byKey.get(address.key) ?? new Set();
-    this.byDeclaration.set(declaration, byKey.set(address.key, names));
-    if (change > 0) names.add(name);
-    else names.delete(name);
+    if (change > 0) this.#names.add(stepsOf(address), name);
+    else this.#names.delete(stepsOf(address), name);
     for (const unit of [moduleOf(address), formatResource(address)])
       this.#population.set(unit, (this.#population.get(unit) ?? 0) + change);
   }
@@ -88,43 +77,33 @@ export function applyMoves(
   statements: readonly Statement[],
   instances: ReadonlyMap<string, StoredInstance>,
 ): Result<Moves> {
+  const implied = impliedMoves(blueprint.root);
+  const isStray = (address: InstanceAddress): boolean => {
+    let declaration = "";
+    return stepsOf(address).some(({ name, key }) => {
+      const move = implied.get((declaration += declaration ? `.${name}` : name));
+      return move !== undefined && move.source.at(-1)!.key === key;
+    });
+  };
+  if (statements.length === 0 && ![...instances.values()].some(({ address }) => isStray(address)))
+    return { value: { instances, origins: new Map() }, diagnostics: [] };
+
   const mover = new Mover(instances);
   for (const statement of statements) applyStatement(mover, statement);
-
-  const named = new Map<string, Pattern[]>();
-  for (const end of statements.flatMap(({ source, destination }) => [source, destination])) {
-    (named.get(declarationOf(end)) ?? named.set(declarationOf(end), []).get(declarationOf(end))!).push(
-      end.with(-1, { ...end.at(-1)!, key: ANY }),
-    );
-  }
   // Where the author has said how something moves, nothing is assumed.
-  const unspoken = (declaration: string) => (address: InstanceAddress) =>
-    !named.get(declaration)?.some((end) => startsWith(stepsOf(address), end));
-  const implyModuleMoves = (module: ModuleBlueprint): void => {
-    const depth = module.configuration.path.length - 1;
-    const keys = module.expansion && impliedKeys(module.expansion.call.repetition);
-    const stray = keys
-      ? mover.addressesUnder(module.address).filter((address) => address.module[depth]!.key === keys.from)
-      : [];
-    const rekeyed = (address: InstanceAddress): InstanceAddress => ({
-      ...address,
-      module: address.module.with(depth, { ...address.module[depth]!, key: keys!.to }),
-    });
+  const spoken = new PatternIndex<string>();
+  for (const end of statements.flatMap(({ source, destination }) => [source, destination]))
+    spoken.add(end.with(-1, { ...end.at(-1)!, key: ANY }), declarationOf(end));
+  for (const [declaration, { source, key, ofModule }] of implied) {
+    const depth = source.length - 1;
+    const rekeyed = (address: InstanceAddress): InstanceAddress =>
+      ofModule
+        ? { ...address, module: address.module.with(depth, { ...address.module[depth]!, key }) }
+        : { ...address, key };
+    const stray = mover.addressesAt(source).filter((address) => !spoken.along(stepsOf(address)).includes(declaration));
     mover.move(
-      stray.filter(unspoken(module.address)).map((address) => [address, rekeyed(address)]),
-      moduleOf,
-    );
-    module.children.forEach(implyModuleMoves);
-  };
-  implyModuleMoves(blueprint.root);
-  for (const [name, { resource }] of blueprint.resources) {
-    const keys = impliedKeys(resource.repetition);
-    const stray = keys
-      ? [...(mover.byDeclaration.get(name)?.get(keys.from) ?? [])].map((found) => mover.instances.get(found)!.address)
-      : [];
-    mover.move(
-      stray.filter(unspoken(name)).map((address) => [address, { ...address, key: keys!.to }]),
-      formatAddress,
+      stray.map((address) => [address, rekeyed(address)]),
+      ofModule ? moduleOf : formatAddress,
     );
   }
 
@@ -135,21 +114,32 @@ export function applyMoves(
   };
 }
 
-function impliedKeys(
-  repetition: Repetition | undefined,
-): { readonly from: InstanceKey; readonly to: InstanceKey } | undefined {
-  if (repetition?.kind === "for_each") return undefined;
-  return repetition?.kind === "count" ? { from: undefined, to: 0 } : { from: 0, to: undefined };
+interface ImpliedMove {
+  readonly source: Pattern;
+  /** What the last step's key becomes. */
+  readonly key: InstanceKey;
+  readonly ofModule: boolean;
+}
+
+/** By declaration, with each call before what is in it. */
+function impliedMoves(module: ModuleBlueprint, found = new Map<string, ImpliedMove>()): Map<string, ImpliedMove> {
+  const here = module.configuration.path.map((name) => ({ name: `module.${name}`, key: ANY }) as const);
+  const add = (name: string, repetition: Repetition | undefined, ofModule: boolean): void => {
+    if (repetition?.kind === "for_each") return;
+    const [from, key] = repetition?.kind === "count" ? [undefined, 0] : [0, undefined];
+    const source = [...here, { name, key: from }];
+    found.set(declarationOf(source), { source, key, ofModule });
+  };
+  for (const [name, { resource }] of module.resources) add(name, resource.repetition, false);
+  for (const [name, child] of module.children) {
+    add(`module.${name}`, child.configuration.call!.repetition, true);
+    impliedMoves(child, found);
+  }
+  return found;
 }
 
 function applyStatement(mover: Mover, { source, to, whole, module }: Statement): void {
   const depth = module.configuration.path.length;
-  const { key } = source.at(-1)!;
-  const declaration = declarationOf(source);
-  const candidates =
-    to.kind === "module"
-      ? mover.addressesUnder(declaration)
-      : mover.addressesIn(declaration, key === undefined ? ANY : key);
   const destination = (address: InstanceAddress): InstanceAddress => {
     const inside = [...address.module.slice(0, depth), ...to.module];
     if (to.kind === "resource")
@@ -157,8 +147,6 @@ function applyStatement(mover: Mover, { source, to, whole, module }: Statement):
     const call = whole ? inside.with(-1, { ...inside.at(-1)!, key: address.module[source.length - 1]!.key }) : inside;
     return { ...address, module: [...call, ...address.module.slice(source.length)] };
   };
-  const pairs = candidates
-    .filter((address) => startsWith(stepsOf(address), source))
-    .map((address) => [address, destination(address)] as const);
+  const pairs = mover.addressesAt(source).map((address) => [address, destination(address)] as const);
   mover.move(pairs, to.kind === "module" ? moduleOf : whole ? formatResource : formatAddress);
 }

@@ -1,5 +1,6 @@
 import { compareStrings } from "../text.js";
 import {
+  COLLECTION_TYPES,
   boolType,
   dynamicType,
   isCollectionType,
@@ -9,7 +10,6 @@ import {
   tupleType,
   type Type,
 } from "../type.js";
-import { COLLECTION_TYPES } from "../unify.js";
 import { CodecError } from "./error.js";
 import type { Json } from "./json-parse.js";
 import { quote } from "./json-write.js";
