@@ -16,7 +16,7 @@ const ROWS = [
   ["evaluator", "lifecycle", "plans", "plugins", "builtin", "installer", "backends", "encryption", "provisioners"],
   ["planning", "applying", "render", "provider-sdk"],
   ["engine"],
-  ["testing", "viewer"],
+  ["roots", "testing", "viewer"],
   ["cli"],
 ];
 

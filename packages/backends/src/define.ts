@@ -9,9 +9,13 @@ import type { BackendContext, BackendType } from "./types.js";
 
 export type Attributes = Readonly<Record<string, AttributeDefinition>>;
 
+type Identity = readonly (string | number | undefined)[];
+
 export interface BackendDefinition {
   readonly attributes: Attributes;
   check?(checks: Checks): void;
+  /** What tells a workspace's store from all others. Credentials, locking and other ways of reaching it are left out. */
+  identify(settings: Settings, workspace: string, context: BackendContext): Identity | Promise<Identity>;
   open(settings: Settings, context: BackendContext): Promise<Backend>;
 }
 
@@ -31,6 +35,16 @@ export function defineBackend(name: string, definition: BackendDefinition): Back
   return {
     schema,
     validate,
+    async identify(config, workspace, context) {
+      try {
+        const parts = await definition.identify(new Settings(config, context), workspace, context);
+        const { createHash } = await import("node:crypto");
+        return `${name}:${createHash("sha256").update(JSON.stringify(parts)).digest("hex")}`;
+      } catch (cause) {
+        if (cause instanceof DiagnosticError) throw cause;
+        throw new DiagnosticError(error(`Invalid settings for the ${name} backend`, `${reasonOf(cause)}.`));
+      }
+    },
     async open(config, context) {
       const diagnostics = validate(config);
       if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics.filter(({ severity }) => severity === "error"));

@@ -27,6 +27,8 @@ export interface BackendType {
   readonly schema: BlockSchema;
   /** What can be told without the environment, a null required argument included. `config` may hold unknowns. */
   validate(config: Value): readonly ProviderDiagnostic[];
+  /** Names a workspace's store without reaching it: the same for every spelling of one store, and with no secret. */
+  identify(config: Value, workspace: string, context: BackendContext): Promise<string>;
   /** Validates too. Rejects with a `DiagnosticError`. Call the backend's `close` when done. */
   open(config: Value, context: BackendContext): Promise<Backend>;
 }

@@ -1,3 +1,4 @@
 export { builtinProvider } from "./provider.js";
-export type { BackendRequest, BuiltinOptions, RemoteStateRequest } from "./remote-state.js";
+export { remoteStateRequest } from "./remote-state.js";
+export type { BackendRequest, BuiltinOptions, RemoteOutputs, RemoteStateRequest } from "./remote-state.js";
 export { markCopiedSecrets } from "./copied-secrets.js";

@@ -18,10 +18,15 @@ export interface RemoteStateRequest extends BackendRequest {
   readonly address?: string;
 }
 
+/** The root outputs of another state, or nothing if there is no such state. */
+export interface RemoteOutputs extends Result<ReadonlyMap<string, Value> | undefined> {
+  /** Why they are not final: they are read again when applying, or only in a later plan. They may then hold unknowns. */
+  readonly pending?: "apply" | "later-plan";
+}
+
 /** How the built-in provider reaches other states. */
 export interface BuiltinOptions {
-  /** The root outputs of another state, or nothing if there is no such state. */
-  readRemoteState(request: RemoteStateRequest): Promise<Result<ReadonlyMap<string, Value> | undefined>>;
+  readRemoteState(request: RemoteStateRequest): Promise<RemoteOutputs>;
   /** Checks a backend's type and arguments without reaching it. */
   validateBackend?(request: BackendRequest): readonly ProviderDiagnostic[] | Promise<readonly ProviderDiagnostic[]>;
 }
@@ -60,6 +65,13 @@ function backendOf(config: Value): BackendRequest | undefined {
   };
 }
 
+/** The state that a `terraform_remote_state`'s arguments name; nothing while they are unknown or misshapen. */
+export function remoteStateRequest(config: Value): RemoteStateRequest | undefined {
+  const [request, named] = [backendOf(config), attribute(config, "workspace")];
+  if (!request || !named.whollyKnown || checkShapes(config).length > 0) return undefined;
+  return { ...request, workspace: named.kind === "string" ? named.value : "default" };
+}
+
 export async function validateRemoteState(config: Value, options: BuiltinOptions): Promise<Answer> {
   const diagnostics = checkShapes(config);
   const request = backendOf(config);
@@ -75,13 +87,11 @@ export async function readRemoteState(
   options: BuiltinOptions,
 ): Promise<ObjectAnswer> {
   const fail = (...diagnostics: ProviderDiagnostic[]): ObjectAnswer => ({ value: nullValue(), diagnostics });
-  const [misshapen, request] = [checkShapes(config), backendOf(config)];
+  const [misshapen, request] = [checkShapes(config), remoteStateRequest(config)];
   if (misshapen.length > 0) return fail(...misshapen);
   if (!request) return fail(at("backend", error("Invalid backend configuration", "Name the type of the backend.")));
 
-  const named = attribute(config, "workspace");
-  const workspace = named.kind === "string" ? named.value : "default";
-  const stored = await options.readRemoteState({ ...request, workspace, address }).catch((cause: unknown) => {
+  const stored = await options.readRemoteState({ ...request, address }).catch((cause: unknown): RemoteOutputs => {
     if (cause instanceof DiagnosticError) return { value: undefined, diagnostics: cause.diagnostics };
     throw cause;
   });
@@ -90,8 +100,10 @@ export async function readRemoteState(
     const detail = "The backend has no state for this workspace. Apply that configuration first.";
     return fail(...stored.diagnostics, at("workspace", error("No such remote state", detail)));
   }
+  const { pending } = stored;
+  if (pending === "later-plan") return { ...fail(...stored.diagnostics), deferred: "absent_prereq" };
   const defaults = attribute(config, "defaults");
   const outputs = objectValue(new Map([...(isMapping(defaults) ? defaults.entries : []), ...stored.value]));
   const value = withAttributes(config, { outputs, defaults: defaults.kind === "null" ? nullValue() : defaults });
-  return { value, diagnostics: stored.diagnostics };
+  return { value, diagnostics: stored.diagnostics, provisional: pending === "apply" };
 }

@@ -1,5 +1,6 @@
 import { readdirSync, readFileSync } from "node:fs";
 import { posix, resolve } from "node:path";
+import type { parse } from "@yuba/hcl";
 import { compareStrings } from "@yuba/values";
 
 /** Where configuration is read from. Paths are relative to the working directory. */
@@ -7,6 +8,8 @@ export interface ModuleFiles {
   /** The names of a folder's files; nothing if there is no such folder. */
   list(directory: string): Promise<readonly string[] | undefined>;
   read(path: string): Promise<Uint8Array>;
+  /** Stands in for the parser, so that a file which many configurations hold can be parsed once. */
+  readonly parse?: typeof parse;
 }
 
 /** Reads synchronously inside: these files are small, and thousands of open reads would run out of descriptors. */

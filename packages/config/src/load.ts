@@ -110,7 +110,9 @@ async function readFolder(files: ModuleFiles, directory: string): Promise<Result
     const path = posix.join(directory, name);
     const content = await files.read(path).catch(unreadable("file", path));
     if (!content) continue;
-    const body = report.take(parse(content, path, { syntax: name.endsWith(".json") ? "json" : "native" }));
+    const body = report.take(
+      (files.parse ?? parse)(content, path, { syntax: name.endsWith(".json") ? "json" : "native" }),
+    );
     (override ? overrides : normal).push(readFile(body, { report, override }));
     paths.push(path);
   }

@@ -59,6 +59,10 @@ export type DiagnosticCode =
   /** The state or the providers have changed since the plan was made. */
   | "stale-plan"
   | "not-approved"
+  /** A plan of many roots may not show all that follows from it, as when a reader is left out. */
+  | "incomplete-plan"
+  /** A root was not planned or applied, because one that it waits for failed. */
+  | "root-skipped"
   /** A destroy forgot objects, which still exist. */
   | "objects-remain"
   /** Converging stopped, because another round would not help. */

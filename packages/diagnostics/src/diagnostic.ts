@@ -19,6 +19,8 @@ export interface Diagnostic {
   readonly context?: SourceRange;
   /** The resource instance or other object that was being worked on. */
   readonly address?: string;
+  /** In a run of many root modules, the one that it is about. */
+  readonly root?: string;
   readonly values?: readonly ValueNote[];
   /** What kind of fault it is, for a program to act on. */
   readonly code: DiagnosticCode;

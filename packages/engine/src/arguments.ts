@@ -22,10 +22,12 @@ import {
   texts,
 } from "./request/check.js";
 import type { Members } from "./request/check.js";
+import { Commons } from "./request/commons.js";
 import type { EngineOptions } from "./request/options.js";
 import type { ApplyOptions, RunOptions } from "./runs/apply.js";
 import type { PlanOptions } from "./runs/plan.js";
 import type { SandboxOptions } from "./runs/sandbox.js";
+import type { HoldOptions } from "./runs/saved-plan.js";
 import type { LockingOptions } from "./storage/session.js";
 import type { EditOptions, PushOptions } from "./storage/stored-state.js";
 
@@ -52,6 +54,8 @@ export const ENGINE = options<EngineOptions>({
   env: record(v.optional(text), "strings"),
   homeDirectory: text,
   cwd: text,
+  commons: v.instance(Commons),
+  foresee: callback("foresee"),
   onEvent: listener,
   log: listener,
   providerLog: listener,
@@ -85,6 +89,11 @@ export const APPLY = options<ApplyOptions>({
   approve: question("approve"),
   attended: flag,
   converge: flag,
+});
+export const APPROVER = v.picklist(["person", "program", "nobody"]);
+export const HOLD = options<HoldOptions>({
+  ...locking,
+  purpose: v.union([v.picklist(["plan", "apply"]), having("a Proposal", "plan")]),
 });
 
 export const SANDBOX = options<SandboxOptions>(

@@ -2,13 +2,15 @@ import { BUILTIN_PROVIDER, type ProviderSource } from "@yuba/addresses";
 import type { Configuration, Module, TestFile } from "@yuba/config";
 import { login, logout, readLockFile, type Locks, type PackageId, type TokenStore } from "@yuba/installer";
 import type { ProviderSchema } from "@yuba/providers";
-import { emptyState, type Doubt, type Snapshot, type State } from "@yuba/state";
+import { emptyState, type Cipher, type Doubt, type Snapshot, type State } from "@yuba/state";
 import { plainOutputs, planAndApply, type Applied, type ApplyOptions, type RunOptions } from "./runs/apply.js";
 import * as takes from "./arguments.js";
 import { binary, callback, checked, name, state as aState, text } from "./request/check.js";
 import { readDoubts, settleDoubts } from "./storage/doubts.js";
 import { Context } from "./request/context.js";
 import type { ReferenceGraph } from "./configuration/graph.js";
+import { findLinks, type Links } from "./configuration/links.js";
+import { withHeldState, type HeldState } from "./runs/held.js";
 import { importNow } from "./runs/import.js";
 import { initialise, type InitOptions } from "./init/init.js";
 import { referenceGraph, withInspector, type Inspector } from "./configuration/inspect.js";
@@ -26,8 +28,8 @@ import { lockPackages, mirrorPackages, type LockProvidersOptions, type PlatformO
 import { withLockedRun, makePlan, type PlanOptions } from "./runs/plan.js";
 import type { Proposal } from "./runs/proposal.js";
 import { findProviders, usesBuiltin } from "./providers/find.js";
-import { applyProposal, loadPlan } from "./runs/saved-plan.js";
-import { currentStorage, withSession, type LockingOptions } from "./storage/session.js";
+import { applyProposal, loadPlan, type HoldOptions } from "./runs/saved-plan.js";
+import { currentStorage, rootEncryption, withSession, type LockingOptions } from "./storage/session.js";
 import { describeState, editState, forceUnlock, loadState, pushState } from "./storage/stored-state.js";
 import type { DescribedState, EditOptions, PushOptions, StateEdit } from "./storage/stored-state.js";
 import { testInputsOf, type TestInputs } from "./configuration/test-inputs.js";
@@ -154,6 +156,28 @@ export class Engine {
     );
   }
 
+  /** Locks the state and lends it for the length of `use`, so that other work can come between planning and applying. */
+  hold<T>(use: (held: HeldState) => Promise<T>, options: HoldOptions = {}): Promise<Outcome<T>> {
+    return outcomeOf((report) =>
+      withHeldState(
+        this.#context,
+        report,
+        checked("options", takes.HOLD, options),
+        checked("use", callback("hold"), use),
+      ),
+    );
+  }
+
+  /** Where the state is, and which states the configuration reads, as far as is known without a plan. Nothing is reached. */
+  links(): Promise<Outcome<Links>> {
+    return outcomeOf((report) => findLinks(this.#context, report));
+  }
+
+  /** What encrypts this directory's saved plans; nothing if they are not encrypted. */
+  planCipher(): Promise<Outcome<Cipher | undefined>> {
+    return outcomeOf(async (report) => report.take(await rootEncryption(this.#context))?.plan);
+  }
+
   /** Reads what `Proposal.save` gave. `name` is for messages. */
   loadPlan(bytes: Uint8Array, name = "the plan"): Promise<Outcome<Proposal>> {
     return outcomeOf((report) => loadPlan(this.#context, report, checked("bytes", binary, bytes), name));
@@ -204,9 +228,11 @@ export class Engine {
 
   /** What one folder declares. Nothing needs to be installed, since the modules that it calls are not read. */
   module(directory: string): Promise<Outcome<Module>> {
-    return outcomeOf(async (report) =>
-      report.take(await loadAlone(this.#context, checked("directory", text, directory))),
-    );
+    return outcomeOf(async (report) => {
+      const { value, diagnostics } = await loadAlone(this.#context, checked("directory", text, directory));
+      report.add(diagnostics);
+      return value;
+    });
   }
 
   /** The schemas of the providers that the configuration uses, and of those that a state does if one is given. */

@@ -1,5 +1,10 @@
 export { Engine } from "./engine.js";
-export type { EngineEvent, EngineOptions, Tracer } from "./request/options.js";
+export { Commons } from "./request/commons.js";
+export type { HeldState } from "./runs/held.js";
+export type { HoldOptions } from "./runs/saved-plan.js";
+export type { Approver } from "./runs/approval.js";
+export type { Links } from "./configuration/links.js";
+export type { EngineEvent, EngineOptions, Foresight, RemoteRead, Tracer } from "./request/options.js";
 export type { Outcome } from "./request/outcome.js";
 export type { LockingOptions } from "./storage/session.js";
 export type { InitOptions } from "./init/init.js";

@@ -6,8 +6,10 @@ import { judge, providerBug, sensitivePaths, type Conversation, type Outcome } f
 import { propose } from "./propose.js";
 import { refusal } from "./refresh.js";
 
+type Read = Outcome<Value> & Pick<ObjectAnswer, "provisional">;
+
 /** Reads a data source. The result is sensitive where its configuration is. */
-export async function readData(conversation: Conversation, config: Value): Promise<Outcome<Value>> {
+export async function readData(conversation: Conversation, config: Value): Promise<Read> {
   const { provider, type, meta } = conversation;
   const request = { type, config: unmarkDeep(config) };
   const validated = await provider.validateResource({ mode: "data", ...request });
@@ -21,15 +23,18 @@ export async function readData(conversation: Conversation, config: Value): Promi
 }
 
 /** What a data source or an ephemeral resource gives must exist, and be wholly known. */
-export function checkedResult(conversation: Conversation, answer: ObjectAnswer, config: Value): Outcome<Value> {
+export function checkedResult(conversation: Conversation, answer: ObjectAnswer, config: Value): Read {
   const refused = refusal(conversation, answer, "reading it");
   if (refused) return refused;
+  const { provisional } = answer;
   const invalid =
     answer.value.kind === "null"
       ? [providerBug(conversation, "Provider gave no object", "gave no result")]
-      : judge(conversation, "Provider gave an unusable object", stillUnknown(answer.value), { secrets: config });
+      : judge(conversation, "Provider gave an unusable object", provisional ? [] : stillUnknown(answer.value), {
+          secrets: config,
+        });
   if (invalid.length > 0) return { diagnostics: [...answer.diagnostics, ...invalid] };
-  return { value: markPaths(answer.value, sensitivePaths(config)), diagnostics: answer.diagnostics };
+  return { value: markPaths(answer.value, sensitivePaths(config)), diagnostics: answer.diagnostics, provisional };
 }
 
 /** What stands for a result that cannot be had yet: the configuration, with its computed attributes unknown. */

@@ -9,6 +9,8 @@ export interface SlotOptions {
   readonly providerParallelism?: ReadonlyMap<ProviderSource, number>;
   /** Once it aborts, work that has not begun never does. */
   readonly signal?: AbortSignal;
+  /** Gives the limiter for one provider, or for all, where several runs keep to the limits together. */
+  readonly limiter?: (size: number, source?: ProviderSource) => Limiter;
   /** Wraps each piece of work on an instance, as a tracer does. */
   readonly around?: <T>(address: string, work: () => Promise<T>) => Promise<T>;
 }
@@ -20,9 +22,15 @@ export class Slots {
   readonly #around: SlotOptions["around"];
   readonly #signal: AbortSignal | undefined;
 
-  constructor({ parallelism = 10, providerParallelism = new Map(), signal, around }: SlotOptions = {}) {
-    this.#all = new Limiter(parallelism);
-    this.#byProvider = new Map([...providerParallelism].map(([source, limit]) => [source, new Limiter(limit)]));
+  constructor({
+    parallelism = 10,
+    providerParallelism = new Map(),
+    signal,
+    around,
+    limiter = (size) => new Limiter(size),
+  }: SlotOptions = {}) {
+    this.#all = limiter(parallelism);
+    this.#byProvider = new Map([...providerParallelism].map(([source, limit]) => [source, limiter(limit, source)]));
     this.#signal = signal;
     this.#around = around;
   }

@@ -19,13 +19,13 @@ export class Memory {
   }
 
   /** The last answer about a subject, if the question was the very same. */
-  async recall<T>(subject: unknown, question: Question, ask: () => Promise<Outcome<T>>): Promise<Outcome<T>> {
+  async recall<T extends Outcome<unknown>>(subject: unknown, question: Question, ask: () => Promise<T>): Promise<T> {
     const earlier = this.#answers?.get(subject);
     const same = earlier?.question.every((old, at) => {
       const now = question[at];
       return typeof old === "object" && typeof now === "object" ? identical(old, now) : old === now;
     });
-    if (same) return earlier!.outcome as Outcome<T>;
+    if (same) return earlier!.outcome as T;
     const outcome = await ask();
     this.#answers?.set(subject, { question, outcome });
     return outcome;

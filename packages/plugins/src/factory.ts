@@ -18,6 +18,8 @@ export interface PluginOptions {
   readonly cwd: string;
   /** Leave it out for a binary that may change under the same key. */
   readonly schemaCache?: SchemaCacheOptions;
+  /** Factories that are given the same object keep one schema in memory for each key of their caches. */
+  readonly sharedWith?: object;
   /** Takes each line that the provider prints. Without it the provider is told not to log, which halves its work. */
   readonly log?: (line: string) => void;
   readonly onCall?: CallWrapper;
@@ -49,10 +51,20 @@ function ownCertificate(): Certificate {
   return shared.certificate;
 }
 
+const sharedSchemas = new WeakMap<object, Map<string, SchemaSource>>();
+
+function schemaSource({ schemaCache, sharedWith }: PluginOptions): SchemaSource {
+  if (!schemaCache || !sharedWith) return new SchemaSource(schemaCache);
+  const byKey = sharedSchemas.get(sharedWith) ?? new Map<string, SchemaSource>();
+  const source = byKey.get(schemaCache.key) ?? new SchemaSource(schemaCache);
+  sharedSchemas.set(sharedWith, byKey.set(schemaCache.key, source));
+  return source;
+}
+
 /** Each call of the factory starts a process of the binary. All of them share one schema. */
 export function pluginFactory(options: PluginOptions): ProviderFactory {
   const { name, log, onCall } = options;
-  const schemas = new SchemaSource(options.schemaCache);
+  const schemas = schemaSource(options);
   return () => {
     const certificate = ownCertificate();
     const env = {

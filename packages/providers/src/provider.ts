@@ -35,6 +35,8 @@ export interface ObjectAnswer extends DeferrableAnswer {
   /** Null when the object does not exist. */
   readonly value: Value;
   readonly private?: PrivateData;
+  /** While planning, for a data source in this process: the value may hold unknowns, and is read again when applying. */
+  readonly provisional?: boolean;
 }
 
 /** One change to plan or to apply. */

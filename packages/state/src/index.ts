@@ -15,7 +15,8 @@ export type {
 export { parseState } from "./format/read.js";
 export { formatState } from "./format/write.js";
 export { sameState } from "./format/compare.js";
-export { unsealState } from "./seal.js";
+export { sealOf, unsealState } from "./seal.js";
+export type { Seal } from "./seal.js";
 export type { Cipher } from "./cipher.js";
 export { DEFAULT_WORKSPACE, LockedError, parseLockInfo } from "./stores/store.js";
 export type { Backend, LockInfo, StateStore } from "./stores/store.js";

@@ -6,16 +6,17 @@ const ENVELOPE = '{"encryption_version":"yuba-lineage-1","encrypted_data":"';
 
 const crypto = (): typeof import("node:crypto") => require("node:crypto") as typeof import("node:crypto");
 
+/** Encrypts and authenticates bytes under one key. */
 export interface Seal {
   close(plain: Uint8Array): Buffer;
-  /** Nothing if it was sealed for another lineage, or has been altered. */
+  /** Nothing if it was sealed under another key, or has been altered. */
   open(sealed: Buffer): Buffer | undefined;
 }
 
-/** AES-256-GCM under a key derived from the lineage, which is a random UUID. */
-export function sealOf(lineage: string): Seal {
+/** AES-256-GCM under a key derived from a random secret, such as a lineage. */
+export function sealOf(secret: string): Seal {
   const { createCipheriv, createDecipheriv, hkdfSync, randomBytes } = crypto();
-  const key = Buffer.from(hkdfSync("sha256", lineage, "", "yuba seal", 32));
+  const key = Buffer.from(hkdfSync("sha256", secret, "", "yuba seal", 32));
   return {
     close(plain) {
       const nonce = randomBytes(NONCE_LENGTH);

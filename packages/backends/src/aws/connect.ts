@@ -2,6 +2,7 @@ import { state as sdkState } from "@aws-sdk/core/client";
 import { NodeHttpHandler } from "@smithy/node-http-handler";
 import { Agents } from "../agents.js";
 import { SILENCE_MS } from "../http/client.js";
+import { endpointOf } from "./arguments.js";
 import type { Settings } from "../settings.js";
 import { credentialsFor, profileOf } from "./credentials.js";
 import type { ClientOptions } from "./types.js";
@@ -45,17 +46,6 @@ export async function connectAws(settings: Settings): Promise<Connection> {
     agents.close();
     throw cause;
   }
-}
-
-function endpointOf(service: string, settings: Settings): string | undefined {
-  const name = service.toUpperCase();
-  const older = service === "s3" ? "endpoint" : `${service}_endpoint`;
-  const endpoint =
-    settings.nested("endpoints").text(service) ??
-    settings.text(older, `AWS_ENDPOINT_URL_${name}`, `AWS_${name}_ENDPOINT`, "AWS_ENDPOINT_URL");
-  const url = endpoint && (endpoint.includes("://") ? endpoint : `https://${endpoint}`);
-  if (url && !URL.canParse(url)) throw new Error(`The endpoint for ${service} is not a URL`);
-  return url;
 }
 
 function handlerOver(agents: Agents): Pick<NodeHttpHandler, "handle"> & ClientOptions["requestHandler"] {

@@ -1,3 +1,4 @@
+import { DEFAULT_WORKSPACE } from "@yuba/state";
 import { boolType, numberType, stringType } from "@yuba/values";
 import { optional, type BackendDefinition } from "../define.js";
 
@@ -42,5 +43,10 @@ export const azurerm = (): BackendDefinition => ({
       );
     }
   },
+  identify: (settings, workspace) => [
+    settings.text("storage_account_name"),
+    settings.text("container_name"),
+    settings.text("key") + (workspace === DEFAULT_WORKSPACE ? "" : `env:${workspace}`),
+  ],
   open: async (settings) => (await import("./backend.js")).openAzure(settings),
 });

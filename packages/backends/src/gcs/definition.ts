@@ -1,5 +1,7 @@
+import { posix } from "node:path";
 import { listType, stringType } from "@yuba/values";
 import { optional, type BackendDefinition } from "../define.js";
+import { serverOf } from "../server.js";
 
 export const gcs = (): BackendDefinition => ({
   attributes: {
@@ -11,6 +13,19 @@ export const gcs = (): BackendDefinition => ({
   check(checks) {
     checks.notEmpty("bucket");
     checks.exclusive("encryption_key", "kms_encryption_key");
+  },
+  identify(settings, workspace) {
+    const endpoint = settings.text(
+      "storage_custom_endpoint",
+      "GOOGLE_BACKEND_STORAGE_CUSTOM_ENDPOINT",
+      "GOOGLE_STORAGE_CUSTOM_ENDPOINT",
+    );
+    const server = endpoint && serverOf(endpoint);
+    return [
+      server?.endsWith(".googleapis.com") ? undefined : server,
+      settings.text("bucket"),
+      posix.join("/", settings.text("prefix") ?? "", workspace),
+    ];
   },
   open: async (settings) => (await import("./backend.js")).openGcs(settings),
 });

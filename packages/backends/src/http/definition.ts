@@ -1,5 +1,6 @@
 import { boolType, isMapping, mapType, numberType, stringType } from "@yuba/values";
 import { optional, type BackendDefinition } from "../define.js";
+import { serverOf } from "../server.js";
 
 export const http = (): BackendDefinition => ({
   attributes: {
@@ -22,6 +23,13 @@ export const http = (): BackendDefinition => ({
         refuse("whose value must be printable ASCII and not empty");
       }
     }
+  },
+  identify(settings, workspace) {
+    const address = settings.text("address", "TF_HTTP_ADDRESS") ?? "";
+    if (!URL.canParse(address)) throw new Error('Set "address", or TF_HTTP_ADDRESS, to the URL of the state');
+    const { pathname, searchParams } = new URL(address);
+    searchParams.sort();
+    return [serverOf(address), pathname.replace(/\/$/, ""), searchParams.toString(), workspace];
   },
   open: async (settings) => (await import("./backend.js")).openHttp(settings),
 });

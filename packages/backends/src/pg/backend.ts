@@ -1,7 +1,7 @@
 import { escapeIdentifier as quote, Pool } from "pg";
 import type { Backend } from "@yuba/state";
 import type { Settings } from "../settings.js";
-import { connectionConfig } from "./connection.js";
+import { connectionConfig, tableOf } from "./connection.js";
 import { PgStore } from "./store.js";
 
 const SEQUENCE = "public.global_states_id_seq";
@@ -10,8 +10,7 @@ const ALREADY_THERE = ["23505", "42P06", "42P07", "42710"];
 
 export async function openPg(settings: Settings): Promise<Backend> {
   const config = connectionConfig(settings);
-  const schema = settings.text("schema_name", "PG_SCHEMA_NAME") ?? "terraform_remote_state";
-  const name = settings.text("table_name", "PG_TABLE_NAME") ?? "states";
+  const [schema, name] = tableOf(settings);
   const table = `${quote(schema)}.${quote(name)}`;
   const pool = new Pool({ ...config, allowExitOnIdle: true });
   // A connection that breaks while idle fails its next query; unheard, it would end the process.

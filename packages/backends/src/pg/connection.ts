@@ -23,6 +23,11 @@ const KEYWORDS: Readonly<Record<string, string>> = {
 };
 const MALFORMED = '"conn_str" must be a postgres:// URL, or pairs such as host=db user=me';
 
+export const tableOf = (settings: Settings): [schema: string, name: string] => [
+  settings.text("schema_name", "PG_SCHEMA_NAME") ?? "terraform_remote_state",
+  settings.text("table_name", "PG_TABLE_NAME") ?? "states",
+];
+
 /** Reads a connection string as OpenTofu's driver does; node-postgres knows only URLs, and gives `sslmode` other meanings. */
 export function connectionConfig(settings: Settings): ClientConfig & { host: string; port: number; database: string } {
   const text = settings.text("conn_str", "PG_CONN_STR") ?? "";

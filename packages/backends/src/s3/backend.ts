@@ -1,12 +1,12 @@
 import { createHash } from "node:crypto";
-import { posix } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { S3 } from "@aws-sdk/client-s3";
-import { DEFAULT_WORKSPACE, LockedError, parseLockInfo, type Backend, type StateStore } from "@yuba/state";
+import { LockedError, parseLockInfo, type Backend, type StateStore } from "@yuba/state";
 import { connectAws } from "../aws/connect.js";
 import { formatLock, noSuchLock, withoutLock } from "../locks.js";
 import type { Settings } from "../settings.js";
 import { Bucket, type LockSlot } from "./bucket.js";
+import { keyOf, prefixOf } from "./keys.js";
 import type { LockTable } from "./table.js";
 
 const [DIGEST_TRIES, DIGEST_PAUSE_MS] = [4, 1000];
@@ -37,22 +37,20 @@ export async function openS3(settings: Settings): Promise<Backend> {
     : undefined;
 
   const key = settings.text("key")!;
-  const prefix = settings.has("workspace_key_prefix") ? (settings.text("workspace_key_prefix") ?? "") : "env:";
-  const keyOf = (workspace: string): string =>
-    workspace === DEFAULT_WORKSPACE ? key : posix.join(prefix, workspace, key);
+  const prefix = prefixOf(settings);
   const place = options.endpoint ? ` at ${new URL(options.endpoint).host}` : "";
 
   return {
     store: (workspace) =>
-      s3Store({ bucket, table, key: keyOf(workspace), place, lockFile: settings.flag("use_lockfile") }),
+      s3Store({ bucket, table, key: keyOf(settings, workspace), place, lockFile: settings.flag("use_lockfile") }),
     async workspaces() {
       const start = prefix && `${prefix}/`;
       const names = (await bucket.list(start)).map((found) => /^([^/]+)\/(.*)$/s.exec(found.slice(start.length)));
       return names.flatMap((parts) => (parts?.[2] === key ? [parts[1]!] : []));
     },
     async deleteWorkspace(name) {
-      await table?.setDigest(`${bucket.name}/${keyOf(name)}`, undefined);
-      await bucket.delete(keyOf(name));
+      await table?.setDigest(`${bucket.name}/${keyOf(settings, name)}`, undefined);
+      await bucket.delete(keyOf(settings, name));
     },
     close: async () => aws.close(),
   };

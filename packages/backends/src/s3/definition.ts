@@ -1,6 +1,8 @@
 import { boolType, mapType, numberType, setType, stringType } from "@yuba/values";
-import { awsAttributes, checkAws } from "../aws/arguments.js";
+import { awsAttributes, checkAws, endpointOf } from "../aws/arguments.js";
 import { optional, type Attributes, type BackendDefinition } from "../define.js";
+import { serverOf } from "../server.js";
+import { keyOf } from "./keys.js";
 
 const deprecated = { deprecated: true } as const;
 
@@ -43,6 +45,16 @@ export const s3 = (): BackendDefinition => ({
         checks.warn(name, "Encryption key is not used", 'has no effect until "encrypt" is true');
       }
     }
+  },
+  identify(settings, workspace) {
+    const endpoint = endpointOf("s3", settings);
+    const server = endpoint && serverOf(endpoint);
+    // A bucket's name is its own in all of AWS, whichever endpoint leads to it.
+    return [
+      server && !/\.(amazonaws\.com(\.cn)?|api\.aws)$/.test(server) ? server : undefined,
+      settings.text("bucket"),
+      keyOf(settings, workspace),
+    ];
   },
   open: async (settings) => (await import("./backend.js")).openS3(settings),
 });

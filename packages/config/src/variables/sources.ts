@@ -48,10 +48,12 @@ export async function automaticVariableFiles(files: ModuleFiles, directory = "."
   );
 }
 
-/** The value given for each declared variable that has one. Later sources win, and only the winner is evaluated. */
+/** The value given for each declared variable that has one. Later sources win, and only the winner is evaluated.
+ * The names in `elsewhere` are other configurations' variables, and a value for one is no mistake. */
 export function resolveVariables(
   declared: ReadonlyMap<string, Variable>,
   sources: readonly VariableSource[],
+  elsewhere?: ReadonlySet<string>,
 ): Result<Map<string, GivenVariable>> {
   const secrets = [...declared.values()].filter(isSecret).map(({ name }) => name);
   const report = new Report();
@@ -60,6 +62,7 @@ export function resolveVariables(
   for (const [name, assignment] of report.take(assignments(sources))) {
     const variable = declared.get(name);
     if (variable) given.set(name, report.take(readAssignment(assignment, variable)));
+    else if (elsewhere?.has(name)) continue;
     else if (assignment.kind === "file") strays.push([name, assignment.attribute]);
     else if (assignment.kind !== "environment") {
       const where = assignment.kind === "flag" ? " with -var" : "";

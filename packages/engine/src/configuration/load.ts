@@ -86,7 +86,7 @@ export async function loadWorking(context: Context, report: Report, given?: Modu
   const resolver = given ?? (await modulesAtHand(context));
   const read = new Map<string, Uint8Array>();
   const files: ModuleFiles = {
-    list: (directory) => context.files.list(directory),
+    ...context.files,
     read: async (path) => read.get(path) ?? read.set(path, await context.files.read(path)).get(path)!,
   };
   const load = () =>

@@ -54,7 +54,8 @@ export async function givenVariables(
   { variables }: Module,
   isNeeded: (variable: Variable) => boolean = (variable) => !variable.default,
 ): Promise<Map<string, GivenVariable>> {
-  const resolve = async () => resolveVariables(variables, await variableSources(context));
+  const resolve = async () =>
+    resolveVariables(variables, await variableSources(context), context.options.commons?.variables);
   const missingFrom = (given: ReadonlyMap<string, GivenVariable>): Variable[] =>
     [...variables.values()].filter((variable) => isNeeded(variable) && !given.get(variable.name)?.value.whollyKnown);
   const first = await resolve();

@@ -93,6 +93,7 @@ export async function findProviders(
         env,
         cwd: directory,
         schemaCache,
+        sharedWith: options.commons,
         log,
         onCall: onCall(context, source),
       }),

@@ -1,12 +1,13 @@
 import { backendType } from "@yuba/backends";
-import type { BackendRequest, BuiltinOptions } from "@yuba/builtin";
+import type { BackendRequest, BuiltinOptions, RemoteStateRequest } from "@yuba/builtin";
 import { hasErrors, type Result } from "@yuba/diagnostics";
 import type { Encryption } from "@yuba/encryption";
 import { coerceValue } from "@yuba/providers";
-import { openState } from "@yuba/state";
+import { openState, type Snapshot, type State } from "@yuba/state";
 import { mark, type Value } from "@yuba/values";
 import { backendContext } from "../storage/backend.js";
 import type { Context } from "../request/context.js";
+import type { Foresight } from "../request/options.js";
 
 function checked({ backend, config }: BackendRequest): Result<Value> {
   const type = backendType(backend);
@@ -16,6 +17,44 @@ function checked({ backend, config }: BackendRequest): Result<Value> {
   return hasErrors(coerced.diagnostics)
     ? coerced
     : { value: coerced.value, diagnostics: type.value.validate(coerced.value) };
+}
+
+/** Names the store that a request leads to; nothing if its arguments are wrong. */
+export async function storeOf(context: Context, request: RemoteStateRequest): Promise<string | undefined> {
+  const { value: config, diagnostics } = checked(request);
+  if (hasErrors(diagnostics)) return undefined;
+  return backendType(request.backend).value!.identify(config, request.workspace, backendContext(context));
+}
+
+async function foreseen(
+  context: Context,
+  request: RemoteStateRequest,
+  stored?: Snapshot,
+): Promise<Foresight | undefined> {
+  const { foresee } = context.options;
+  if (!foresee) return undefined;
+  const { address = "" } = request;
+  const coming = await foresee({ address, store: (await storeOf(context, request))!, lineage: stored?.lineage });
+  const secrets = [...(stored?.state.outputs ?? []), ...(coming?.outputs ?? [])].filter(
+    ([, { sensitive }]) => sensitive,
+  );
+  if (secrets.length > 0)
+    context.remoteSecrets.set(
+      address,
+      secrets.map(([name, { value }]) => [name, value]),
+    );
+  return coming;
+}
+
+function valuesOf(outputs: State["outputs"]): Map<string, Value> {
+  return new Map(
+    Array.from(outputs, ([name, { value, deprecated }]) => [
+      name,
+      deprecated
+        ? mark(value, { kind: "deprecated", by: `output "${name}" of another state`, message: deprecated })
+        : value,
+    ]),
+  );
 }
 
 /** How `terraform_remote_state` reaches other states. */
@@ -28,6 +67,7 @@ export function remoteStates(context: Context, encryption: Encryption | undefine
       const backend = await backendType(request.backend).value!.open(config, backendContext(context));
       try {
         const cipher = encryption?.remoteState(request.address ?? "");
+        // It is read even where its outputs are foreseen, so that only a reader with the credentials and the key gets them.
         const session = await openState({
           store: backend.store(request.workspace),
           cipher,
@@ -35,16 +75,9 @@ export function remoteStates(context: Context, encryption: Encryption | undefine
           lock: false,
         });
         await session.close();
-        const outputs = session.snapshot?.state.outputs;
-        const marked = Array.from(outputs ?? [], ([name, { value, deprecated }]) => {
-          return [
-            name,
-            deprecated
-              ? mark(value, { kind: "deprecated", by: `output "${name}" of another state`, message: deprecated })
-              : value,
-          ] as const;
-        });
-        return { value: outputs && new Map(marked), diagnostics };
+        const coming = await foreseen(context, request, session.snapshot);
+        const outputs = (coming ?? session.snapshot?.state)?.outputs;
+        return { value: outputs && valuesOf(outputs), pending: coming?.pending, diagnostics };
       } finally {
         await backend.close?.();
       }

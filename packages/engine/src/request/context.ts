@@ -8,6 +8,7 @@ import type { FunctionDefinition } from "@yuba/hcl";
 import type { Place } from "@yuba/installer";
 import type { PlanInputs } from "@yuba/planning";
 import { DEFAULT_WORKSPACE, memoryBackend, type Backend } from "@yuba/state";
+import type { Value } from "@yuba/values";
 import { checked, invalidCall, text } from "./check.js";
 import { guarded } from "./listener.js";
 import { layeredFiles } from "./memory-files.js";
@@ -30,6 +31,8 @@ export class Context {
   readonly trace: Tracer;
   /** Answers to `askVariable`, so that nothing is asked twice. */
   readonly answers = new Map<string, string>();
+  /** By the address of a `terraform_remote_state`: the sensitive outputs that it last read, as stored and as foreseen. */
+  readonly remoteSecrets = new Map<string, readonly (readonly [name: string, value: Value])[]>();
   /** For an engine with no directory to keep it in. */
   selectedWorkspace = DEFAULT_WORKSPACE;
   readonly #functionFiles: Files | undefined;
@@ -54,9 +57,10 @@ export class Context {
       directory === undefined
         ? undefined
         : { directory: this.directory, dataDirectory, env, homeDirectory: options.homeDirectory ?? env.HOME };
-    this.files = files
+    const source = files
       ? overlaid(memoryFiles(files), this.place && diskFiles(this.directory))
       : diskFiles(this.directory);
+    this.files = { ...source, parse: options.commons?.parse };
     this.#functionFiles = files && layeredFiles(this.directory, files, this.place !== undefined);
     this.backend = options.backend ?? (this.place ? undefined : memoryBackend());
     this.trace = options.trace ?? ((_name, _attributes, run) => run());

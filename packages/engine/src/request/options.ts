@@ -1,8 +1,10 @@
+import type { RemoteOutputs } from "@yuba/builtin";
 import type { Variable, VariableSource } from "@yuba/config";
 import type { InstallEvent } from "@yuba/installer";
 import type { ProgressEvent } from "@yuba/lifecycle";
 import type { ProviderFactory } from "@yuba/providers";
-import type { Backend, LockInfo } from "@yuba/state";
+import type { Backend, LockInfo, State } from "@yuba/state";
+import type { Commons } from "./commons.js";
 import type { Proposal } from "../runs/proposal.js";
 
 /** What an engine tells of its work as it goes. */
@@ -22,6 +24,21 @@ export type Tracer = <T>(
   attributes: Readonly<Record<string, string>>,
   run: () => Promise<T>,
 ) => Promise<T>;
+
+/** One `terraform_remote_state`'s reading of a state. */
+export interface RemoteRead {
+  /** The data source's. */
+  readonly address: string;
+  /** As `Engine.links` names stores. */
+  readonly store: string;
+  /** Of the state that is stored there, if there is one. */
+  readonly lineage?: string;
+}
+
+/** The outputs that a state is going to have. */
+export interface Foresight extends Pick<RemoteOutputs, "pending"> {
+  readonly outputs: State["outputs"];
+}
 
 /** An engine's surroundings. It needs `directory`, `files` or both. */
 export interface EngineOptions {
@@ -51,6 +68,13 @@ export interface EngineOptions {
   readonly homeDirectory?: string;
   /** The value of `path.cwd`. By default the working directory. */
   readonly cwd?: string;
+  /** What it shares with other engines that work side by side. */
+  readonly commons?: Commons;
+  /**
+   * Told of each state that a `terraform_remote_state` has read, and may give outputs in place of the stored ones.
+   * With it, a plan hides what comes from another state's sensitive outputs.
+   */
+  readonly foresee?: (read: RemoteRead) => Foresight | undefined | Promise<Foresight | undefined>;
   /** Events can be logged whole, as they show no secret. A throw or a rejection here is ignored. */
   readonly onEvent?: (event: EngineEvent) => void;
   /** Takes the engine's own log lines, which hold no values. */

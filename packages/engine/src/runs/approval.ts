@@ -16,6 +16,16 @@ export interface ApprovalOptions {
   readonly attended?: boolean;
 }
 
+/** Who approves a plan. Only a person can answer for creates in doubt, and nobody's approval covers no delete. */
+export type Approver = "person" | "program" | "nobody";
+
+export function objections(plan: Plan, session: StateSession, approver: Approver): Diagnostic[] {
+  return [
+    ...(approver === "person" ? [] : blindCreates(plan, session)),
+    ...(approver === "nobody" ? unaskedDeletes(plan) : []),
+  ];
+}
+
 /** Says whether a plan may be applied, and reports why if not. */
 export async function seekApproval(
   report: Report,
@@ -25,8 +35,7 @@ export async function seekApproval(
 ): Promise<boolean> {
   const { plan, applyable } = proposal;
   if (!applyable) return true;
-  if (!(approve && attended)) report.add(blindCreates(plan, session));
-  if (!approve) report.add(unaskedDeletes(plan));
+  report.add(objections(plan, session, approve ? (attended ? "person" : "program") : "nobody"));
   if (report.failed || !approve) return !report.failed;
   if (!(await approve(proposal))) {
     report.add([errorOf("not-approved", "Apply cancelled", "The plan was not approved, so it was not applied.")]);

@@ -11,9 +11,10 @@ import type { Context } from "../request/context.js";
 import { withCurrentProviders } from "../providers/former-registry.js";
 import { loadWorking, type Loaded } from "../configuration/load.js";
 import type { Report } from "../request/outcome.js";
+import { hideRemoteSecrets } from "./remote-secrets.js";
 import { propose, type Proposal } from "./proposal.js";
 import { findProviders, type Available } from "../providers/find.js";
-import { storageOf, withSession, type LockingOptions, type Storage } from "../storage/session.js";
+import { storageOf, withSession, type Hold, type LockingOptions, type Storage } from "../storage/session.js";
 import { addressesInDoubt, doubtWarnings } from "../storage/doubts.js";
 import { givenVariables } from "../configuration/variables.js";
 import { prepare, settingsFor, withPool, type Prepared } from "../configuration/prepare.js";
@@ -55,6 +56,7 @@ export async function withLockedRun<T>(
   report: Report,
   options: PlanOptions & { readonly operation: string },
   work: (run: LockedRun) => Promise<T>,
+  hold?: Hold,
 ): Promise<T> {
   const loaded = await loadWorking(context, report);
   const { configuration } = loaded;
@@ -67,29 +69,32 @@ export async function withLockedRun<T>(
     );
   }
   const variables = await givenVariables(context, report, configuration.module);
-  const storage = await storageOf(context, report, configuration.module);
-  return withSession(context, report, storage, options, async (session) => {
+  const storage = hold?.storage ?? (await storageOf(context, report, configuration.module));
+  const inSession = async (session: StateSession): Promise<T> => {
     const available = await findProviders(context, report, configuration, session.snapshot?.state, storage.encryption);
     return withPool(available, async (pool) => {
       const prepared = await prepare(context, report, configuration, available, pool);
       return work({ ...loaded, ...prepared, storage, session, available, variables });
     });
-  });
+  };
+  return hold ? inSession(hold.session) : withSession(context, report, storage, options, inSession);
 }
 
 export function slotOptions(
-  { options: { trace } }: Context,
+  { options: { trace, commons } }: Context,
   report: Report,
   configuration: Configuration,
   { factories }: Available,
   options: ParallelismOptions & LockingOptions,
 ): SlotOptions {
   const { parallelism, providerParallelism = {}, signal } = options;
-  const sourceOf = (name: string): ProviderSource => {
+  const sourceOf = (name: string): ProviderSource | undefined => {
     const meant = name.includes("/")
       ? [parseProviderSource(name).value]
       : allModules(configuration).map(({ module }) => providerSourceOf(module, name));
     const source = meant.find((candidate) => candidate !== undefined && factories.has(candidate));
+    // The limit may be meant for another engine's provider.
+    if (commons) return source;
     const hint = didYouMean(
       name,
       Array.from(factories.keys(), (known) => known.split("/").at(-1)!),
@@ -105,7 +110,13 @@ export function slotOptions(
     parallelism,
     signal,
     around: trace && ((address, work) => trace("Resource instance", { address }, work)),
-    providerParallelism: new Map(Object.entries(providerParallelism).map(([name, limit]) => [sourceOf(name), limit])),
+    providerParallelism: new Map(
+      Object.entries(providerParallelism).flatMap(([name, limit]) => {
+        const source = sourceOf(name);
+        return source ? [[source, limit] as const] : [];
+      }),
+    ),
+    limiter: commons?.limiter,
   };
 }
 
@@ -155,9 +166,10 @@ export async function makePlan(
     state: withCurrentProviders(context, configuration, session.snapshot?.state),
     ...context.observers,
   };
-  const { value: plan, diagnostics } = await context.trace("Plan", { mode: mode ?? "normal" }, () =>
+  const { value: made, diagnostics } = await context.trace("Plan", { mode: mode ?? "normal" }, () =>
     createPlan(inputs, planner),
   );
+  const plan = made && (await hideRemoteSecrets(made, inputs, context.remoteSecrets));
   // A later plan follows an apply, which may have written files.
   fixedLocals.clear();
   await providers.closeAll();

@@ -28,7 +28,7 @@ export interface Proposal {
   json(): Promise<string>;
   /**
    * Traces the changes at an address to their root causes, one chain for each. The address may be a module's, a
-   * resource's, an instance's or a pattern. It rejects with a `DiagnosticError` if the plan has nothing there.
+   * resource's, an instance's, a pattern or `output.NAME`. It rejects with a `DiagnosticError` if the plan has nothing there.
    */
   why(address: string): Promise<readonly Cause[]>;
   /** What refers to what in that configuration. */

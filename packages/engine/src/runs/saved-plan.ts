@@ -8,14 +8,27 @@ import { carryOut, type Applied, type RunOptions } from "./apply.js";
 import type { Context } from "../request/context.js";
 import { loadSaved } from "../configuration/load.js";
 import { orThrow, type Report } from "../request/outcome.js";
-import { slotOptions } from "./plan.js";
+import { slotOptions, type LockedRun } from "./plan.js";
 import { sourceOf, propose, type Proposal } from "./proposal.js";
 import { findProviders } from "../providers/find.js";
 import { SUPPLIED } from "../storage/backend.js";
 import { blindCreates, doubtWarnings } from "../storage/doubts.js";
-import { encryptionOf, rootEncryption, withSession } from "../storage/session.js";
+import {
+  encryptionOf,
+  rootEncryption,
+  withSession,
+  type Hold,
+  type LockingOptions,
+  type Storage,
+} from "../storage/session.js";
 import { givenVariables } from "../configuration/variables.js";
 import { loadSchemas, prepare, withPool } from "../configuration/prepare.js";
+
+/** Which state to hold, and how to lock it. */
+export interface HoldOptions extends LockingOptions {
+  /** What the lock says that it is for; "apply" by default. A saved plan holds the state that it was made from. */
+  readonly purpose?: "plan" | "apply" | Proposal;
+}
 
 export async function loadPlan(context: Context, report: Report, bytes: Uint8Array, name: string): Promise<Proposal> {
   // The directory's files may have changed or gone since; they matter only for what they say of encryption.
@@ -34,13 +47,8 @@ export async function loadPlan(context: Context, report: Report, bytes: Uint8Arr
   return propose({ saved, cipher, diagnostics: [], configuration, providerSchemas });
 }
 
-/** Applies a plan that was made earlier, if the state and the providers are still those that it was made with. */
-export async function applyProposal(
-  context: Context,
-  report: Report,
-  proposal: Proposal,
-  options: RunOptions,
-): Promise<Applied> {
+/** Where a plan's state is. It is refused if the plan is incomplete, or was made for another workspace or backend. */
+export async function storageFor(context: Context, report: Report, proposal: Proposal): Promise<Storage> {
   const { saved } = sourceOf(proposal);
   const { plan, backend } = saved;
   if (plan.errored)
@@ -60,25 +68,53 @@ export async function applyProposal(
     const detail = "The engine that made it kept its state in another backend than this one does. Plan again.";
     report.stop(errorOf("stale-plan", "Saved plan is for another backend", detail));
   }
+  return { backend, encryption: await encryptionOf(context, report, (await proposal.configuration()).module) };
+}
+
+/** What applying a plan takes, if the state and the providers are still those that it was made with. */
+export async function readyToApply(
+  context: Context,
+  report: Report,
+  proposal: Proposal,
+  { storage, session }: Hold,
+): Promise<Pick<LockedRun, "configuration" | "variables" | "available">> {
+  const { saved } = sourceOf(proposal);
   const configuration = await proposal.configuration();
   const variables = await variablesFor(context, report, configuration, saved);
-  const storage = { backend, encryption: await encryptionOf(context, report, configuration.module) };
-  return withSession(context, report, storage, { ...options, operation: "OperationTypeApply" }, async (session) => {
-    report.check(staleness(saved, session.snapshot));
-    report.check(blindCreates(plan, session));
-    const available = await findProviders(context, report, configuration, plan.priorState, storage.encryption);
-    report.check(changedProviders(saved, available.locks));
-    return withPool(available, async (pool) => {
-      const prepared = await prepare(context, report, configuration, available, pool, { validating: false });
-      return carryOut(
-        context,
-        report,
-        proposal,
-        { ...prepared, session, variables },
-        slotOptions(context, report, configuration, available, options),
-      );
-    });
+  report.check(staleness(saved, session.snapshot));
+  const available = await findProviders(context, report, configuration, saved.plan.priorState, storage.encryption);
+  report.check(changedProviders(saved, available.locks));
+  return { configuration, variables, available };
+}
+
+export async function applyInSession(
+  context: Context,
+  report: Report,
+  proposal: Proposal,
+  hold: Hold,
+  options: RunOptions,
+): Promise<Applied> {
+  const { session } = hold;
+  const { configuration, variables, available } = await readyToApply(context, report, proposal, hold);
+  report.check(blindCreates(proposal.plan, session));
+  return withPool(available, async (pool) => {
+    const prepared = await prepare(context, report, configuration, available, pool, { validating: false });
+    const slots = slotOptions(context, report, configuration, available, options);
+    return carryOut(context, report, proposal, { ...prepared, session, variables }, slots);
   });
+}
+
+/** Applies a plan that was made earlier. */
+export async function applyProposal(
+  context: Context,
+  report: Report,
+  proposal: Proposal,
+  options: RunOptions,
+): Promise<Applied> {
+  const storage = await storageFor(context, report, proposal);
+  return withSession(context, report, storage, { ...options, operation: "OperationTypeApply" }, (session) =>
+    applyInSession(context, report, proposal, { storage, session }, options),
+  );
 }
 
 /** The plan's own values, and the ephemeral ones afresh. Any other value that is given again must be the same. */

@@ -28,6 +28,8 @@ export function tracerOf(plan: Plan, blueprint: Blueprint): (address: string) =>
     throw new DiagnosticError(error("Not in the plan", `The plan says nothing of ${text}.${hint}`));
   };
   return (address) => {
+    const output = plan.outputs.find(({ name }) => address === `output.${name}`);
+    if (output) return [explainer.explainOutput(output)];
     const found = byName.get(address) ?? select(address);
     return (found.some(changes) ? found.filter(changes) : found).map((change) => explainer.explain(change));
   };

@@ -50,6 +50,12 @@ export async function currentStorage(context: Context, report: Report): Promise<
   return report.take(await withRootSettings(context, (root) => outcomeOf((own) => storageOf(context, own, root))))!;
 }
 
+/** A state that is open already. */
+export interface Hold {
+  readonly storage: Storage;
+  readonly session: StateSession;
+}
+
 type Access = LockingOptions & { readonly operation?: string };
 
 /** Holds a state for the length of some work. With an `operation`, it is opened for writing and locked. */

@@ -86,6 +86,14 @@ async function readNow(scope: Scope, desired: Desired, conversation: Conversatio
   );
   if (!desired.reportRead(outcome.diagnostics)) return {};
   if (outcome.deferred) return defer(desired, outcome.deferred);
+  if (outcome.provisional && outcome.value) {
+    const later = { after: visible(outcome.value), config, reason: "read_because_dependency_pending" } as const;
+    return {
+      prior: { place: placeOf(desired) },
+      decision: decide(scope, desired, later),
+      resolution: { value: later.after },
+    };
+  }
 
   // Only in a check block does a read that failed get this far.
   const result = outcome.value ?? placeholderFor(schema, config);

@@ -2,7 +2,7 @@ import { formatAddress, formatDeclaration, type InstanceAddress } from "@yuba/ad
 import type { SourceRange } from "@yuba/diagnostics";
 import { Relations, removalOf, type Blueprint, type ResourceDeclaration } from "@yuba/evaluator";
 import type { Expression } from "@yuba/hcl";
-import type { Plan, ResourceChange } from "@yuba/plans";
+import type { OutputChange, Plan, ResourceChange } from "@yuba/plans";
 import { bodyExpressions } from "@yuba/providers";
 import { identical, isMapping, valueAt, type Value } from "@yuba/values";
 import { nameOf } from "../decision.js";
@@ -25,12 +25,20 @@ export interface Cause {
     | "more";
   readonly text: string;
   readonly address?: string;
+  /** Where a `terraform_remote_state` is the cause: the output that is used, if the reference names one. */
+  readonly output?: string;
   readonly location?: { readonly filename: string; readonly line: number };
   readonly because: readonly Cause[];
 }
 
 type ResourceSource = Extract<Source, { kind: "resource" }>;
 
+const OUTPUT_ACTIONS = {
+  "no-op": "stays as it is",
+  create: "is new",
+  update: "changes",
+  delete: "is removed",
+} as const;
 const MOST_INSTANCES = 5;
 const DEEPEST = 100;
 
@@ -81,6 +89,16 @@ export class Explainer {
   explain(change: ResourceChange): Cause {
     this.#told = new Set();
     return this.#change(change, 0);
+  }
+
+  /** What a root output's value comes from. */
+  explainOutput({ name, action, after }: OutputChange): Cause {
+    this.#told = new Set();
+    const declaration = this.#blueprint.root.outputs.get(name);
+    const leads = declaration && action !== "delete" ? [{ expression: declaration.output.value, modules: [] }] : [];
+    const text = `output.${name} ${OUTPUT_ACTIONS[action]}`;
+    const because = action === "no-op" ? [] : this.#upstream(leads, 0, !after.whollyKnown);
+    return cause("change", text, declaration?.output.range, because, `output.${name}`);
   }
 
   /** `only` narrows it to the attribute that something else uses. */
@@ -231,7 +249,13 @@ export class Explainer {
   /** Of an unknown value, only what is itself unknown can be the cause. */
   #upstream(leads: readonly Lead[], depth: number, unknown = false): Cause[] {
     return sourcesOf(this.#blueprint, leads).flatMap((source): Cause | Cause[] => {
-      if (source.kind === "resource") return this.#instances(source, depth, unknown);
+      if (source.kind === "resource") {
+        const output =
+          source.attribute === "outputs" &&
+          source.declaration.resource.type === "terraform_remote_state" &&
+          source.member;
+        return this.#instances(source, depth, unknown).map((found) => (output ? { ...found, output } : found));
+      }
       if (source.kind === "function") {
         const reads = source.name.includes("file");
         return reads && unknown

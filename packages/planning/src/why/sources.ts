@@ -32,6 +32,8 @@ export type Source =
       readonly modules: Modules;
       readonly key: Key;
       readonly attribute?: string;
+      /** The name that follows the attribute's. */
+      readonly member?: string;
     };
 
 /** An expression, and the instance that it is evaluated for. */
@@ -72,7 +74,7 @@ export function sourcesOf(blueprint: Blueprint, start: readonly Lead[]): Source[
 
 export function identityOf(source: Source): string {
   if (source.kind !== "resource") return source.kind === "variable" ? `var.${source.variable.name}` : source.name;
-  return `${textOf(source.modules)} ${source.declaration.address} ${String(source.key)} ${source.attribute}`;
+  return `${textOf(source.modules)} ${source.declaration.address} ${String(source.key)} ${source.attribute} ${source.member}`;
 }
 
 const nameOf = (step: Step | undefined): string | undefined => (step?.kind === "attribute" ? step.name : undefined);
@@ -113,9 +115,8 @@ function follow(reference: Reference, lead: Lead, here: ModuleBlueprint): (Lead 
     case "resource": {
       const declaration = here.resources.get(formatResourceName(subject.resource));
       const key = keyOf(subject.key, declaration?.resource.repetition?.kind);
-      return declaration
-        ? [{ kind: "resource", declaration, modules, key, attribute: nameOf((computed?.steps ?? rest!)[0]) }]
-        : [];
+      const [attribute, member] = (computed?.steps ?? rest!).map(nameOf);
+      return declaration ? [{ kind: "resource", declaration, modules, key, attribute, member }] : [];
     }
     default:
       return [];
