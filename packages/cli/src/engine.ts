@@ -10,7 +10,10 @@ import { installNarrator } from "./views/installing.js";
 import { reminders } from "./views/reminders.js";
 
 /** The engine for the working directory, as the flags and the environment set it up. */
-export function engineFor(cli: Invocation, { onEvent, ...overrides }: Partial<EngineOptions> = {}): Engine {
+export const engineFor = (cli: Invocation, overrides?: Partial<EngineOptions>): Engine =>
+  new Engine(engineOptions(cli, overrides));
+
+export function engineOptions(cli: Invocation, { onEvent, ...overrides }: Partial<EngineOptions> = {}): EngineOptions {
   const { io, flags, view } = cli;
   const remind = view.reminder && reminders((task, milliseconds) => view.reminder?.(task, milliseconds));
   const narrate = installNarrator(flags.all("platform").length > 0);
@@ -18,7 +21,7 @@ export function engineFor(cli: Invocation, { onEvent, ...overrides }: Partial<En
   const anchored = ["TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"].flatMap((name) =>
     io.env[name] ? [[name, resolve(io.cwd, io.env[name])] as const] : [],
   );
-  return new Engine({
+  return {
     directory: cli.directory,
     cwd: io.cwd,
     env: { ...io.env, ...Object.fromEntries(anchored) },
@@ -45,7 +48,7 @@ export function engineFor(cli: Invocation, { onEvent, ...overrides }: Partial<En
       onEvent?.(event);
     },
     ...overrides,
-  });
+  };
 }
 
 function variableSources(cli: Invocation): VariableSource[] {
@@ -63,11 +66,16 @@ function variableSources(cli: Invocation): VariableSource[] {
   });
 }
 
-function askVariable(
+export function askVariable(
   cli: Invocation,
   { name, description, sensitive, ephemeral }: Variable,
+  root?: string,
 ): Promise<string | undefined> {
-  return ask(cli, { title: `var.${name}`, detail: description, secret: sensitive || ephemeral });
+  return ask(cli, {
+    title: `${root === undefined ? "" : `${root}: `}var.${name}`,
+    detail: description,
+    secret: sensitive || ephemeral,
+  });
 }
 
 export function lockingOptions(cli: Invocation): LockingOptions {

@@ -28,7 +28,7 @@ const DEFAULT_STATE = "terraform.tfstate";
 const HEAD_BYTES = 1 << 16;
 
 /** A path that cannot be looked at cannot be written either, and the write says why. */
-function attempt<T>(look: () => T): T | undefined {
+export function attempt<T>(look: () => T): T | undefined {
   try {
     return look();
   } catch {
@@ -42,7 +42,7 @@ const realPath = (path: string): string =>
 const statOf = (path: string): Stats | undefined => attempt(() => statSync(path));
 const kindByName = (path: string): string | undefined => NAMES.find(([pattern]) => pattern.test(path))?.[1];
 
-function headOf(path: string): string {
+export function headOf(path: string): string {
   const [file, head] = [openSync(path, "r"), Buffer.alloc(HEAD_BYTES)];
   try {
     return head.toString("latin1", 0, readSync(file, head));
@@ -67,7 +67,7 @@ export function overwriteProblem(
   const [found, real] = [statOf(path), realPath(path)];
   if (found && !found.isFile()) return undefined;
   if (writes !== "state" && basename(real) === DEFAULT_STATE) return `it is ${STATE}`;
-  if (!found || attempt(() => headOf(path).startsWith("yuba-plan "))) return undefined;
+  if (!found || attempt(() => headOf(path).match(/^yuba-(roots-)?plan /))) return undefined;
   const links = (attempt(() => readdirSync(directory, { withFileTypes: true })) ?? [])
     .filter((entry) => entry.isSymbolicLink() && realPath(join(directory, entry.name)) === real)
     .map(({ name }) => name);

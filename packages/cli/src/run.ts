@@ -4,6 +4,7 @@ import { route } from "./args/route.js";
 import { AlreadyReported, Invocation } from "./invocation.js";
 import type { Io } from "./io.js";
 import { checkOutputFiles } from "./output-files.js";
+import { isRecursive } from "./recursive/detect.js";
 import { Terminal } from "./terminal/terminal.js";
 
 /** Runs one command line, without the program's name, and gives its exit code. It never rejects. */
@@ -44,6 +45,6 @@ async function dispatch(argv: readonly string[], cli: Invocation): Promise<numbe
     cli.tracing = await (await import("./telemetry/tracing.js")).startTracing(env);
   if (diagnostics.length + refusals.length > 0) throw new DiagnosticError([...diagnostics, ...refusals]);
   // A command that only groups others is routed to its help.
-  const handler = await command.load!();
+  const handler = await (command.loadRecursive && isRecursive(cli, command) ? command.loadRecursive : command.load!)();
   return (await cli.traced(() => handler(cli))) ?? 0;
 }

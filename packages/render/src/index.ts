@@ -3,6 +3,8 @@ export { printable, wrapText } from "./text.js";
 export { renderChange } from "./plan/change.js";
 export type { ChangeOptions } from "./plan/change.js";
 export { renderPlan } from "./plan/plan.js";
+export { renderRootsPlan } from "./plan/roots.js";
+export type { RootsReview } from "./plan/roots.js";
 export { renderPlanMarkdown, renderSummary } from "./plan/summary.js";
 export type { SummaryOptions } from "./plan/summary.js";
 export { renderInstance, renderState } from "./state.js";

@@ -12,4 +12,6 @@ export interface Command extends Usage {
   readonly narrates?: boolean;
   /** Absent for a command that only groups others. */
   readonly load?: () => Promise<Handler>;
+  /** Takes the place of `load` with -recursive or -root, or when the command line names a plan of many roots. */
+  readonly loadRecursive?: () => Promise<Handler>;
 }

@@ -66,6 +66,11 @@ export const LOCKING: readonly Flag[] = [
   },
 ];
 
+export const RECURSIVE: readonly Flag[] = [
+  on("recursive", "Work on every root module at or below this directory, as one."),
+  text("root", "DIR", "As -recursive, for only these roots. Takes patterns: envs/*. May be repeated."),
+];
+
 export const INPUT = off("input", "Ask no questions: fail instead.");
 export const STATE = text("state", "PATH", "Use this state file. For the local backend only.");
 export const STATE_OUT = outputFile(

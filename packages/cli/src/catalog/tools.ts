@@ -7,6 +7,7 @@ import {
   off,
   on,
   outputFile,
+  RECURSIVE,
   SHOW_SENSITIVE,
   STATE,
   TEST_DIRECTORY,
@@ -46,6 +47,7 @@ export const TOOLS: readonly Command[] = [
       ...VARIABLES,
     ],
     load: async () => (await import("../commands/show.js")).show,
+    loadRecursive: async () => (await import("../recursive/review.js")).show,
   },
   {
     name: "output",
@@ -60,8 +62,10 @@ export const TOOLS: readonly Command[] = [
       SHOW_SENSITIVE,
       STATE,
       ...VARIABLES,
+      ...RECURSIVE,
     ],
     load: async () => (await import("../commands/output.js")).output,
+    loadRecursive: async () => (await import("../recursive/each.js")).output,
   },
   {
     name: "console",
@@ -114,8 +118,10 @@ export const TOOLS: readonly Command[] = [
       ...VARIABLES,
       integer("module-depth"),
       on("verbose"),
+      ...RECURSIVE,
     ],
     load: async () => (await import("../commands/graph.js")).graph,
+    loadRecursive: async () => (await import("../recursive/review.js")).graph,
   },
   {
     name: "test",

@@ -29,9 +29,9 @@ const SHAPES: Readonly<Partial<Record<OperationKind, string>>> = {
   closeProvider: "diamond",
 };
 
-const quote = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")}"`;
+export const quote = (text: string): string => `"${text.replace(/["\\]/g, "\\$&")}"`;
 
-function dot(nodes: readonly string[], edges: readonly string[]): string {
+export function dot(nodes: readonly string[], edges: readonly string[]): string {
   const body = [...nodes, ...edges].map((line) => `\t\t${line}\n`).join("");
   return `digraph {\n\tcompound = "true"\n\tnewrank = "true"\n\tsubgraph "root" {\n${body}\t}\n}`;
 }

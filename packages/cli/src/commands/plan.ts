@@ -57,15 +57,18 @@ export async function plan(cli: Invocation): Promise<number> {
   if (outcome.value && out) writePrivate(cli, out, "plan", await outcome.value.save());
   if (!outcome.ok) return 1;
 
-  const {
-    applyable,
-    plan: { changes },
-  } = outcome.value;
+  const generated = outcome.value.plan.changes.some(({ generatedConfig }) => generatedConfig);
+  return concludePlan(cli, outcome.value.applyable, generated ? generateConfigOut : undefined);
+}
+
+/** Says what to do next, and gives the exit code. */
+export function concludePlan(cli: Invocation, applyable: boolean, generatedFile?: string): number {
+  const { flags, view } = cli;
+  const out = flags.text("out");
   if (applyable && !cli.io.env.TF_IN_AUTOMATION && !flags.bool("json") && !flags.bool("concise")) {
     // tfcmt takes a rule for the end of the diff and of the warnings.
     view.note(`\n${"─".repeat(Math.max(cli.terminal.width - 1, 5))}`);
-    if (changes.some(({ generatedConfig }) => generatedConfig))
-      view.note(`\nConfiguration was generated in ${generateConfigOut}. Review it before you apply.`);
+    if (generatedFile) view.note(`\nConfiguration was generated in ${generatedFile}. Review it before you apply.`);
     view.note(
       out
         ? `\nSaved the plan to: ${out}\nTo do exactly this, run:\n    yuba apply ${JSON.stringify(out)}`

@@ -1,3 +1,4 @@
+import type { Outcome } from "@yuba/engine";
 import { diagnosticToJson } from "@yuba/render";
 import { stringifyJson } from "@yuba/values";
 import { engineFor } from "../engine.js";
@@ -11,6 +12,10 @@ export async function validate(cli: Invocation): Promise<number> {
     tests: !cli.flags.bool("no-tests"),
     testDirectory: cli.flags.text("test-directory"),
   });
+  return reportValidity(cli, outcome);
+}
+
+export async function reportValidity(cli: Invocation, outcome: Outcome<unknown>): Promise<number> {
   const { diagnostics } = outcome;
   const errors = diagnostics.filter(({ severity }) => severity === "error").length;
   const counts = { error_count: errors, warning_count: diagnostics.length - errors };
@@ -22,7 +27,7 @@ export async function validate(cli: Invocation): Promise<number> {
           format_version: "1.0",
           valid: outcome.ok,
           ...counts,
-          diagnostics: diagnostics.map((one) => diagnosticToJson(one)),
+          diagnostics: diagnostics.map((one) => ({ root: one.root, ...diagnosticToJson(one) })),
         },
         2,
       ),

@@ -7,16 +7,24 @@ import { readNamed, writePrivate } from "../files.js";
 import type { Invocation } from "../invocation.js";
 import { planOptions } from "./plan.js";
 
-export async function view(cli: Invocation): Promise<void> {
+export function view(cli: Invocation): Promise<void> {
+  const [file] = cli.operands;
+  return present(cli, async (title) => {
+    const engine = engineFor(cli);
+    const proposal = cli.need(
+      file ? await engine.loadPlan(readNamed(cli, file, "plan"), file) : await engine.plan(planOptions(cli)),
+    );
+    return renderPage(proposal, { title });
+  });
+}
+
+/** Writes a page to a file, or serves it. */
+export async function present(cli: Invocation, render: (title: string) => Promise<string>): Promise<void> {
   const [file] = cli.operands;
   const [out, port] = [cli.flags.text("out"), cli.flags.integer("port")];
   if (out && port !== undefined)
     cli.misuse("Conflicting flags", "Use -out to write the page or -port to serve it, not both.");
-  const engine = engineFor(cli);
-  const proposal = cli.need(
-    file ? await engine.loadPlan(readNamed(cli, file, "plan"), file) : await engine.plan(planOptions(cli)),
-  );
-  const page = await renderPage(proposal, { title: file ? basename(file) : `Plan for ${basename(cli.directory)}` });
+  const page = await render(file ? basename(file) : `Plan for ${basename(cli.directory)}`);
   if (out) {
     writePrivate(cli, out, "page", page);
     cli.terminal.print(`Wrote the page to ${printable(out)}.`);

@@ -6,12 +6,16 @@ import { printEither, readNamed } from "../files.js";
 import type { Invocation } from "../invocation.js";
 import { planOptions } from "./plan.js";
 
-function lines({ text, location, because }: Cause, first = "", rest = ""): string[] {
+type Chain = Cause & { readonly root?: string };
+
+function lines({ text, location, because, root }: Chain, first = "", rest = "", above?: string): string[] {
   const place = location ? `  (${location.filename}:${location.line})` : "";
   return [
-    `${first}${text}${place}`,
+    `${first}${root === above ? "" : `${root}: `}${text}${place}`,
     ...because.flatMap((cause, at) =>
-      at === because.length - 1 ? lines(cause, `${rest}└─ `, `${rest}   `) : lines(cause, `${rest}├─ `, `${rest}│  `),
+      at === because.length - 1
+        ? lines(cause, `${rest}└─ `, `${rest}   `, root)
+        : lines(cause, `${rest}├─ `, `${rest}│  `, root),
     ),
   ];
 }
@@ -22,11 +26,17 @@ export async function why(cli: Invocation): Promise<void> {
   const proposal = cli.need(
     file ? await engine.loadPlan(readNamed(cli, file, "plan"), file) : await engine.plan(planOptions(cli)),
   );
-  const causes = await proposal.why(address);
+  await printCauses(cli, await proposal.why(address), proposal.plan.inDoubt?.map(formatAddress));
+}
+
+export async function printCauses(
+  cli: Invocation,
+  causes: readonly Chain[],
+  inDoubt?: readonly string[],
+): Promise<void> {
   await printEither(
     cli,
-    () =>
-      JSON.stringify({ format_version: "1.0", changes: causes, in_doubt: proposal.plan.inDoubt?.map(formatAddress) }),
+    () => JSON.stringify({ format_version: "1.0", changes: causes, in_doubt: inDoubt }),
     () => cli.terminal.print(printable(causes.map((cause) => lines(cause).join("\n")).join("\n\n"))),
   );
 }

@@ -41,6 +41,9 @@ function both(views: readonly View[]): Required<View> {
     applying: (...args) => views.forEach((view) => view.applying?.(...args)),
     applied: (...args) => views.forEach((view) => view.applied?.(...args)),
     outputs: (...args) => views.forEach((view) => view.outputs?.(...args)),
+    within: (...args) => views.forEach((view) => view.within?.(...args)),
+    turn: (...args) => views.forEach((view) => view.turn?.(...args)),
+    rootsPlan: (...args) => views.forEach((view) => view.rootsPlan?.(...args)),
     test: (...args) => views.forEach((view) => view.test?.(...args)),
     close: () => views.forEach((view) => view.close()),
   };

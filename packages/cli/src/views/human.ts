@@ -1,13 +1,14 @@
 import type { Applied, Proposal } from "@yuba/engine";
-import { renderOutputs, renderPlan, renderPlanMarkdown, renderSummary } from "@yuba/render";
+import { renderOutputs, renderPlan, renderPlanMarkdown, renderRootsPlan, renderSummary } from "@yuba/render";
+import type { RootsProposal } from "@yuba/roots";
 import type { State } from "@yuba/state";
 import type { Flags } from "../args/flags.js";
 import type { Terminal } from "../terminal/terminal.js";
 import type { LiveArea } from "./live.js";
 import { PlainView } from "./plain.js";
 import { printTestReport } from "./test.js";
-import { describeCounts, type Task, type TaskEvent, type TestReport } from "./view.js";
-import { describeEvent, describeReminder } from "./wording.js";
+import { describeCounts, type RootTurn, type Task, type TaskEvent, type TestReport } from "./view.js";
+import { describeEvent, describeReminder, printable } from "./wording.js";
 
 export function renderOptions(
   { color, width }: Terminal,
@@ -16,7 +17,7 @@ export function renderOptions(
   return { color, width, showSensitive: flags.bool("show-sensitive") };
 }
 
-export function planText({ plan }: Proposal, terminal: Terminal, flags: Flags): string {
+export function planText({ plan }: Pick<Proposal, "plan">, terminal: Terminal, flags: Flags): string {
   const options = renderOptions(terminal, flags);
   if (flags.text("format") === "markdown")
     return (
@@ -24,6 +25,14 @@ export function planText({ plan }: Proposal, terminal: Terminal, flags: Flags): 
     ).trimEnd();
   return (
     flags.bool("summary") ? renderSummary(plan, { ...options, format: "text" }) : renderPlan(plan, options)
+  ).trimEnd();
+}
+
+export function rootsPlanText({ roots, errored, gaps }: RootsProposal, terminal: Terminal, flags: Flags): string {
+  return renderRootsPlan(
+    { roots: roots.map(({ name, proposal: { plan } }) => ({ name, plan })), errored, gaps },
+    (plan) => planText({ plan }, terminal, flags),
+    { format: flags.text("format") === "markdown" ? "markdown" : "text", color: terminal.color },
   ).trimEnd();
 }
 
@@ -41,6 +50,7 @@ export class HumanView extends PlainView {
   /** Markdown is piped on as it is, so nothing else goes to standard output. */
   readonly #aside: boolean;
   readonly #concise: boolean;
+  #root: string | undefined;
 
   constructor(terminal: Terminal, flags: Flags, live?: LiveArea) {
     super(terminal, flags);
@@ -74,8 +84,21 @@ export class HumanView extends PlainView {
     this.terminal.print(planText(proposal, this.terminal, this.flags));
   }
 
+  rootsPlan(proposal: RootsProposal): void {
+    this.#live?.stop();
+    this.terminal.print(rootsPlanText(proposal, this.terminal, this.flags));
+  }
+
+  within(root: string | undefined): void {
+    this.#root = root;
+  }
+
+  turn(turn: RootTurn): void {
+    this.#live?.turn(turn);
+  }
+
   applying({ plan }: Proposal): void {
-    this.#live?.follow(plan.graph);
+    if (this.#root === undefined) this.#live?.follow(plan.graph);
   }
 
   applied(counts: Applied["counts"], operation: "apply" | "destroy"): void {
@@ -86,7 +109,7 @@ export class HumanView extends PlainView {
   outputs(outputs: State["outputs"]): void {
     this.#live?.stop();
     if (outputs.size === 0) return;
-    this.note("\nOutputs:\n", "green");
+    this.note(`\nOutputs${this.#root === undefined ? "" : ` of ${printable(this.#root)}`}:\n`, "green");
     this.note(renderOutputs(outputs, renderOptions(this.terminal, this.flags)).trimEnd());
   }
 

@@ -4,6 +4,7 @@ import type { Diagnostic } from "@yuba/diagnostics";
 import type { Applied, Proposal } from "@yuba/engine";
 import { reportedDrift, type ResourceChange } from "@yuba/plans";
 import { diagnosticToJson } from "@yuba/render";
+import type { RootsProposal } from "@yuba/roots";
 import type { State } from "@yuba/state";
 import { stringifyJson } from "@yuba/values";
 import { VERSION } from "../version.js";
@@ -66,6 +67,7 @@ function hookMembers(event: TaskEvent): object {
 export class JsonView implements View {
   readonly #write: (line: string) => void;
   readonly #noteType: string;
+  #root: string | undefined;
   readonly close: () => void;
 
   constructor({ name }: { readonly name: string }, write: (line: string) => void, close = (): void => {}) {
@@ -89,6 +91,7 @@ export class JsonView implements View {
         "@message": message,
         "@module": "tofu.ui",
         "@timestamp": new Date().toISOString().replace("Z", "000Z"),
+        ...(this.#root !== undefined && { root: this.#root }),
         ...members,
         type,
       }),
@@ -105,7 +108,7 @@ export class JsonView implements View {
       this.#send(
         "diagnostic",
         `${label}: ${one.summary}`,
-        { ...about, diagnostic: diagnosticToJson(one) },
+        { ...about, root: one.root, diagnostic: diagnosticToJson(one) },
         stringifyJson,
         level,
       );
@@ -129,7 +132,7 @@ export class JsonView implements View {
   reminder(task: Task, milliseconds: number): void {
     if (HOOKS[task.action] !== APPLY) return;
     const hook = { resource: resourceJson(task.address), action: task.action, elapsed_seconds: seconds(milliseconds) };
-    this.#send("apply_progress", describeReminder(task, milliseconds), { hook });
+    this.#send("apply_progress", describeReminder(task, milliseconds), { root: task.root, hook });
   }
 
   #planned(planned: ResourceChange): void {
@@ -149,14 +152,32 @@ export class JsonView implements View {
     for (const change of plan.changes) this.#planned(change);
     for (const { address, reason } of plan.deferred)
       this.#send("deferred_change", `${address}: Deferred (${reason})`, { deferred: { addr: address, reason } });
+    this.#summary(summary);
+    if (plan.outputs.length > 0)
+      this.#outputs(plan.outputs.map(({ name, sensitive, action }) => [name, { sensitive, action: ACTIONS[action] }]));
+  }
+
+  #summary(summary: Proposal["summary"]): void {
     const [imports, forgets] = [
       summary.import ? `${summary.import} to import, ` : "",
       summary.forget ? `, ${summary.forget} to forget` : "",
     ];
     const message = `Plan: ${imports}${summary.add} to add, ${summary.change} to change, ${summary.remove} to destroy${forgets}.`;
     this.#send("change_summary", message, { changes: { ...summary, operation: "plan" } });
-    if (plan.outputs.length > 0)
-      this.#outputs(plan.outputs.map(({ name, sensitive, action }) => [name, { sensitive, action: ACTIONS[action] }]));
+  }
+
+  /** Each root's usual messages, and then a summary that names no root. */
+  rootsPlan({ roots, summary }: RootsProposal): void {
+    for (const { name, proposal } of roots) {
+      this.within(name);
+      this.plan(proposal);
+    }
+    this.within(undefined);
+    this.#summary(summary);
+  }
+
+  within(root: string | undefined): void {
+    this.#root = root;
   }
 
   applying({ plan }: Proposal, saved: boolean): void {

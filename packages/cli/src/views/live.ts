@@ -2,8 +2,8 @@ import { formatAddress } from "@yuba/addresses";
 import type { ExecutionGraph } from "@yuba/execgraph";
 import type { Footer, Terminal } from "../terminal/terminal.js";
 import { Countdown } from "./countdown.js";
-import type { Task, TaskEvent } from "./view.js";
-import { doing, formatElapsed, subjectOf } from "./wording.js";
+import type { RootTurn, Task, TaskEvent } from "./view.js";
+import { doing, formatElapsed, printable, subjectOf } from "./wording.js";
 
 const FRAME_MS = 100;
 const MOST_TASKS = 10;
@@ -21,6 +21,9 @@ export class LiveArea implements Footer {
   /** In the order in which they started, with the time of that. */
   readonly #running = new Map<Task, number>();
   #countdown: Countdown | undefined;
+  /** Where many roots are worked on: the latest turn, and the roots that are having theirs. */
+  #turn: RootTurn | undefined;
+  readonly #roots = new Set<string>();
   #planned = 0;
   #began = 0;
   #clock: NodeJS.Timeout | undefined;
@@ -33,6 +36,13 @@ export class LiveArea implements Footer {
     this.stop();
     this.#countdown = new Countdown(graph);
     this.#start();
+  }
+
+  turn(turn: RootTurn): void {
+    this.#start();
+    this.#turn = turn;
+    if (turn.type === "root-started") this.#roots.add(turn.root);
+    else this.#roots.delete(turn.root);
   }
 
   take(event: TaskEvent): void {
@@ -59,6 +69,7 @@ export class LiveArea implements Footer {
     clearInterval(this.#clock);
     [this.#clock, this.#countdown, this.#planned] = [undefined, undefined, 0];
     this.#running.clear();
+    this.#turn = undefined;
     this.#terminal.setFooter(undefined);
   }
 
@@ -97,6 +108,10 @@ export class LiveArea implements Footer {
 
   #heading(width: number, now: number): string {
     const elapsed = formatElapsed(now - this.#began);
+    if (this.#turn) {
+      const { phase, done, total } = this.#turn;
+      return `${phase === "plan" ? "Planning" : "Applying"}  ${done}/${total} roots done  ${elapsed}`;
+    }
     if (!this.#countdown) return `Planning  ${this.#planned} done  ${elapsed}`;
     const { done, failed, total } = this.#countdown;
     const figures = `${done}/${total} done${failed ? `, ${failed} failed` : ""}  ${elapsed}`;
@@ -107,6 +122,7 @@ export class LiveArea implements Footer {
 
   #rest(unshown: number): string[] {
     const lines = unshown > 0 ? [`and ${unshown} more running`] : [];
+    if (this.#roots.size > 0) lines.push(`in ${printable([...this.#roots].join(", "))}`);
     if (!this.#countdown) return lines;
     const { ready, blocked, skipped } = this.#countdown;
     const [next] = ready;

@@ -1,13 +1,16 @@
 import type { Diagnostic } from "@yuba/diagnostics";
 import { PHRASES } from "@yuba/diagnostics";
 import type { Applied, EngineEvent, Proposal } from "@yuba/engine";
+import type { RootsEvent, RootsProposal } from "@yuba/roots";
 import type { State } from "@yuba/state";
 import type { SuiteResult, TestEvent } from "@yuba/testing";
 import type { Flags } from "../args/flags.js";
 
 export type TestReport = TestEvent | ({ readonly type: "concluded" } & SuiteResult);
 export type TaskEvent = Extract<EngineEvent, { task: unknown }>;
-export type Task = TaskEvent["task"];
+/** With its root, where many are worked on. */
+export type Task = TaskEvent["task"] & { readonly root?: string };
+export type RootTurn = Extract<RootsEvent, { phase: string }>;
 
 /** Where a command reports. A command that only prints a result needs no more than the first three. */
 export interface View {
@@ -23,6 +26,10 @@ export interface View {
   applying?(proposal: Proposal, saved: boolean): void;
   applied?(counts: Applied["counts"], operation: "apply" | "destroy"): void;
   outputs?(outputs: State["outputs"]): void;
+  /** What follows is about this root, or about none. */
+  within?(root: string | undefined): void;
+  turn?(turn: RootTurn): void;
+  rootsPlan?(proposal: RootsProposal): void;
   test?(report: TestReport): void;
 }
 

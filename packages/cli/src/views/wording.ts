@@ -28,8 +28,12 @@ export function formatElapsed(milliseconds: number): string {
   return `${hours ? `${hours}h` : ""}${hours || minutes ? `${minutes}m` : ""}${seconds % 60}s`;
 }
 
-export function subjectOf({ address, deposed }: Task): string {
-  return formatAddress(address) + (deposed ? ` (deposed object ${deposed})` : "");
+export function subjectOf({ root, address, deposed }: Task): string {
+  return (
+    (root === undefined ? "" : `${printable(root)}: `) +
+    formatAddress(address) +
+    (deposed ? ` (deposed object ${deposed})` : "")
+  );
 }
 
 export const doing = ({ action }: Task): string => WORDS[action][0].toLowerCase();

@@ -4,7 +4,7 @@ import { summarizePlan, type DeferredChange, type Plan } from "@yuba/plans";
 import { plural } from "../text.js";
 
 /** What follows `Plan: `. Scripts read it. */
-export function countsText(plan: Plan): string {
+export function countsText(plan: Pick<Plan, "changes">): string {
   const counts = summarizePlan(plan);
   const parts = [
     counts.import > 0 && `${counts.import} to import`,

@@ -109,7 +109,7 @@ export function renderPlanMarkdown(plan: Plan, options: Omit<RenderOptions, "col
 }
 
 /** Nothing in a code span is markup, a link or a mention. The text must be one line. */
-function codeSpan(text: string): string {
+export function codeSpan(text: string): string {
   const ticks = backticksBeyond(text, 1);
   const space = ticks.length > 1 || text === "" ? " " : "";
   return ticks + space + text + space + ticks;
