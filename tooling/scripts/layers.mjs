@@ -9,7 +9,7 @@ import { root } from "./run.mjs";
 
 /** A package imports only from earlier rows. docs/architecture.md says what each is for. */
 const ROWS = [
-  ["diagnostics", "dag", "values"],
+  ["diagnostics", "dag", "paths", "values"],
   ["hcl"],
   ["addresses", "functions"],
   ["execgraph", "config", "providers", "state"],

@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { homedir } from "node:os";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { DiagnosticError, error } from "@yuba/diagnostics";
+import { resolvePath } from "@yuba/paths";
 import type { Command } from "./catalog/command.js";
 import { GLOBAL_FLAGS } from "./catalog/flags.js";
 import { findCommand, subcommands } from "./catalog/index.js";
@@ -41,8 +42,8 @@ export function install({ io, terminal }: Invocation, remove: boolean): number {
 
 function paths(directory: string, typed: string): string[] {
   const folder = typed.slice(0, typed.lastIndexOf("/") + 1);
-  if (!existsSync(resolve(directory, folder))) return [];
-  const entries = readdirSync(resolve(directory, folder), { withFileTypes: true });
+  if (!existsSync(resolvePath(directory, folder))) return [];
+  const entries = readdirSync(resolvePath(directory, folder), { withFileTypes: true });
   return entries
     .map((entry) => folder + entry.name + (entry.isDirectory() ? "/" : ""))
     .filter((path) => typed.length > folder.length || path[folder.length] !== ".");
@@ -77,7 +78,7 @@ export async function complete(cli: Invocation, line: string): Promise<number> {
     .split(/\s+/)
     .slice(1);
   const typed = words.pop() ?? "";
-  cli.directory = resolve(cwd, words.find((word) => word.startsWith("-chdir="))?.slice("-chdir=".length) ?? ".");
+  cli.directory = resolvePath(cwd, words.find((word) => word.startsWith("-chdir="))?.slice("-chdir=".length) ?? ".");
   const [first, second] = words.filter((word) => !word.startsWith("-"));
   const parent = first === undefined ? undefined : findCommand(first);
   if (first !== undefined && !parent) return 0;

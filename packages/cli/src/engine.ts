@@ -1,9 +1,12 @@
 import { homedir } from "node:os";
-import { resolve } from "node:path";
+import { isAbsolute } from "node:path";
 import type { Variable, VariableSource } from "@yuba/config";
 import { Engine, type EngineOptions, type LockingOptions, type RunOptions } from "@yuba/engine";
+import { followLinks, resolvePath } from "@yuba/paths";
 import { readNamed } from "./files.js";
+import { heapWatch } from "./heap.js";
 import type { Invocation } from "./invocation.js";
+import type { Io } from "./io.js";
 import { logOptions } from "./telemetry/log.js";
 import { ask } from "./terminal/prompts.js";
 import { installNarrator } from "./views/installing.js";
@@ -17,13 +20,17 @@ export function engineOptions(cli: Invocation, { onEvent, ...overrides }: Partia
   const { io, flags, view } = cli;
   const remind = view.reminder && reminders((task, milliseconds) => view.reminder?.(task, milliseconds));
   const narrate = installNarrator(flags.all("platform").length > 0);
+  const watchHeap = heapWatch((warning) => {
+    view.diagnostics([warning]);
+    cli.terminal.flush();
+  });
   // These are named from where the command was typed, whatever -chdir says.
   const anchored = ["TF_CLI_CONFIG_FILE", "TERRAFORM_CONFIG"].flatMap((name) =>
-    io.env[name] ? [[name, resolve(io.cwd, io.env[name])] as const] : [],
+    io.env[name] ? [[name, resolvePath(io.cwd, io.env[name])] as const] : [],
   );
   return {
     directory: cli.directory,
-    cwd: io.cwd,
+    cwd: typedDirectory(io),
     env: { ...io.env, ...Object.fromEntries(anchored) },
     homeDirectory: io.env.HOME || homedir(),
     variableSources: variableSources(cli),
@@ -36,6 +43,7 @@ export function engineOptions(cli: Invocation, { onEvent, ...overrides }: Partia
     trace: cli.tracing?.trace,
     ...logOptions(cli),
     onEvent(event) {
+      watchHeap();
       if ("task" in event) {
         view.progress?.(event);
         remind?.(event);
@@ -49,6 +57,11 @@ export function engineOptions(cli: Invocation, { onEvent, ...overrides }: Partia
     },
     ...overrides,
   };
+}
+
+/** The shell's spelling of where the command was typed, which may lead through a link. */
+function typedDirectory({ cwd, env: { PWD = "" } }: Io): string {
+  return isAbsolute(PWD) && followLinks(cwd, PWD) === cwd ? resolvePath(cwd, PWD) : cwd;
 }
 
 function variableSources(cli: Invocation): VariableSource[] {

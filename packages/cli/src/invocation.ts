@@ -1,7 +1,8 @@
-import { statSync } from "node:fs";
-import { resolve } from "node:path";
+import { realpathSync, statSync } from "node:fs";
+import { relative } from "node:path";
 import { DiagnosticError, error, errorOf, type Diagnostic } from "@yuba/diagnostics";
 import type { Outcome } from "@yuba/engine";
+import { resolvePath } from "@yuba/paths";
 import { Flags, type Parsed } from "./args/flags.js";
 import type { Io } from "./io.js";
 import type { Tracing } from "./telemetry/tracing.js";
@@ -60,12 +61,13 @@ export class Invocation {
     this.name = name;
     this.flags = flags;
     this.operands = operands;
-    this.directory = resolve(this.io.cwd, directory);
+    this.directory = resolvePath(this.io.cwd, directory);
     if (flags.bool("no-color")) this.terminal.color = false;
     this.view = new PlainView(this.terminal, flags);
     if (!statSync(this.directory, { throwIfNoEntry: false })?.isDirectory()) {
       throw new DiagnosticError(error("Invalid -chdir option", `There is no directory at ${directory}.`));
     }
+    this.directory = realpathSync(this.directory);
   }
 
   traced<T>(work: () => Promise<T>): Promise<T> {
@@ -86,7 +88,12 @@ export class Invocation {
   }
 
   path(name: string): string {
-    return resolve(this.directory, name);
+    return resolvePath(this.directory, name);
+  }
+
+  /** The same place, as a name that means it even when it is shortened as text. */
+  shortPath(name: string): string {
+    return relative(this.directory, this.path(name)) || ".";
   }
 
   /** Shows an outcome's diagnostics, and ends the command if it failed. */

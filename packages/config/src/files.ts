@@ -1,6 +1,7 @@
 import { readdirSync, readFileSync } from "node:fs";
-import { posix, resolve } from "node:path";
+import { posix } from "node:path";
 import type { parse } from "@yuba/hcl";
+import { resolvePath } from "@yuba/paths";
 import { compareStrings } from "@yuba/values";
 
 /** Where configuration is read from. Paths are relative to the working directory. */
@@ -17,7 +18,7 @@ export function diskFiles(baseDirectory: string): ModuleFiles {
   return {
     async list(directory) {
       try {
-        const entries = readdirSync(resolve(baseDirectory, directory), { withFileTypes: true });
+        const entries = readdirSync(resolvePath(baseDirectory, directory), { withFileTypes: true });
         return entries.filter((entry) => !entry.isDirectory()).map(({ name }) => name);
       } catch (cause) {
         const { code } = cause as NodeJS.ErrnoException;
@@ -25,7 +26,7 @@ export function diskFiles(baseDirectory: string): ModuleFiles {
         throw cause;
       }
     },
-    read: async (path) => readFileSync(resolve(baseDirectory, path)),
+    read: async (path) => readFileSync(resolvePath(baseDirectory, path)),
   };
 }
 

@@ -27,6 +27,8 @@ import { yamlFunctions } from "./yaml/functions.js";
 export interface FunctionOptions {
   /** The absolute path that relative ones start from: the working directory. */
   readonly baseDirectory: string;
+  /** Another name for it, through a link, that `abspath` starts from. */
+  readonly spelledDirectory?: string | undefined;
   /** What `~` means. Without it, a path that starts with `~` is an error. */
   readonly homeDirectory?: string | undefined;
   /** The disk, by default. */
@@ -76,7 +78,7 @@ export function createFunctions(options: FunctionOptions): ReadonlyMap<string, F
     nullable: true,
     call: () => (planTimestamp === undefined ? unknownValue(stringType) : stringValue(planTimestamp)),
   });
-  const outward = [fileFunctions(reader), templates, { plantimestamp }];
+  const outward = [fileFunctions(reader, options.spelledDirectory ?? baseDirectory), templates, { plantimestamp }];
   for (const group of [...STATELESS, regexFunctions(), ...outward]) {
     for (const [name, given] of Object.entries(group)) {
       const varies = IMPURE_FUNCTIONS.includes(name);

@@ -1,6 +1,6 @@
 export { parse, parseExpression, parseTemplate, parseTraversal } from "./parse.js";
 export type { ParseOptions } from "./parse.js";
-export { decodeText } from "./decode.js";
+export { decodeText, encodeText } from "./decode.js";
 export { isIdentifier } from "./syntax/identifier.js";
 export { literalExpression } from "./expression.js";
 export type {

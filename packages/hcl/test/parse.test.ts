@@ -1,5 +1,7 @@
 import { rangeText } from "@yuba/diagnostics";
 import {
+  decodeText,
+  encodeText,
   formatTraversal,
   isIdentifier,
   parse,
@@ -100,7 +102,14 @@ describe.each([
   ])("is read from %s", (_, source) => expect(toJson(body(source, name))).toEqual({ é: "😀" }));
 });
 
+test("a comment may hold any bytes, and they can be written back", () => {
+  const bytes = Buffer.concat([Buffer.from("# é\n/* ß */ // µ\n", "latin1"), Buffer.from('a = "é💀"\n')]);
+  expect(toJson(body(bytes, "a.tf"))).toEqual({ a: "é💀" });
+  expect(bytes.equals(encodeText(decodeText(bytes, "a.tf").value))).toBe(true);
+});
+
 test.each([
+  [Buffer.from('# é\nb = "# é"', "latin1"), "2,8-9", "Latin-1"],
   [Buffer.from('a = 1\nb = "é"', "latin1"), "2,6-7", "Latin-1"],
   [Buffer.from("a = 1", "utf16le"), "1,1-1", "no byte order mark"],
   [Buffer.from([0xff, 0xfe, 0, 0, 97, 0, 0, 0]), "1,1-1", "UTF-32"],

@@ -1,6 +1,6 @@
-import { resolve } from "node:path";
 import { StringDecoder } from "node:string_decoder";
 import { errorOf } from "@yuba/diagnostics";
+import { resolvePath } from "@yuba/paths";
 import type { Provisioner } from "@yuba/providers";
 import { containsMark, isMapping, type Value } from "@yuba/values";
 
@@ -36,7 +36,7 @@ export function reporting(type: string, work: (request: Request) => Promise<void
 /** Absolute, with a leading `~` expanded. */
 export function localPath(given: string, { env, cwd }: ProvisionerOptions): string {
   const home = env.HOME ?? env.USERPROFILE;
-  return home && /^~([/\\]|$)/.test(given) ? resolve(home, `.${given.slice(1)}`) : resolve(cwd, given);
+  return home && /^~([/\\]|$)/.test(given) ? resolvePath(home, `.${given.slice(1)}`) : resolvePath(cwd, given);
 }
 
 /** Those of the arguments that are certain to be set, and those that may yet be. */

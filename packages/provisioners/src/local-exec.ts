@@ -1,6 +1,6 @@
 import { statSync } from "node:fs";
 import { platform } from "node:os";
-import { resolve } from "node:path";
+import { resolvePath } from "@yuba/paths";
 import { defineBlock, type Provisioner } from "@yuba/providers";
 import { boolType, listType, mapType, stringType, toPlain } from "@yuba/values";
 import { reporting, type ProvisionerOptions } from "./common.js";
@@ -31,7 +31,7 @@ export function localExec({ env, cwd }: ProvisionerOptions): Provisioner {
     run: reporting("local-exec", async ({ config, onOutput, signal }) => {
       const { command, interpreter, working_dir: folder, environment, quiet } = toPlain(config) as Settings;
       if (!command) throw new Error('"command" must not be empty.');
-      const directory = resolve(cwd, folder ?? "");
+      const directory = resolvePath(cwd, folder ?? "");
       if (!statSync(directory, { throwIfNoEntry: false })?.isDirectory()) {
         throw new Error(`The working_dir ${JSON.stringify(folder ?? cwd)} is not a folder.`);
       }

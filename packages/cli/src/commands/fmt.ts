@@ -1,7 +1,7 @@
 import { existsSync, readdirSync, statSync, writeFileSync } from "node:fs";
-import { join, relative } from "node:path";
+import { join } from "node:path";
 import { diagnosticsOf, error, hasErrors, type Diagnostic } from "@yuba/diagnostics";
-import { decodeText, format } from "@yuba/hcl";
+import { decodeText, encodeText, format } from "@yuba/hcl";
 import { compareStrings } from "@yuba/values";
 import { fileError, readNamed } from "../files.js";
 import type { Invocation } from "../invocation.js";
@@ -46,7 +46,7 @@ class Formatter {
   }
 
   async path(given: string): Promise<void> {
-    const name = relative(this.#cli.directory, this.#cli.path(given)) || ".";
+    const name = this.#cli.shortPath(given);
     const found = statSync(this.#cli.path(name));
     if (!found.isDirectory() && !FORMATTED.test(name)) {
       this.diagnostics.push(error("Unsupported file", `${given} is not a .tf, .tofu, .tfvars or test file.`));
@@ -72,20 +72,20 @@ class Formatter {
     const { value: text, diagnostics } = hasErrors(decoded.diagnostics) ? decoded : format(decoded.value, name);
     this.diagnostics.push(...diagnostics);
     if (hasErrors(diagnostics)) return;
-    if (!this.#list && !this.#write && !flags.bool("diff") && !flags.bool("check"))
-      terminal.print(text.replace(/\n$/, ""));
-    if (Buffer.from(text).equals(bytes)) return;
+    const formatted = encodeText(text);
+    if (!this.#list && !this.#write && !flags.bool("diff") && !flags.bool("check")) terminal.writeBytes(formatted);
+    if (Buffer.compare(formatted, bytes) === 0) return;
     this.untidy = true;
     if (this.#list) terminal.print(name);
     if (flags.bool("diff") && (this.#list || !flags.bool("check")))
       terminal.write(await unifiedDiff(name, decoded.value, text));
-    if (this.#write) this.#rewrite(name, text, bytes);
+    if (this.#write) this.#rewrite(name, formatted, bytes);
   }
 
-  #rewrite(name: string, text: string, before: Uint8Array): void {
+  #rewrite(name: string, after: Uint8Array, before: Uint8Array): void {
     const path = this.#cli.path(name);
     try {
-      writeFileSync(path, text);
+      writeFileSync(path, after);
     } catch (thrown) {
       // The old text fitted on the disk, and may be the only copy.
       if ((thrown as NodeJS.ErrnoException).code === "ENOSPC") writeFileSync(path, before);

@@ -53,7 +53,7 @@ export async function show(cli: Invocation): Promise<void> {
   if ((module || config) && !flags.bool("json"))
     cli.misuse("JSON output required", `-${module ? "module" : "config"} needs -json.`);
   const engine = engineFor(cli, { localState: undefined });
-  if (module) return terminal.print(stringifyJson(moduleToJson(cli.need(await engine.module(module)))));
+  if (module) return terminal.print(stringifyJson(moduleToJson(cli.need(await engine.module(cli.shortPath(module))))));
   if (plan) return showPlan(cli, cli.need(await engine.loadPlan(readNamed(cli, plan, "plan"), plan)));
   if (file) return showFile(cli, engine, file);
   if (!config) return showState(cli, engine, cli.need(await engine.readState()));

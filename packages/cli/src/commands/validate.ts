@@ -8,7 +8,8 @@ import { HumanView } from "../views/human.js";
 import { withoutSilenced } from "../views/view.js";
 
 export async function validate(cli: Invocation): Promise<number> {
-  const outcome = await engineFor(cli, { configurationDirectory: cli.operands[0] }).validate({
+  const [directory] = cli.operands;
+  const outcome = await engineFor(cli, { configurationDirectory: directory && cli.shortPath(directory) }).validate({
     tests: !cli.flags.bool("no-tests"),
     testDirectory: cli.flags.text("test-directory"),
   });

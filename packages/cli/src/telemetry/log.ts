@@ -1,7 +1,7 @@
 import { openSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { DiagnosticError, error } from "@yuba/diagnostics";
 import type { EngineOptions } from "@yuba/engine";
+import { resolvePath } from "@yuba/paths";
 import { fileError } from "../files.js";
 import type { Invocation } from "../invocation.js";
 import { overwriteProblem } from "../output-files.js";
@@ -28,7 +28,7 @@ export function logOptions({
   const off = LEVELS.indexOf("off");
   if (core === off && provider === off) return {};
   const print = env.TF_LOG_PATH
-    ? appender(resolve(cwd, env.TF_LOG_PATH), directory)
+    ? appender(resolvePath(cwd, env.TF_LOG_PATH), directory)
     : (line: string) => terminal.printError(line);
   const write = (level: string, module: string, message: string): void => {
     const timestamp = new Date().toISOString();

@@ -71,6 +71,12 @@ export class Terminal {
     });
   }
 
+  /** For a document that need not be UTF-8. */
+  writeBytes(bytes: Uint8Array): void {
+    this.flush();
+    this.#send(this.#io.stdout, bytes);
+  }
+
   setFooter(footer: Footer | undefined): void {
     this.#footer = footer;
     this.flush();
@@ -91,8 +97,8 @@ export class Terminal {
     this.#send(stdout, draw);
   }
 
-  #send(stream: OutputStream, text: string): void {
-    if (text === "" || this.#broken.has(stream) || stream.destroyed) return;
+  #send(stream: OutputStream, text: string | Uint8Array): void {
+    if (text.length === 0 || this.#broken.has(stream) || stream.destroyed) return;
     this.#unwritten++;
     const written = (): void => {
       if (--this.#unwritten === 0) this.#onWritten?.();

@@ -11,6 +11,7 @@ import type {
 } from "@yuba/config";
 import { error, hasErrors, type Result } from "@yuba/diagnostics";
 import { installedModules } from "@yuba/installer";
+import { followLinks } from "@yuba/paths";
 import type { SavedPlan } from "@yuba/plans";
 import type { Context } from "../request/context.js";
 import { outcomeOf, type Outcome, type Report } from "../request/outcome.js";
@@ -76,7 +77,8 @@ async function modulesAtHand({ place, options }: Context): Promise<ModuleResolve
   return {
     async resolve(request) {
       const local = await localModules.resolve(request);
-      return local.value ? local : installed.resolve(request);
+      if (!local.value) return installed.resolve(request);
+      return { ...local, value: { directory: followLinks(place.directory, local.value.directory) } };
     },
   };
 }

@@ -15,7 +15,8 @@ import type { Report } from "../request/outcome.js";
 const PREFIX = "TF_VAR_";
 
 /** Every source of root variables, the weakest first. */
-export async function variableSources({ env, files, options, answers }: Context): Promise<VariableSource[]> {
+export async function variableSources(context: Context): Promise<VariableSource[]> {
+  const { env, files, answers } = context;
   return [
     ...Array.from(answers, ([name, text]) => ({ kind: "flag", name, text }) as const),
     ...Object.entries(env).flatMap(([key, text]) =>
@@ -24,9 +25,13 @@ export async function variableSources({ env, files, options, answers }: Context)
         : [],
     ),
     ...(await automaticVariableFiles(files)),
-    ...(options.variableSources ?? []),
-    ...Object.entries(options.variables ?? {}).flatMap(plainSource),
+    ...explicitSources(context),
   ];
+}
+
+/** Those that the engine's caller named. */
+export function explicitSources({ options }: Context): VariableSource[] {
+  return [...(options.variableSources ?? []), ...Object.entries(options.variables ?? {}).flatMap(plainSource)];
 }
 
 function plainSource([name, data]: readonly [string, unknown]): VariableSource[] {

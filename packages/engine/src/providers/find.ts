@@ -79,7 +79,9 @@ export async function findProviders(
   factories.set(BUILTIN_PROVIDER, builtinProvider(remoteStates(context, encryption)));
   if (!place || inUse.every((source) => factories.has(source))) return { factories, inUse, locks: new Map() };
 
-  const cliConfig = report.take(await loadCliConfig(place));
+  // What is installed can run without it.
+  const { value: cliConfig, diagnostics } = await loadCliConfig(place);
+  report.add(diagnostics.map((one) => ({ ...one, severity: "warning" })));
   const { locks, providers } = report.take(await locateProviders({ ...place, cliConfig, requirements, skip }));
   for (const [source, { executable, cacheKey }] of providers) {
     const schemaCache =

@@ -6,6 +6,7 @@ import { DiagnosticError, error } from "@yuba/diagnostics";
 import { createFunctions, type Files } from "@yuba/functions";
 import type { FunctionDefinition } from "@yuba/hcl";
 import type { Place } from "@yuba/installer";
+import { followLinks, resolvePath } from "@yuba/paths";
 import type { PlanInputs } from "@yuba/planning";
 import { DEFAULT_WORKSPACE, memoryBackend, type Backend } from "@yuba/state";
 import type { Value } from "@yuba/values";
@@ -22,6 +23,7 @@ export class Context {
   readonly options: EngineOptions;
   /** Absent for an engine that lives wholly in memory. */
   readonly place: Place | undefined;
+  /** With no link in it, as after a change of directory. */
   readonly directory: string;
   readonly cwd: string;
   readonly env: Readonly<Record<string, string | undefined>>;
@@ -50,9 +52,10 @@ export class Context {
       providerLog: guarded(options.providerLog, log),
     };
     this.env = env;
-    this.directory = resolve(directory ?? NOWHERE);
-    this.cwd = options.cwd ?? this.directory;
-    const dataDirectory = resolve(this.directory, env.TF_DATA_DIR || ".terraform");
+    const given = resolvePath(".", directory ?? NOWHERE);
+    this.directory = resolve(followLinks(".", given));
+    this.cwd = options.cwd ?? given;
+    const dataDirectory = resolvePath(this.directory, env.TF_DATA_DIR || ".terraform");
     this.place =
       directory === undefined
         ? undefined
@@ -101,6 +104,7 @@ export class Context {
   functions(impure: "unknown" | "call", planTimestamp?: string): ReadonlyMap<string, FunctionDefinition> {
     return createFunctions({
       baseDirectory: this.directory,
+      spelledDirectory: resolve(followLinks(".", this.cwd)) === this.directory ? this.cwd : undefined,
       homeDirectory: this.place?.homeDirectory,
       files: this.#functionFiles,
       impure,

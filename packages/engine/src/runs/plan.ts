@@ -1,9 +1,9 @@
 import { existsSync, writeFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { parseAddress, parseProviderSource, parseSelector, type ProviderSource } from "@yuba/addresses";
 import { allModules, providerSourceOf, type Configuration, type GivenVariable } from "@yuba/config";
 import { PHRASES, didYouMean, error, hasErrors } from "@yuba/diagnostics";
 import type { SlotOptions } from "@yuba/lifecycle";
+import { resolvePath } from "@yuba/paths";
 import { createPlan, type PlanOptions as PlannerOptions } from "@yuba/planning";
 import type { Plan, SavedPlan } from "@yuba/plans";
 import type { StateSession } from "@yuba/state";
@@ -130,7 +130,7 @@ export async function makePlan(
 ): Promise<Proposal | undefined> {
   const { blueprint, providers, fixedLocals, configuration, session, available } = run;
   const { mode, refresh, allowDeferral, order, generateConfigOut } = options;
-  const generated = generateConfigOut && resolve(context.directory, generateConfigOut);
+  const generated = generateConfigOut && resolvePath(context.directory, generateConfigOut);
   if (generated && existsSync(generated)) {
     report.stop(
       error(

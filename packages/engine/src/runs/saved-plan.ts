@@ -1,4 +1,4 @@
-import type { Configuration, GivenVariable } from "@yuba/config";
+import { resolveVariables, type Configuration, type GivenVariable } from "@yuba/config";
 import { error, errorOf, type Diagnostic } from "@yuba/diagnostics";
 import type { Locks } from "@yuba/installer";
 import { decodePlan, isPlanFile, type SavedPlan } from "@yuba/plans";
@@ -21,7 +21,7 @@ import {
   type LockingOptions,
   type Storage,
 } from "../storage/session.js";
-import { givenVariables } from "../configuration/variables.js";
+import { explicitSources, givenVariables } from "../configuration/variables.js";
 import { loadSchemas, prepare, withPool } from "../configuration/prepare.js";
 
 /** Which state to hold, and how to lock it. */
@@ -117,7 +117,7 @@ export async function applyProposal(
   );
 }
 
-/** The plan's own values, and the ephemeral ones afresh. Any other value that is given again must be the same. */
+/** The plan's own values, and the ephemeral ones afresh. A value that this very call gives must be the same. */
 async function variablesFor(
   context: Context,
   report: Report,
@@ -130,8 +130,10 @@ async function variablesFor(
     module,
     ({ name, default: fallback }) => plan.ephemeralVariables.includes(name) && !fallback,
   );
+  // The environment and the automatic files were there when the plan was made, and it may have overridden them.
+  const explicit = resolveVariables(module.variables, explicitSources(context)).value;
   for (const [name, value] of plan.variables) {
-    const again = given.get(name);
+    const again = explicit.get(name);
     const same = again && equals(unmarkDeep(again.value), value);
     if (same && !(same.kind === "bool" && same.value)) {
       report.add([

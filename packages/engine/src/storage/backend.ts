@@ -12,7 +12,16 @@ import type { Body } from "@yuba/hcl";
 import type { SavedPlan } from "@yuba/plans";
 import { blockType, decodeBody, emptyValue, type BlockSchema } from "@yuba/providers";
 import type { Backend } from "@yuba/state";
-import { containsMark, identical, nullValue, unmarkDeep, valueFromJson, type Value } from "@yuba/values";
+import {
+  CodecError,
+  containsMark,
+  identical,
+  nullValue,
+  unmarkDeep,
+  valueFromJson,
+  type Json,
+  type Value,
+} from "@yuba/values";
 import type { Context } from "../request/context.js";
 import type { Report } from "../request/outcome.js";
 
@@ -69,7 +78,23 @@ export function implicitBackend(context: Context): BackendChoice {
 }
 
 export function recordedBackend(context: Context, { type, config }: BackendRecord): BackendChoice {
-  return { type, config: valueFromJson(config, blockType(typeNamed(type).schema)), workspace: context.workspace() };
+  try {
+    return {
+      type,
+      config: valueFromJson(withoutUnset(config), blockType(typeNamed(type).schema)),
+      workspace: context.workspace(),
+    };
+  } catch (thrown) {
+    if (!(thrown instanceof CodecError)) throw thrown;
+    const detail = `The "${type}" backend was set up here with a setting that Yuba does not know, perhaps by a newer tool (${thrown.message}). To set it up from the configuration alone, run "yuba init -reconfigure".`;
+    throw new DiagnosticError(errorOf("not-initialized", "Backend initialization required", detail));
+  }
+}
+
+/** A newer tool records even the arguments that are not set, and Yuba may not know them all. */
+function withoutUnset(json: Json): Json {
+  if (!(json instanceof Map)) return json;
+  return new Map([...json].flatMap(([name, item]) => (item === null ? [] : [[name, withoutUnset(item)] as const])));
 }
 
 export function partialConfigProblems(root: Module): readonly Diagnostic[] {

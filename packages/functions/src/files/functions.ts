@@ -16,7 +16,7 @@ function ofPath(description: string, returnType: Type, read: (path: string) => V
   });
 }
 
-export function fileFunctions(reader: FileReader): Definitions {
+export function fileFunctions(reader: FileReader, spelledDirectory: string): Definitions {
   const hashes = DIGESTS.map(({ name, description, of }) => {
     return [
       `file${name}`,
@@ -25,7 +25,9 @@ export function fileFunctions(reader: FileReader): Definitions {
   });
   return {
     ...Object.fromEntries(hashes),
-    abspath: textFunction("Makes a path absolute.", ["path"], (path) => reader.absolute(path)),
+    abspath: textFunction("Makes a path absolute.", ["path"], (path) =>
+      resolve(spelledDirectory, path).replaceAll(sep, "/"),
+    ),
     pathexpand: textFunction("Replaces a leading tilde with the home directory.", ["path"], (path) =>
       reader.expandHome(path),
     ),

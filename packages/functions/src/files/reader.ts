@@ -1,4 +1,4 @@
-import { join, resolve, sep } from "node:path";
+import { join, resolve } from "node:path";
 import { isLarge, quoteString, stringValue, type StringValue } from "@yuba/values";
 import { fail, failQuoting } from "../define.js";
 import { utf8Text } from "../encoding/bytes.js";
@@ -32,11 +32,8 @@ export class FileReader {
     return cleanPath(join(this.#homeDirectory ?? fail("the home directory is not known", 0), path.slice(1)));
   }
 
-  absolute(path: string): string {
-    return resolve(this.baseDirectory, path).replaceAll(sep, "/");
-  }
-
   #access<T>(path: string, access: (absolute: string) => T): T {
+    // As in OpenTofu, `link/..` is shortened as text here. Another file's content would be a change to plan.
     const absolute = resolve(this.baseDirectory, this.expandHome(path));
     try {
       return access(absolute);

@@ -2,6 +2,7 @@ import { join, posix, relative, resolve, sep } from "node:path";
 import { formatModuleSource, parseModuleSource } from "@yuba/config";
 import type { ModuleRequest, ModuleResolver, ModuleSource } from "@yuba/config";
 import { diagnosticsOf } from "@yuba/diagnostics";
+import { followLinks } from "@yuba/paths";
 import { isDirectory, isWithin, remove } from "../disk.js";
 import { explain, fail, failAs } from "../failure.js";
 import type { InstallOptions } from "../options.js";
@@ -57,7 +58,7 @@ export function moduleInstaller(options: ModuleInstallOptions): ModuleInstaller 
     let found: { directory: string; version?: string };
     if (source.kind === "local") {
       if (known) await remove(target);
-      found = { directory: posix.join(parentDirectory, source.path).replace(/(.)\/$/, "$1") };
+      found = { directory: followLinks(directory, posix.join(parentDirectory, source.path)) };
       if (!isDirectory(resolve(directory, found.directory))) {
         fail("Module folder not found", `There is no folder ${JSON.stringify(found.directory)}.`);
       }

@@ -1,3 +1,4 @@
+import { isUtf8 } from "node:buffer";
 import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import type { CheckResult, CheckStatus, Snapshot, State, StoredInstance, StoredOutput } from "../model.js";
 import { count, flag, list, members, text, type Members } from "./fields.js";
@@ -13,12 +14,18 @@ export const STATE_SHAPE: Shape = {
 };
 
 export function decodeText(bytes: Uint8Array): string {
-  return Buffer.from(bytes.buffer, bytes.byteOffset, bytes.length).toString();
+  return new TextDecoder().decode(bytes);
+}
+
+function stateText(bytes: Uint8Array, name: string): string {
+  if (isUtf8(bytes) && !(bytes[0] && bytes[1] === 0)) return decodeText(bytes);
+  const detail = `${name} is not UTF-8 text. Windows PowerShell's ">" saves as UTF-16, and older editors as Windows-1252. It was left as it is. Save it as UTF-8, or restore it from a backup.`;
+  throw new DiagnosticError(errorOf("state-damaged", "Unsupported text encoding", detail));
 }
 
 /** Reads a state of format 1 to 4; an empty file is no state. Throws a `DiagnosticError` that names it as `name`. */
 export function parseState(source: Uint8Array | string, name: string): Snapshot | undefined {
-  const content = typeof source === "string" ? source : decodeText(source);
+  const content = typeof source === "string" ? source : stateText(source, name);
   if (content === "") return undefined;
   try {
     return readSnapshot(inCurrentFormat(members(readJson(content, STATE_SHAPE), "the state"), name));

@@ -1,6 +1,7 @@
 import { existsSync, mkdirSync, readdirSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { DiagnosticError, error } from "@yuba/diagnostics";
+import { resolvePath } from "@yuba/paths";
 import { compareStrings } from "@yuba/values";
 import { LocalStore } from "./local-store.js";
 import { DEFAULT_WORKSPACE, refuseDefaultWorkspace, type Backend } from "./store.js";
@@ -34,7 +35,7 @@ function backupOf(path: string, stamped = false): string {
 /** States in files, laid out and locked as OpenTofu does it. */
 export function localBackend(options: LocalBackendOptions): Backend {
   const { directory, overridePath, outPath, backupPath } = options;
-  const workspaceDirectory = resolve(directory, options.workspaceDirectory || `${STATE_FILE}.d`);
+  const workspaceDirectory = resolvePath(directory, options.workspaceDirectory || `${STATE_FILE}.d`);
 
   function folderOf(workspace: string): string {
     if (!/^\.{0,2}$|[/\\\0]/.test(workspace)) return join(workspaceDirectory, workspace);
@@ -45,10 +46,10 @@ export function localBackend(options: LocalBackendOptions): Backend {
   return {
     store(workspace) {
       const own = workspace === DEFAULT_WORKSPACE ? options.path || STATE_FILE : join(folderOf(workspace), STATE_FILE);
-      const read = resolve(directory, overridePath || own);
-      const write = outPath ? resolve(directory, outPath) : read;
+      const read = resolvePath(directory, overridePath || own);
+      const write = outPath ? resolvePath(directory, outPath) : read;
       const backup =
-        backupPath === "-" ? undefined : resolve(directory, backupPath || backupOf(write, options.stampBackup));
+        backupPath === "-" ? undefined : resolvePath(directory, backupPath || backupOf(write, options.stampBackup));
       return new LocalStore({ directory, read, write, backup });
     },
     async workspaces() {

@@ -1,0 +1,1 @@
+export { followLinks, resolvePath } from "./paths.js";
