@@ -1,3 +1,4 @@
+import { defineProvider, t } from "@yuba/provider-sdk";
 import { memoryBackend } from "@yuba/state";
 import { Engine } from "../src/index.js";
 
@@ -42,7 +43,8 @@ test("a change is traced through modules and locals to a variable", async () => 
     "triggers_replace is unknown until apply, which forces replacement @app/main.tf:2",
     "terraform_data.db is replaced @main.tf:4",
     'triggers_replace changes from "db-1" to "db-2", which forces replacement @main.tf:5',
-    "it comes from var.size @main.tf:1",
+    "its expression gives another value now, through an edit to it or through one of these inputs @main.tf:5",
+    "var.size @main.tf:1",
   ]);
 });
 
@@ -50,7 +52,8 @@ test("a resource's address gives its instances that change", async () => {
   expect((await proposal.why("terraform_data.spare")).flatMap(flat)).toEqual([
     "terraform_data.spare[1] is deleted @main.tf:14",
     "count no longer reaches its index @main.tf:14",
-    "it comes from var.size @main.tf:1",
+    "it may come from an edit, or from one of these inputs @undefined:undefined",
+    "var.size @main.tf:1",
   ]);
 });
 
@@ -64,3 +67,39 @@ test("an address that the plan lacks gets a suggestion", () =>
   expect(proposal.why("terraform_data.dnz")).rejects.toMatchObject({
     diagnostics: [{ detail: expect.stringContaining('"terraform_data.dns"') }],
   }));
+
+/** The root causes of `terraform_data.a`'s change, in a saved plan, when its input is edited or a file changes. */
+async function causes(before, after, change = {}) {
+  const [backend, world] = [memoryBackend(), { size: 1, name: "x" }];
+  const provider = defineProvider().dataSource("world_fact", {
+    attributes: { size: t.number().computed(), name: t.string().computed() },
+    read: () => world,
+  });
+  const engine = (input) => {
+    const source = `variable "v" { default = 1 }\ndata "world_fact" "f" {}\nresource "terraform_data" "a" {\ninput = ${input}\n}`;
+    return new Engine({ backend, providers: { "hashicorp/world": provider.factory }, files: { "main.tf": source } });
+  };
+  await engine(before).apply();
+  Object.assign(world, change);
+  const saved = await engine(after).loadPlan(await (await engine(after).plan()).value.save());
+  return (await saved.value.why("terraform_data.a")).flatMap(flat).slice(2);
+}
+
+test("an edit beside a variable is not blamed on the variable", async () => {
+  expect(await causes("{\na = var.v\nb = [var.v, 1]\n}", "{\na = var.v\nb = [var.v, 2]\n}")).toEqual([
+    "the configuration gives it another value than the state has @main.tf:6",
+  ]);
+  expect(await causes('"${var.v}-a"', '"${var.v}-b"')).toEqual([
+    "its expression gives another value now, through an edit to it or through one of these inputs @main.tf:4",
+    "var.v @main.tf:1",
+  ]);
+});
+
+test("a data source is a cause only where it was read with another value", async () => {
+  expect(await causes("data.world_fact.f.size", "data.world_fact.f.size + 1", { name: "y" })).toEqual([
+    "the configuration gives it another value than the state has @main.tf:4",
+  ]);
+  expect(await causes("data.world_fact.f.size", "data.world_fact.f.size", { size: 2 })).toEqual([
+    "data.world_fact.f.size was read with another value than the state has @main.tf:2",
+  ]);
+});

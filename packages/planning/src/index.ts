@@ -6,3 +6,4 @@ export { buildGraph } from "./graph/build.js";
 export type { Decision } from "./decision.js";
 export { Explainer } from "./why/explain.js";
 export type { Cause } from "./why/explain.js";
+export { changedReads } from "./why/reads.js";

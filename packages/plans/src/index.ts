@@ -12,6 +12,8 @@ export type {
 } from "./model.js";
 export { hasChanges, hasMoved, isApplyable, relevantDrift, reportedDrift, summarizePlan } from "./summary.js";
 export type { PlanSummary } from "./summary.js";
+export { likelyRenames } from "./renames.js";
+export type { Rename } from "./renames.js";
 export { plannedValue, storedValue } from "./shown.js";
 export { isPlanFile } from "./file/envelope.js";
 export { decodePlan } from "./file/read.js";

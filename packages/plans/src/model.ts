@@ -1,4 +1,5 @@
 import type { InstanceAddress, ProviderAddress, ProviderSource, ResourceMode } from "@yuba/addresses";
+import type { Diagnostic } from "@yuba/diagnostics";
 import type { ExecutionGraph } from "@yuba/execgraph";
 import type { DeferralReason, ResourceSchema } from "@yuba/providers";
 import type { CheckResult, State, StoredObject } from "@yuba/state";
@@ -129,6 +130,8 @@ export interface Plan {
   readonly skippedRefreshes?: number;
   /** Instances whose create got no answer, so that an object may exist which no state records. */
   readonly inDoubt?: readonly InstanceAddress[];
+  /** The attributes that each data instance was read with another value for than the stored state has. Absent if not known. */
+  readonly changedReads?: ReadonlyMap<string, readonly string[]>;
   /** RFC 3339, in UTC. */
   readonly timestamp: string;
   /** Planning failed part of the way: the plan can be shown but not applied. */
@@ -145,6 +148,8 @@ export interface SavedPlan {
   /** The version and hashes of each provider in the lock file. */
   readonly providers: ReadonlyMap<ProviderSource, { readonly version: string; readonly hashes: readonly string[] }>;
   readonly backend: { readonly type: string; readonly config: Value; readonly workspace: string };
+  /** What planning warned of. A file keeps only each one's summary, code and place, since the rest may quote a secret. */
+  readonly warnings?: readonly Diagnostic[];
   /** The state that was planned from; absent if there was none. */
   readonly state?: { readonly lineage: string; readonly serial: number };
 }

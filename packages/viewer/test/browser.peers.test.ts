@@ -71,7 +71,7 @@ test("actions, modules and search narrow the list together", async () => {
 test("a cause leads to its change, even one that the search hides", async () => {
   await open(shop);
   await page.fill("input", "api dns");
-  expect(await page.textContent(".why")).toContain("it comes from var.image main.tf:1");
+  expect(await page.textContent(".why")).toContain("var.image main.tf:1");
   await page.click(".why .link");
   expect(await selected()).toBe('module.service["api"].terraform_data.server');
   expect(await listed()).toHaveLength(9);

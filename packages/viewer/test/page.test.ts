@@ -50,7 +50,8 @@ describe("a plan of several kinds of change", () => {
       " input is unknown until apply @service/main.tf:9",
       '  module.service["api"].terraform_data.server is replaced @service/main.tf:3',
       '   triggers_replace changes from "shop:1.4" to "shop:1.5", which forces replacement @service/main.tf:5',
-      "    it comes from var.image @main.tf:1",
+      "    its expression gives another value now, through an edit to it or through one of these inputs @service/main.tf:5",
+      "     var.image @main.tf:1",
     ]);
   });
 

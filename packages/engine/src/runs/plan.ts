@@ -4,7 +4,7 @@ import { allModules, providerSourceOf, type Configuration, type GivenVariable } 
 import { PHRASES, didYouMean, error, hasErrors } from "@yuba/diagnostics";
 import type { SlotOptions } from "@yuba/lifecycle";
 import { resolvePath } from "@yuba/paths";
-import { createPlan, type PlanOptions as PlannerOptions } from "@yuba/planning";
+import { changedReads, createPlan, type PlanOptions as PlannerOptions } from "@yuba/planning";
 import type { Plan, SavedPlan } from "@yuba/plans";
 import type { StateSession } from "@yuba/state";
 import type { Context } from "../request/context.js";
@@ -179,7 +179,11 @@ export async function makePlan(
   const inDoubt = addressesInDoubt(session);
   if (!more.adopt) report.add(doubtWarnings(inDoubt));
   return propose({
-    saved: savedOf(run, inDoubt.length > 0 ? { ...plan, inDoubt } : plan),
+    saved: savedOf(run, {
+      ...plan,
+      changedReads: changedReads(session.snapshot?.state, plan),
+      ...(inDoubt.length > 0 && { inDoubt }),
+    }),
     cipher: run.storage.encryption.plan,
     diagnostics: hasErrors(diagnostics) ? [] : [...report.diagnostics],
     configuration: async () => configuration,

@@ -20,7 +20,7 @@ export interface Proposal {
   readonly hasChanges: boolean;
   /** It has changes, or is a refresh-only plan that found something to record. */
   readonly applyable: boolean;
-  /** The warnings that planning gave. */
+  /** The warnings that planning gave. From a plan file they have no details. */
   readonly diagnostics: readonly Diagnostic[];
   /** The configuration that it was made from. */
   configuration(): Promise<Configuration>;
@@ -70,7 +70,10 @@ export function propose(source: ProposalSource): Proposal {
     why: async (address) => (await (tracing ??= blueprint().then((found) => tracerOf(plan, found))))(address),
     graph: async () => graphOf(await blueprint()),
     schemas: source.providerSchemas,
-    save: async () => (cipher ? cipher.encrypt(encodePlan(saved)) : encodePlan(saved)),
+    async save() {
+      const bytes = encodePlan({ ...saved, warnings: diagnostics });
+      return cipher ? cipher.encrypt(bytes) : bytes;
+    },
   };
   // Behind a getter, the plan's values stay out of whatever logs or serialises an event.
   Object.defineProperty(proposal, "plan", { get: () => plan, enumerable: false });

@@ -44,7 +44,7 @@ export async function loadPlan(context: Context, report: Report, bytes: Uint8Arr
       const available = await findProviders(context, own, await configuration(), saved.plan.priorState);
       return withPool(available, (pool) => loadSchemas(available, pool));
     });
-  return propose({ saved, cipher, diagnostics: [], configuration, providerSchemas });
+  return propose({ saved, cipher, diagnostics: saved.warnings ?? [], configuration, providerSchemas });
 }
 
 /** Where a plan's state is. It is refused if the plan is incomplete, or was made for another workspace or backend. */

@@ -6,12 +6,16 @@ import type { OutputChange, Plan, ResourceChange } from "@yuba/plans";
 import { bodyExpressions } from "@yuba/providers";
 import { identical, isMapping, valueAt, type Value } from "@yuba/values";
 import { nameOf } from "../decision.js";
+import { changedParts } from "./narrow.js";
 import { ALL, identityOf, sourcesOf, type Lead, type Source } from "./sources.js";
 import { ACTIONS, REASONS, describeChange } from "./wording.js";
 
 /** One link in the chain from a change to its root causes. It is plain JSON, and never holds a secret. */
 export interface Cause {
-  /** A root cause is a "variable", "drift", "configuration", "function", "data" or "provider"; or a "reason" with nothing under it. */
+  /**
+   * A root cause is a "drift", "configuration", "function", "data" or "provider"; or a "reason" with nothing under it.
+   * Under a "configuration" are the inputs that may have changed, each a "variable", "function" or "data".
+   */
   readonly kind:
     | "change"
     | "attribute"
@@ -39,6 +43,13 @@ const OUTPUT_ACTIONS = {
   update: "changes",
   delete: "is removed",
 } as const;
+
+/** What an expression uses that is known to have changed, and what may have. A state keeps no variable and no file. */
+interface Inputs {
+  readonly changed: Cause[];
+  readonly possible: Cause[];
+}
+
 const MOST_INSTANCES = 5;
 const DEEPEST = 100;
 
@@ -65,7 +76,8 @@ export class Explainer {
   readonly #blueprint: Blueprint;
   readonly #changes = new Map<string, ResourceChange>();
   readonly #drift = new Map<string, ResourceChange>();
-  /** By block: the instances that change or have drifted. */
+  readonly #reads: Plan["changedReads"];
+  /** By block: the instances that change, have drifted or were read with other values. */
   readonly #disturbed = new Map<string, Map<string, InstanceAddress>>();
   readonly #behind = new Map<string, readonly string[]>();
   #relations: Relations | undefined;
@@ -73,15 +85,20 @@ export class Explainer {
 
   constructor(blueprint: Blueprint, plan: Plan) {
     this.#blueprint = blueprint;
+    this.#reads = plan.changedReads;
+    const disturb = (address: InstanceAddress): void => {
+      const block = formatDeclaration(address);
+      this.#disturbed.set(block, (this.#disturbed.get(block) ?? new Map()).set(formatAddress(address), address));
+    };
+    for (const name of plan.changedReads?.keys() ?? []) disturb(plan.priorState.instances.get(name)!.address);
     for (const [group, into] of [
       [plan.changes, this.#changes],
       [plan.drift, this.#drift],
     ] as const) {
       for (const change of group) {
         if (change.action === "no-op" || change.action === "open" || change.deposed) continue;
-        const [name, block] = [formatAddress(change.address), formatDeclaration(change.address)];
-        into.set(name, change);
-        this.#disturbed.set(block, (this.#disturbed.get(block) ?? new Map()).set(name, change.address));
+        into.set(formatAddress(change.address), change);
+        disturb(change.address);
       }
     }
   }
@@ -97,7 +114,7 @@ export class Explainer {
     const declaration = this.#blueprint.root.outputs.get(name);
     const leads = declaration && action !== "delete" ? [{ expression: declaration.output.value, modules: [] }] : [];
     const text = `output.${name} ${OUTPUT_ACTIONS[action]}`;
-    const because = action === "no-op" ? [] : this.#upstream(leads, 0, !after.whollyKnown);
+    const because = action === "no-op" ? [] : hedged(this.#inputs(leads, 0, !after.whollyKnown));
     return cause("change", text, declaration?.output.range, because, `output.${name}`);
   }
 
@@ -144,7 +161,7 @@ export class Explainer {
         "configuration",
         "the configuration has it and the state does not",
         leads.at(-1)?.expression.range ?? declaration.range,
-        this.#upstream(leads, depth),
+        hedged(this.#inputs(leads, depth)),
       ),
     ];
   }
@@ -161,10 +178,10 @@ export class Explainer {
         "reason",
         text,
         triggers[0]?.range,
-        this.#upstream(
+        this.#inputs(
           triggers.map((expression) => this.#lead(expression, address, declaration)),
           depth,
-        ),
+        ).changed,
       );
     }
     if (declaration && reason === "read_because_dependency_pending") {
@@ -183,7 +200,7 @@ export class Explainer {
       );
     }
     const leads = declaration && reason?.startsWith("delete_") ? this.#repetitionLeads(address, declaration) : [];
-    return cause("reason", text, leads.at(-1)?.expression.range, this.#upstream(leads, depth));
+    return cause("reason", text, leads.at(-1)?.expression.range, hedged(this.#inputs(leads, depth)));
   }
 
   /** The expressions that decide whether an instance exists: its modules' `count` and the like, and then its own. */
@@ -203,7 +220,8 @@ export class Explainer {
 
   #attributes(change: ResourceChange, declaration: ResourceDeclaration, depth: number, only?: string): Cause[] {
     const { address, action, before, after, replacePaths } = change;
-    const written = bodyExpressions(declaration.resource.body, declaration.schema!.block);
+    const { block } = declaration.schema!;
+    const written = bodyExpressions(declaration.resource.body, block);
     const forcing = new Set(replacePaths.flatMap(([step]) => (step?.kind === "attribute" ? step.name : [])));
     const changed = [...(isMapping(after) ? after.entries : [])]
       .filter(([name, value]) =>
@@ -218,10 +236,11 @@ export class Explainer {
 
     const drift = this.#drift.get(formatAddress(address));
     return names.map((name) => {
-      const expressions = written.get(name) ?? [];
-      const range = expressions[0]?.range ?? declaration.range;
-      const value = attributeOf(after, name);
-      const upstream = this.#upstream(
+      const [old, value] = [attributeOf(before, name), attributeOf(after, name)];
+      const whole = written.get(name) ?? [];
+      const expressions = block.attributes.has(name) ? whole.flatMap((one) => changedParts(one, old, value)) : whole;
+      const range = (expressions[0] ?? whole[0] ?? declaration).range;
+      const inputs = this.#inputs(
         expressions.map((expression) => this.#lead(expression, address, declaration)),
         depth,
         value?.whollyKnown === false,
@@ -229,17 +248,14 @@ export class Explainer {
       const drifted = drift && differs(drift, name) ? [cause("drift", `it was changed outside Yuba`, range)] : [];
       // A value that only goes back to what the state had needs no other cause.
       const restored = drift && drifted.length > 0 && !differs({ ...change, before: drift.before }, name);
-      const edited = cause(
-        "configuration",
-        expressions.length > 0
-          ? "the configuration gives it another value than the state has"
-          : "the configuration does not set it",
-        range,
-      );
-      const because = restored ? drifted : upstream.length + drifted.length > 0 ? [...drifted, ...upstream] : [edited];
+      const configured =
+        whole.length > 0
+          ? evaluated(inputs, range)
+          : [cause("configuration", "the configuration does not set it", range)];
+      const because = restored ? drifted : [...drifted, ...configured];
       return cause(
         "attribute",
-        `${name} ${describeChange(attributeOf(before, name), value)}${forcing.has(name) ? ", which forces replacement" : ""}`,
+        `${name} ${describeChange(old, value)}${forcing.has(name) ? ", which forces replacement" : ""}`,
         range,
         because,
       );
@@ -247,29 +263,28 @@ export class Explainer {
   }
 
   /** Of an unknown value, only what is itself unknown can be the cause. */
-  #upstream(leads: readonly Lead[], depth: number, unknown = false): Cause[] {
-    return sourcesOf(this.#blueprint, leads).flatMap((source): Cause | Cause[] => {
-      if (source.kind === "resource") {
-        const output =
-          source.attribute === "outputs" &&
-          source.declaration.resource.type === "terraform_remote_state" &&
-          source.member;
-        return this.#instances(source, depth, unknown).map((found) => (output ? { ...found, output } : found));
+  #inputs(leads: readonly Lead[], depth: number, unknown = false): Inputs {
+    const changed: Cause[] = [];
+    const possible: Cause[] = [];
+    for (const source of sourcesOf(this.#blueprint, leads)) {
+      if (source.kind === "variable") {
+        // Its value is left out: it may be a secret that only the attribute which takes it is marked as.
+        const { name, range } = source.variable;
+        possible.push(cause("variable", `var.${name}`, range, [], `var.${name}`));
+      } else if (source.kind === "resource") {
+        const { address, resource, range } = source.declaration;
+        const output = source.attribute === "outputs" && resource.type === "terraform_remote_state" && source.member;
+        changed.push(...this.#instances(source, depth).map((found) => (output ? { ...found, output } : found)));
+        if (resource.mode === "data" && !this.#reads) possible.push(cause("data", address, range, [], address));
+      } else if (source.name.includes("file")) {
+        possible.push(cause("function", `the files that ${source.name}() reads`, source.range));
+      } else {
+        changed.push(
+          cause("function", `it calls ${source.name}(), which gives a new value in every run`, source.range),
+        );
       }
-      if (source.kind === "function") {
-        const reads = source.name.includes("file");
-        return reads && unknown
-          ? []
-          : cause(
-              "function",
-              `it calls ${source.name}(), ${reads ? "whose files may have changed" : "which gives a new value in every run"}`,
-              source.range,
-            );
-      }
-      // Its value is left out: it may be a secret that only the attribute which takes it is marked as.
-      const { name, range } = source.variable;
-      return unknown ? [] : cause("variable", `it comes from var.${name}`, range, [], `var.${name}`);
-    });
+    }
+    return { changed, possible: unknown ? [] : possible };
   }
 
   /** The instances behind a reference that change or have drifted. Many changes may share one reference to a whole block. */
@@ -277,7 +292,8 @@ export class Explainer {
     const { declaration, modules, key, attribute } = source;
     const block = this.#disturbed.get(declaration.address) ?? new Map<string, InstanceAddress>();
     const matters = (name: string): boolean =>
-      [this.#changes.get(name), this.#drift.get(name)].some((found) => found && differs(found, attribute));
+      [this.#changes.get(name), this.#drift.get(name)].some((found) => found && differs(found, attribute)) ||
+      (this.#reads?.get(name)?.some((one) => (attribute ?? one) === one) ?? false);
     if (key !== ALL && modules.every((step) => step.key !== ALL)) {
       return [formatAddress({ ...declaration.resource, module: modules as InstanceAddress["module"], key })].filter(
         matters,
@@ -294,30 +310,33 @@ export class Explainer {
     return this.#behind.get(identity)!;
   }
 
-  #instances(source: ResourceSource, depth: number, unknown: boolean): Cause[] {
+  #instances(source: ResourceSource, depth: number): Cause[] {
     const { declaration, attribute } = source;
-    const causes = some(this.#disturbedBehind(source), (name) => {
+    return some(this.#disturbedBehind(source), (name) => {
       const change = this.#changes.get(name);
       if (change && differs(change, attribute)) return this.#change(change, depth, attribute);
-      return cause(
-        "drift",
-        `${name}${attribute ? `.${attribute}` : ""} was changed outside Yuba`,
-        declaration.range,
-        [],
-        name,
-      );
+      const subject = attribute ? `${name}.${attribute}` : name;
+      return declaration.resource.mode === "data"
+        ? cause("data", `${subject} was read with another value than the state has`, declaration.range, [], name)
+        : cause("drift", `${subject} was changed outside Yuba`, declaration.range, [], name);
     });
-    if (causes.length > 0 || unknown || declaration.resource.mode !== "data") return causes;
-    return [
-      cause(
-        "data",
-        `it comes from ${declaration.address}, which was read afresh`,
-        declaration.range,
-        [],
-        declaration.address,
-      ),
-    ];
   }
+}
+
+/** An input that may have changed is never named as the cause. */
+function hedged({ changed, possible }: Inputs): Cause[] {
+  const text = `it may ${changed.length > 0 ? "also " : ""}come from an edit, or from one of these inputs`;
+  return possible.length > 0 ? [...changed, cause("configuration", text, undefined, possible)] : changed;
+}
+
+/** Why an expression's value is not the stored one. */
+function evaluated(inputs: Inputs, range: SourceRange | undefined): Cause[] {
+  if (inputs.changed.length > 0) return hedged(inputs);
+  const text =
+    inputs.possible.length > 0
+      ? "its expression gives another value now, through an edit to it or through one of these inputs"
+      : "the configuration gives it another value than the state has";
+  return [cause("configuration", text, range, inputs.possible)];
 }
 
 function some<T>(items: readonly T[], explain: (item: T) => Cause): Cause[] {

@@ -1,6 +1,7 @@
 import { formatAddress, type InstanceAddress, type ProviderAddress } from "@yuba/addresses";
-import { DiagnosticError } from "@yuba/diagnostics";
+import { DiagnosticError, SourceFile, warningOf, type SourceRange } from "@yuba/diagnostics";
 import { loadGraph } from "@yuba/execgraph";
+import { decodeText } from "@yuba/hcl";
 import { blockFromJson } from "@yuba/providers";
 import type { StoredInstance, StoredObject } from "@yuba/state";
 import type { Path } from "@yuba/values";
@@ -39,13 +40,22 @@ class PlanReader {
   }
 
   saved(graph: string, records: readonly string[]): SavedPlan {
-    const { files, modules, providers, backend, state } = this.#head;
+    const { modules, providers, backend, warnings, state } = this.#head;
+    const files = new Map(this.#head.files.map(([path, text]) => [path, bytesOf(text)]));
+    const sources = new Map<string, SourceFile>();
+    const rangeOf = ([path, start, end]: readonly [string, number, number]): SourceRange => {
+      if (!sources.has(path)) sources.set(path, new SourceFile(path, decodeText(files.get(path)!, path).value));
+      return { file: sources.get(path)!, start, end };
+    };
     return {
       plan: this.#plan(graph, records),
-      files: new Map(files.map(([path, text]) => [path, bytesOf(text)])),
+      files,
       modules: new Map(modules),
       providers: new Map(providers),
       backend: { type: backend[0], config: this.#values.value(backend[1]), workspace: backend[2] },
+      ...(warnings && {
+        warnings: warnings.map(([code, summary, place]) => warningOf(code, summary, "", place && rangeOf(place))),
+      }),
       ...(state && { state }),
     };
   }
@@ -95,6 +105,7 @@ class PlanReader {
       excludes: head.excludes,
       ...(head.skippedRefreshes !== undefined && { skippedRefreshes: head.skippedRefreshes }),
       ...(head.inDoubt && { inDoubt: head.inDoubt.map(addressOf) }),
+      ...(head.changedReads && { changedReads: new Map(head.changedReads) }),
       timestamp: head.timestamp,
       errored: head.errored,
     };

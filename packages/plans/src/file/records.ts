@@ -1,6 +1,7 @@
 // The records of plan format 2. Changing one means a new format version, and a reader for the old.
-// Format 1 is the same without `recorded`, `moduleOutputs` and `inDoubt`.
+// Format 1 is the same without `recorded`, `moduleOutputs`, `inDoubt`, `changedReads` and `warnings`.
 import type { InstanceKey, ResourceMode } from "@yuba/addresses";
+import type { DiagnosticCode } from "@yuba/diagnostics";
 import type { BlockJson } from "@yuba/providers";
 import type { CheckResult } from "@yuba/state";
 import type { Action, ActionReason, DeferredChange, OutputChange, Plan, Recorded } from "../model.js";
@@ -50,6 +51,8 @@ export type HeadRecord = {
   moduleOutputs: [address: string, ValueRow][];
   skippedRefreshes: number;
   inDoubt: readonly AddressRow[];
+  changedReads: [address: string, attributes: readonly string[]][];
+  warnings: [code: DiagnosticCode, summary: string, place?: [path: string, start: number, end: number]][];
   state: { readonly lineage: string; readonly serial: number };
 }>;
 

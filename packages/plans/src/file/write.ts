@@ -27,7 +27,7 @@ class PlanWriter {
   /** The instances of one block share one of these. */
   readonly #recorded = new Map<Recorded, number>();
 
-  head({ plan, files, modules, providers, backend, state }: SavedPlan): HeadRecord {
+  head({ plan, files, modules, providers, backend, warnings, state }: SavedPlan): HeadRecord {
     const values = this.#values;
     return {
       counts: [plan.changes.length, plan.drift.length, plan.priorState.instances.size],
@@ -62,6 +62,12 @@ class PlanWriter {
       excludes: plan.excludes,
       skippedRefreshes: plan.skippedRefreshes,
       inDoubt: plan.inDoubt?.map(addressRow),
+      changedReads: plan.changedReads && [...plan.changedReads],
+      warnings: warnings?.map(({ code, summary, subject }) =>
+        subject && files.has(subject.file.name)
+          ? [code, summary, [subject.file.name, subject.start, subject.end]]
+          : [code, summary],
+      ),
       timestamp: plan.timestamp,
       errored: plan.errored,
       files: Array.from(files, ([path, bytes]) => [path, base64(bytes)]),

@@ -1,7 +1,8 @@
 // A plan as a tree of modules with one entry for each change, the most dangerous first.
 import { formatAddress, formatModule, type ModuleAddress } from "@yuba/addresses";
-import { hasMoved, type Action, type Plan, type ResourceChange } from "@yuba/plans";
-import { compareStrings, formatPath, hasMark, valueAt, type Path } from "@yuba/values";
+import { likelyRenames, schemaKey, hasMoved, type Action, type Plan, type ResourceChange } from "@yuba/plans";
+import type { ResourceSchema } from "@yuba/providers";
+import { identical, isMapping, nullValue, compareStrings, formatPath, hasMark, valueAt, type Path } from "@yuba/values";
 import { printable } from "../text.js";
 import { isShown } from "./change.js";
 import { displayAddress, explainReason, isReplacement } from "./heading.js";
@@ -40,7 +41,8 @@ const ACTIONS: Readonly<Record<Action, readonly [rank: number, verb: string]>> =
 
 const rankOf = ({ action }: { action: Action }): number => ACTIONS[action][0];
 
-export function outlinePlan({ changes }: Plan): Branch {
+export function outlinePlan(plan: Plan): Branch {
+  const renamed = new Map(likelyRenames(plan).map(({ from, to }) => [from, formatAddress(to)]));
   const branches = new Map<string, Branch>();
   const branchAt = (module: ModuleAddress, rank: number): Branch => {
     const address = formatModule(module);
@@ -52,8 +54,8 @@ export function outlinePlan({ changes }: Plan): Branch {
     return branch;
   };
   // Taking the changes in order of rank puts the modules in that order too.
-  for (const change of changes.filter(isShown).sort((a, b) => rankOf(a) - rankOf(b))) {
-    branchAt(change.address.module, rankOf(change)).entries.push(entryOf(change));
+  for (const change of plan.changes.filter(isShown).sort((a, b) => rankOf(a) - rankOf(b))) {
+    branchAt(change.address.module, rankOf(change)).entries.push(entryOf(change, plan, renamed.get(change.address)));
   }
   return branchAt([], 0);
 }
@@ -64,20 +66,39 @@ export function childrenOf({ entries, branches }: Branch): (Entry | Branch)[] {
   return [...entries, ...branches].sort((a, b) => rank(a) - rank(b));
 }
 
-function entryOf(change: ResourceChange): Entry {
+function entryOf(change: ResourceChange, { schemas }: Plan, twin: string | undefined): Entry {
   const { action, address, importing } = change;
   const remarks: Phrase[] = [];
   if (isReplacement(change) && change.replacePaths.length > 0) {
     const names = new Set(change.replacePaths.map((path) => pathText(path, change)));
-    const parts = [...names].sort(compareStrings).flatMap((code, i) => [i === 0 ? "forced by " : ", ", { code }]);
-    remarks.push(parts);
+    remarks.push(listed("forced by ", names));
   }
+  const updated =
+    action === "update" ? changedNames(change, schemas.get(schemaKey(change.provider.source, address))) : [];
+  if (updated.length > 0) remarks.push(listed("changes ", updated));
   const reason = reasonPhrase(change);
   if (reason) remarks.push(reason);
+  if (twin) remarks.push([{ code: twin }, " has the same arguments, so a moved block would keep it"]);
   if (hasMoved(change)) remarks.push(["moved from ", { code: formatAddress(change.previousAddress!) }]);
   if (importing) remarks.push(importing.id ? ["imported from ", { code: oneLine(importing.id) }] : ["imported"]);
   const name = displayAddress({ ...change, address: { ...address, module: [] } });
   return { action, name, verb: ACTIONS[action][1], remarks };
+}
+
+const listed = (lead: string, names: Iterable<string>): Phrase =>
+  [...names].sort(compareStrings).flatMap((code, i) => [i === 0 ? lead : ", ", { code }]);
+
+/** What the provider only computes afresh is named when nothing else changes. */
+function changedNames({ before, after }: ResourceChange, schema: ResourceSchema | undefined): string[] {
+  if (!isMapping(before) || !isMapping(after)) return [];
+  const changed = [...after.entries].filter(
+    ([name, value]) => !identical(before.entries.get(name) ?? nullValue(value.type), value),
+  );
+  const given = changed.filter(([name]) => {
+    const { computed, optional } = schema?.block.attributes.get(name) ?? {};
+    return !computed || optional;
+  });
+  return (given.length > 0 ? given : changed).map(([name]) => oneLine(name));
 }
 
 /** The plan's own wording, but where that would repeat an address or a key. */

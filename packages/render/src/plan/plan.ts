@@ -1,6 +1,14 @@
 import { formatAddress } from "@yuba/addresses";
 import { PHRASES } from "@yuba/diagnostics";
-import { hasMoved, relevantDrift, schemaKey, type Action, type Plan, type ResourceChange } from "@yuba/plans";
+import {
+  likelyRenames,
+  hasMoved,
+  relevantDrift,
+  schemaKey,
+  type Action,
+  type Plan,
+  type ResourceChange,
+} from "@yuba/plans";
 import type { Path } from "@yuba/values";
 import type { Diff } from "../diff/model.js";
 import { pathTree, type PathTree } from "../diff/pair.js";
@@ -53,6 +61,7 @@ class PlanText {
         this.#prose(`${PHRASES.onlyOutputs} to record the outputs ${PHRASES.onlyOutputsEnd}.`);
       }
     } else if (!drifted || plan.errored) this.#nothingToDo();
+    this.#renames();
     this.#deferred();
     this.#inDoubt();
     const skipped = skippedText(plan);
@@ -122,6 +131,16 @@ class PlanText {
     const { errored, deferred } = this.#plan;
     const [verdict, rest] = nothingToDo(this.#plan);
     this.#add(`${bold((errored ? red : deferred.length > 0 ? yellow : green)(verdict))} ${bold(rest)}`);
+  }
+
+  #renames(): void {
+    const renames = likelyRenames(this.#plan);
+    if (renames.length === 0) return;
+    this.#prose(
+      "Hint: some objects are destroyed, and created again with the same arguments. If they were only renamed, add this to the root module to keep them:",
+    );
+    for (const { from, to } of renames)
+      this.#add(printable(`moved {\n  from = ${formatAddress(from)}\n  to   = ${formatAddress(to)}\n}`));
   }
 
   #inDoubt(): void {
