@@ -43,6 +43,7 @@ export async function applyPlan(inputs: ApplyInputs): Promise<Result<State>> {
     }
     complete = await runGraph(plan.graph, operationsOf(run), {
       signal: halt.signal,
+      concurrency: widthOf(inputs),
       onError: (thrown) => run.report(diagnosticsOf(thrown)),
     });
   } catch (thrown) {
@@ -57,6 +58,13 @@ export async function applyPlan(inputs: ApplyInputs): Promise<Result<State>> {
     value: { instances, outputs, checks, ...(!complete && { emptyResources: emptyResources(run) }) },
     diagnostics: distinct([...run.diagnostics, ...closingWords(run, complete)]),
   };
+}
+
+const LEAST_WIDTH = 256;
+
+/** Enough operations under way to fill every slot while results are synced. Waiting for one provider must not hold up another. */
+function widthOf({ parallelism = 0, providerParallelism }: ApplyInputs): number | undefined {
+  return providerParallelism?.size ? undefined : Math.max(LEAST_WIDTH, 4 * parallelism);
 }
 
 function emptyResources({ reached, attempted, ledger }: Run): EmptyResource[] {

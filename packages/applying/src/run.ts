@@ -128,7 +128,7 @@ export class Run {
   }
 
   begin(task: Omit<Task, "phase">): Activity {
-    return new Activity(this.inputs.onProgress, { ...task, phase: "apply" });
+    return new Activity(this.inputs.onProgress, { phase: "apply", ...task });
   }
 
   async openProvider({ address, value, body }: ProviderConfig): Promise<Provider | undefined> {

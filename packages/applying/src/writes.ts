@@ -104,8 +104,8 @@ export async function writeObject(
   const stored =
     live &&
     toStored(live, desired.schema, {
-      ...change.recorded!,
       tainted: !prior && (!succeeded || provisions),
+      ...change.recorded!,
       // After a failed update the object may still use whatever it did before.
       ...(!succeeded && prior?.stored && { dependencies: prior.stored.dependencies }),
     });

@@ -1,5 +1,6 @@
 export { reachable, reversed, topologicalOrder, transitiveReduction } from "./graph.js";
 export type { Edges, Order } from "./graph.js";
 export { Limiter } from "./limiter.js";
+export { breathe, mapInTurn } from "./pace.js";
 export { walk } from "./walk.js";
 export type { WalkOptions } from "./walk.js";

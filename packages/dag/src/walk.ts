@@ -1,5 +1,5 @@
 import type { Edges } from "./graph.js";
-import { Limiter } from "./limiter.js";
+import { Heap } from "./heap.js";
 
 /** How a walk is bounded. */
 export interface WalkOptions {
@@ -10,7 +10,7 @@ export interface WalkOptions {
 interface Stop<T> {
   readonly node: T;
   readonly rank: number;
-  readonly dependents: Stop<T>[];
+  dependents: Stop<T>[] | undefined;
   unsettled: number;
   blocked: boolean;
 }
@@ -24,28 +24,29 @@ export function walk<T>(
   nodes: readonly T[],
   edges: Edges<T>,
   visit: (node: T, blocked: boolean) => boolean | Promise<boolean>,
-  { concurrency }: WalkOptions = {},
+  { concurrency = Infinity }: WalkOptions = {},
 ): Promise<void> {
-  const limiter = concurrency === undefined ? undefined : new Limiter(concurrency);
+  if (!(concurrency >= 1)) throw new RangeError("a walk needs room for at least one visit");
   return new Promise((resolve, reject) => {
-    const ready = link(nodes, edges).filter(({ unsettled }) => unsettled === 0);
+    const ready = new Heap<Stop<T>>((a, b) => a.rank < b.rank);
+    for (const stop of link(nodes, edges)) if (stop.unsettled === 0) ready.add(stop);
     const errors: unknown[] = [];
-    let [next, running, settled] = [0, 0, 0];
+    let [running, settled] = [0, 0];
 
     const settle = (stop: Stop<T>, succeeded: boolean): void => {
       settled++;
-      for (const dependent of stop.dependents) {
+      for (const dependent of stop.dependents ?? []) {
         dependent.blocked ||= !succeeded;
-        if (--dependent.unsettled === 0) ready.push(dependent);
+        if (--dependent.unsettled === 0) ready.add(dependent);
       }
     };
     const fail = (error: unknown): false => {
       errors.push(error);
       return false;
     };
-    const begin = ({ node, blocked, rank }: Stop<T>): boolean | Promise<boolean> => {
+    const begin = ({ node, blocked }: Stop<T>): boolean | Promise<boolean> => {
       try {
-        return limiter ? limiter.run(() => visit(node, blocked), rank) : visit(node, blocked);
+        return visit(node, blocked);
       } catch (error) {
         return fail(error);
       }
@@ -56,8 +57,9 @@ export function walk<T>(
       advance();
     };
     const advance = (): void => {
-      while (next < ready.length) {
-        const stop = ready[next++]!;
+      while (running < concurrency) {
+        const stop = ready.take();
+        if (!stop) break;
         const outcome = begin(stop);
         if (typeof outcome === "boolean") {
           settle(stop, outcome);
@@ -79,14 +81,22 @@ export function walk<T>(
 }
 
 function link<T>(nodes: readonly T[], edges: Edges<T>): Stop<T>[] {
-  const stops = nodes.map((node, rank): Stop<T> => ({ node, rank, dependents: [], unsettled: 0, blocked: false }));
+  const stops = nodes.map((node, rank): Stop<T> => ({
+    node,
+    rank,
+    dependents: undefined,
+    unsettled: 0,
+    blocked: false,
+  }));
   const byNode = new Map<T, Stop<T>>();
   for (const stop of stops) byNode.set(stop.node, stop);
   for (const stop of stops) {
     for (const dependency of edges(stop.node)) {
       const earlier = byNode.get(dependency);
       if (!earlier) throw new Error("an edge leads to a node that is not in the graph");
-      earlier.dependents.push(stop);
+      // Most have one dependent, and an array that has grown by a push holds room for seventeen.
+      if (earlier.dependents) earlier.dependents.push(stop);
+      else earlier.dependents = [stop];
       stop.unsettled++;
     }
   }

@@ -28,15 +28,3 @@ export class Cell<T> {
     return (this.result = result);
   }
 }
-
-/** The results of cells that are already under way, or nothing if any of them failed. */
-export async function allOf<T>(cells: Iterable<Cell<T>>): Promise<T[] | undefined> {
-  const results: T[] = [];
-  let failed = false;
-  for (const cell of cells) {
-    const result = cell.done ? cell.result : await cell.ready;
-    if (result) results.push(result);
-    else failed = true;
-  }
-  return failed ? undefined : results;
-}

@@ -53,10 +53,8 @@ export class Evaluator {
 
   /** Waits for every instance of a resource, in every instance of its module. */
   async evaluateResource(declaration: ResourceDeclaration): Promise<void> {
-    const cells = (await this.#instancesOf(declaration.module)).map((module) =>
-      resourceCollection(module, declaration),
-    );
-    for (const cell of cells) await cell.ready;
+    const modules = await this.#instancesOf(declaration.module);
+    await this.#root.run.allOf(modules, (module) => resourceCollection(module, declaration));
   }
 
   /** A root output, variable validation or check block, by the address that `Host.evaluated` was given. */
@@ -235,7 +233,7 @@ export class Evaluator {
           for (const [declaration, address] of unexpandedIn(child, module.name))
             if (wanted(declaration)) run.options.host.unexpanded?.(declaration, address);
         }
-        await Promise.all(Array.from(members.values(), (instance) => this.#evaluateModule(instance, wanted)));
+        await run.inTurn([...members.values()], (instance) => this.#evaluateModule(instance, wanted));
       }),
     );
     for (const cell of cells) if (!cell.done) await cell.ready;

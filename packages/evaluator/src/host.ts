@@ -73,6 +73,8 @@ export interface EvaluatorOptions {
   /** What a failed precondition or postcondition of a resource or an output is. An error by default. */
   readonly conditions?: "error" | "warning" | "skip";
   readonly checks?: CheckLog;
+  /** How many instances the host can work on at once, so that it is kept busy. 10 by default. */
+  readonly parallelism?: number;
   /** Objects that references may see even if their blocks have lost their keys, because nothing has deleted them. */
   readonly existing?: readonly InstanceAddress[];
 }

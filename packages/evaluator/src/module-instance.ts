@@ -1,4 +1,5 @@
 import { formatKey, formatResource, inModule, type InstanceKey, type ModuleAddress } from "@yuba/addresses";
+import { mapInTurn } from "@yuba/dag";
 import { diagnosticsOf, hasErrors, type Diagnostic } from "@yuba/diagnostics";
 import type { FunctionAnswer } from "@yuba/providers";
 import type { Mark, Value } from "@yuba/values";
@@ -7,6 +8,8 @@ import { Cell, type Evaluated } from "./cell.js";
 import { NOTHING, type Dependency } from "./dependency.js";
 import type { EvaluatorOptions } from "./host.js";
 import type { ProviderConfig } from "./instance.js";
+
+const LEAST_WIDTH = 64;
 
 /** What all the module instances of one evaluator share. */
 export class Run {
@@ -41,6 +44,17 @@ export class Run {
   fail(...diagnostics: readonly Diagnostic[]): undefined {
     this.report(diagnostics);
     return undefined;
+  }
+
+  /** Works through the instances of one block. What any of them needs is begun on demand, so none waits for its turn. */
+  inTurn<T, R>(instances: readonly T[], work: (instance: T) => Promise<R>): Promise<R[]> {
+    return mapInTurn(instances, Math.max(LEAST_WIDTH, 2 * (this.options.parallelism ?? 0)), work);
+  }
+
+  /** The results of the cells of one block's instances, or nothing if any of them failed. */
+  async allOf<T, R>(instances: readonly T[], cellOf: (instance: T) => Cell<R>): Promise<R[] | undefined> {
+    const results = await this.inTurn(instances, (instance) => cellOf(instance).ready);
+    return results.every((result) => result !== undefined) ? results : undefined;
   }
 
   cell<T>(compute: () => Promise<T | undefined>): Cell<T> {

@@ -2,7 +2,7 @@ import { inModule, type InstanceKey, type ModuleAddress } from "@yuba/addresses"
 import { objectValue, unknownValue, type Value } from "@yuba/values";
 import { membersOf, type ModuleBlueprint } from "./blueprint/declarations.js";
 import { isScoped } from "./blueprint/link.js";
-import { allOf, type Cell, type Evaluated } from "./cell.js";
+import type { Cell, Evaluated } from "./cell.js";
 import { join } from "./dependency.js";
 import { expand } from "./expansion.js";
 import { Frame } from "./frame.js";
@@ -42,10 +42,8 @@ export function wholeModule(module: ModuleInstance): Cell<Evaluated> {
     const own = membersOf(blueprint)
       .filter((member) => !isScoped(member))
       .map((member) => (member.kind === "resource" ? resourceCollection(module, member) : valueCell(module, member)));
-    const parts = await allOf([
-      ...own,
-      ...Array.from(blueprint.children.values(), (child) => moduleCollection(module, child)),
-    ]);
+    const called = Array.from(blueprint.children.values(), (child) => moduleCollection(module, child));
+    const parts = await run.allOf([...own, ...called], (part) => part);
     if (!parts) return undefined;
     const outputs = Array.from(
       blueprint.outputs,
@@ -62,7 +60,7 @@ export function moduleCollection(caller: ModuleInstance, called: ModuleBlueprint
   return (group.collection ??= caller.run.cell(async () => {
     const expansion = await group.expansion.ready;
     if (!expansion?.repeats) return expansion && { value: unknownValue(), after: expansion.after };
-    const instances = await allOf(Array.from(group.members.values(), wholeModule));
+    const instances = await caller.run.allOf([...group.members.values()], wholeModule);
     if (!instances) return undefined;
     const kind = called.expansion!.call.repetition?.kind;
     // OpenTofu learns of a repeated module's instances from their outputs, so with no outputs it shows none.

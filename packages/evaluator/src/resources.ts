@@ -2,7 +2,7 @@ import { formatKey, type InstanceKey } from "@yuba/addresses";
 import { blockType } from "@yuba/providers";
 import { dynamicType, nullValue, tupleValue, unknownValue, type Value } from "@yuba/values";
 import type { ResourceDeclaration } from "./blueprint/declarations.js";
-import { allOf, type Cell, type Evaluated } from "./cell.js";
+import type { Cell, Evaluated } from "./cell.js";
 import { join } from "./dependency.js";
 import { DesiredInstance } from "./desired.js";
 import { expand, MAX_INSTANCES } from "./expansion.js";
@@ -94,7 +94,7 @@ export function resourceCollection(module: ModuleInstance, declaration: Resource
     const expansion = await group.expansion.ready;
     if (!expansion?.repeats) return expansion && { value: unknownValue(), after: expansion.after };
     const keys = [...expansion.repeats.keys()];
-    const instances = await allOf(keys.map((key) => instanceCell(module, declaration, key)));
+    const instances = await module.run.allOf(keys, (key) => instanceCell(module, declaration, key));
     if (!instances) return undefined;
     // With no instance to pass it on, what the block depends on would be lost to those that depend on the block.
     const standIn =

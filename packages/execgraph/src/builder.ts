@@ -53,7 +53,9 @@ export class GraphBuilder {
   /** An edge with a strength is a preference: where edges form a cycle, the weakest in it are dropped. */
   order(earlier: Step, later: Step, strength?: number): void {
     const node = later as Node;
-    const position = (node.after ??= []).push(earlier as Node) - 1;
+    const position = node.after?.length ?? 0;
+    if (node.after) node.after.push(earlier as Node);
+    else node.after = [earlier as Node];
     if (strength !== undefined) (node.strengths ??= new Map()).set(position, strength);
   }
 

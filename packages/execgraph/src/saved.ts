@@ -13,9 +13,9 @@ export function saveGraph({ operations }: ExecutionGraph): string {
   const constant = (text: string): number => constants.get(text) ?? constants.set(text, constants.size).size - 1;
   const rows = operations.map(({ kind, subject, operands, after, deposed }) => {
     const row = [constant(kind), constant(subject), inOrder(kind, operands), after];
-    return deposed === undefined ? row : [...row, constant(deposed)];
+    return JSON.stringify(deposed === undefined ? row : [...row, constant(deposed)]);
   });
-  return JSON.stringify({ version: FORMAT_VERSION, constants: [...constants.keys()], operations: rows });
+  return `{"version":${FORMAT_VERSION},"constants":${JSON.stringify([...constants.keys()])},"operations":[${rows.join()}]}`;
 }
 
 function inOrder(kind: OperationKind, operands: Readonly<Record<string, number>>): number[] {

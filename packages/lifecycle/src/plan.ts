@@ -49,19 +49,21 @@ export async function planObject(conversation: Conversation, request: PlanReques
   const first = await ask(conversation, prior?.value ?? absent(conversation), wanted, prior?.private, ignored);
   diagnostics.push(...first.diagnostics);
   if (!first.value) return { diagnostics, deferred: first.deferred };
-  const { requiresReplace, ...planned } = first.value;
-  if (!prior) return { value: { ...planned, action: "create", replacePaths: [] }, diagnostics };
+  const { requiresReplace, value: next, private: notes } = first.value;
+  if (!prior) return { value: { value: next, private: notes, action: "create", replacePaths: [] }, diagnostics };
 
-  const [before, after] = [unmarkDeep(prior.value), unmarkDeep(planned.value)];
+  const [before, after] = [unmarkDeep(prior.value), unmarkDeep(next)];
   const replacePaths = changedAmong(conversation, requiresReplace, before, after, diagnostics);
   if (hasErrors(diagnostics)) return { diagnostics };
   if (!request.replace && replacePaths.length === 0) {
-    const unchanged = isEqual(before, after) && sameSensitivity(prior.value, planned.value);
-    return { value: { ...planned, action: unchanged ? "no-op" : "update", replacePaths }, diagnostics };
+    const unchanged = isEqual(before, after) && sameSensitivity(prior.value, next);
+    // Most objects of a plan are unchanged, and one copy of each is enough.
+    const value = unchanged && !next.containsMarks ? prior.value : next;
+    return { value: { value, private: notes, action: unchanged ? "no-op" : "update", replacePaths }, diagnostics };
   }
 
   // The new object owes nothing to the old one, so it is planned afresh and nothing is ignored.
-  const second = await ask(conversation, absent(conversation), config, planned.private, []);
+  const second = await ask(conversation, absent(conversation), config, notes, []);
   if (!second.value) return { diagnostics: [...diagnostics, ...second.diagnostics], deferred: second.deferred };
   return {
     value: { value: second.value.value, private: second.value.private, action: "replace", replacePaths },

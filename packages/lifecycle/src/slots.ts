@@ -1,5 +1,5 @@
 import type { ProviderSource } from "@yuba/addresses";
-import { Limiter } from "@yuba/dag";
+import { breathe, Limiter } from "@yuba/dag";
 
 /** The limits on work with providers, and how to stop it. */
 export interface SlotOptions {
@@ -42,8 +42,10 @@ export class Slots {
     rank: number,
     work: () => Promise<T>,
   ): Promise<T | undefined> {
-    const begin = (): Promise<T> | undefined =>
+    const start = (): Promise<T> | undefined =>
       this.#signal?.aborted ? undefined : (this.#around?.(address, work) ?? work());
+    // A provider in this process may answer without ever letting the event loop turn.
+    const begin = (): Promise<T | undefined> | undefined => breathe()?.then(start) ?? start();
     const inSlot = (): Promise<T | undefined> => this.#all.run(begin, rank);
     return (source !== undefined && this.#byProvider.get(source)?.run(inSlot, rank)) || inSlot();
   }

@@ -3,6 +3,7 @@ import type { StoredObject } from "@yuba/state";
 import {
   decodeJson,
   encodeJson,
+  JsonNumber,
   markPaths,
   parseJson,
   stringifyJson,
@@ -10,7 +11,7 @@ import {
   unknownValue,
   unmarkDeep,
 } from "@yuba/values";
-import type { Path, Type, Value } from "@yuba/values";
+import type { JsonObject, Path, Type, Value } from "@yuba/values";
 import { sensitivePaths, type LiveObject } from "./conversation.js";
 
 /** What a state notes about an object, beside its value. */
@@ -53,19 +54,23 @@ export function markedAt(value: Value, paths: readonly Path[]): Value {
 
 /** Providers may drop an attribute without raising the schema's version, and then cannot read their own objects. */
 export function withoutDroppedAttributes(text: string, type: Type): string {
+  // The native parser is the quicker way to look at the names, but it would lose digits.
+  if (unknownMembers(JSON.parse(text), type).length === 0) return text;
   const json = parseJson(text);
-  return dropUnknown(json, type) ? stringifyJson(json) : text;
+  for (const [object, name] of unknownMembers(json, type)) (object as JsonObject).delete(name);
+  return stringifyJson(json);
 }
 
-function dropUnknown(json: unknown, type: Type): boolean {
-  let dropped = false;
-  if (Array.isArray(json) && (type.kind === "list" || type.kind === "set")) {
-    for (const item of json) dropped = dropUnknown(item, type.element) || dropped;
-  } else if (json instanceof Map && (type.kind === "map" || type.kind === "object")) {
-    for (const [name, item] of json) {
+function unknownMembers(json: unknown, type: Type, found: [object, string][] = []): [object, string][] {
+  if (typeof json !== "object" || json === null || json instanceof JsonNumber) return found;
+  if (Array.isArray(json)) {
+    if (type.kind === "list" || type.kind === "set") for (const item of json) unknownMembers(item, type.element, found);
+  } else if (type.kind === "map" || type.kind === "object") {
+    for (const [name, item] of json instanceof Map ? (json as JsonObject) : Object.entries(json)) {
       const inner = type.kind === "map" ? type.element : type.attributes.get(name);
-      dropped = (inner ? dropUnknown(item, inner) : json.delete(name)) || dropped;
+      if (inner) unknownMembers(item, inner, found);
+      else found.push([json, name]);
     }
   }
-  return dropped;
+  return found;
 }

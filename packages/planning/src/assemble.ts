@@ -1,4 +1,5 @@
 import { compareAddresses } from "@yuba/addresses";
+import { breathe } from "@yuba/dag";
 import { distinct, hasErrors, type Result } from "@yuba/diagnostics";
 import { join, NOTHING, type Dependency } from "@yuba/evaluator";
 import type { ExecutionGraph } from "@yuba/execgraph";
@@ -22,7 +23,7 @@ import { relevantAttributes } from "./relevant.js";
 import type { Scope } from "./scope.js";
 
 /** Reconciles what the last walk decided, and makes the plan's changes and its graph from that. */
-export function assemblePlan(walked: Walked, storedOutputs: State["outputs"]): Result<Plan> {
+export async function assemblePlan(walked: Walked, storedOutputs: State["outputs"]): Promise<Result<Plan>> {
   const { scope, priors, named, checks } = walked;
   const { inputs, options, selection, moves } = scope;
   const { blueprint } = inputs;
@@ -34,14 +35,15 @@ export function assemblePlan(walked: Walked, storedOutputs: State["outputs"]): R
     : [...walked.diagnostics, ...checkFlagsMatched(walked)];
   const reconciled = hasErrors(found)
     ? { value: { ...walked, graph: { operations: [] } }, diagnostics: [] }
-    : reconcile(walked, instances, outputs.changes);
+    : await reconcile(walked, instances, outputs.changes);
+  await breathe();
   const { decisions, deferred, graph } = reconciled.value;
   const diagnostics = distinct([...found, ...reconciled.diagnostics]);
   if (mode === "destroy" && !selection.partial) {
     for (const output of blueprint.root.outputs.values()) checks.declare(output, [output.address]);
   }
 
-  const changes = decisions.flatMap(({ details, action }) => (details ? { ...details, action } : [])).sort(byAddress);
+  const changes = decisions.flatMap(({ details, action }) => (details ? { action, ...details } : [])).sort(byAddress);
   const value: Plan = {
     mode,
     changes,
@@ -65,16 +67,18 @@ export function assemblePlan(walked: Walked, storedOutputs: State["outputs"]): R
   return { value, diagnostics };
 }
 
-function reconcile(
+async function reconcile(
   walked: Walked,
   prior: State["instances"],
   outputs: readonly OutputChange[],
-): Result<Decided & { readonly graph: ExecutionGraph }> {
+): Promise<Result<Decided & { readonly graph: ExecutionGraph }>> {
   const { scope, named } = walked;
   const { value: held, diagnostics: knots } = holdBackDeletes(scope, prior, walked);
   let decisions = held.decisions.toSorted(byBlock);
   for (;;) {
+    await breathe();
     const { value: settled, diagnostics: leftOut } = settle(scope, decisions);
+    await breathe();
     const { value: graph, diagnostics } = buildGraph({
       instances: settled.decisions,
       providers: providerWaits(scope, settled.waits),

@@ -36,7 +36,7 @@ export async function createPlan(inputs: PlanInputs, options: PlanOptions = {}):
     const { walked, outputs } = await walkInMode(planning, start);
     if (options.signal?.aborted) return { value: undefined, diagnostics: [INTERRUPTED] };
     if (!outputs || walked.misled) return { value: undefined, diagnostics: distinct(walked.diagnostics) };
-    return assemblePlan(walked, outputs);
+    return await assemblePlan(walked, outputs);
   } finally {
     options.signal?.removeEventListener("abort", stop);
   }

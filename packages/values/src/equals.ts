@@ -1,6 +1,5 @@
 import { identical } from "./identical.js";
 import { childrenOf, deepMarks, unmarkDeep, withMarks } from "./marks.js";
-import { isLarge, recall } from "./recall.js";
 import { admits } from "./refinement.js";
 import { boolType, conforms, hasDynamic, typeEquals } from "./type.js";
 import { boolValue, isMapping, isSequence, unknownValue, type UnknownValue, type Value } from "./value.js";
@@ -13,10 +12,6 @@ export function truthValue(truth: boolean | undefined): Value {
 
 /** The language's `==`. It converts nothing, may be unknown, and has every mark that is on or in its operands. */
 export function equals(a: Value, b: Value): Value {
-  return isLarge(a) && isLarge(b) ? recall(equals, [a, b], () => compareMarked(a, b)) : compareMarked(a, b);
-}
-
-function compareMarked(a: Value, b: Value): Value {
   if (!a.containsMarks && !b.containsMarks) return truthValue(isEqual(a, b));
   // Unlike in OpenTofu, testing a value for null is not made secret by a password inside it.
   if (a.kind === "null" || b.kind === "null") return withMarks(withMarks(truthValue(isEqual(a, b)), a.marks), b.marks);

@@ -262,7 +262,9 @@ export function mapOfSorted(entries: Map<string, Value>, elementType: Type): Map
 // Values built in a loop have the same structure, so remembering a few recent types lets them share one.
 const LARGEST_SHARED_TYPE = 128;
 const recentTuples: (TupleType | undefined)[] = [];
-const recentObjects = new Array<ObjectType | undefined>(1024).fill(undefined);
+/** An object's configuration, plan and result have the same names, and types that differ a little. */
+const MOST_ALIKE = 6;
+const recentObjects = new Array<readonly ObjectType[]>(1024).fill([]);
 
 /** A tuple of these items, whatever their types. */
 export function tupleValue(items: readonly Value[]): TupleValue {
@@ -284,12 +286,13 @@ export function objectOfSorted(entries: ReadonlyMap<string, Value>, likely?: Obj
   if (likely && describes(likely, entries)) return mapping<ObjectValue>(likely, entries);
   const [first = ""] = entries.keys();
   const slot = (entries.size * 131 + first.length * 31 + (first.charCodeAt(0) | 0)) & 1023;
-  let type = recentObjects[slot];
-  if (!type || !describes(type, entries)) {
+  let type = recentObjects[slot]!.find((recent) => describes(recent, entries));
+  if (!type) {
     const attributes = new Map<string, Type>();
     entries.forEach((value, name) => attributes.set(name, value.type));
     type = { kind: "object", attributes };
-    if (entries.size <= LARGEST_SHARED_TYPE) recentObjects[slot] = type;
+    if (entries.size <= LARGEST_SHARED_TYPE)
+      recentObjects[slot] = [type, ...recentObjects[slot]!.slice(0, MOST_ALIKE - 1)];
   }
   return mapping<ObjectValue>(type, entries);
 }

@@ -15,6 +15,7 @@ import {
 import type { Expression, ExpressionOf } from "../expression.js";
 import { valueOf } from "./evaluate.js";
 import type { Evaluation } from "./evaluation.js";
+import { reuseStep } from "./reuse.js";
 
 type Binary = ExpressionOf<"binary">;
 
@@ -50,7 +51,7 @@ function operate(run: Evaluation, expression: Binary, givenLeft: Value, before: 
   const givenRight = valueOf(run, expression.right);
   if (operator === "==" || operator === "!=") {
     if (run.failures.length > before) return marked(unknownValue(boolType), givenLeft, givenRight);
-    const equal = equals(givenLeft, givenRight);
+    const equal = reuseStep(run, expression, [givenLeft, givenRight], () => equals(givenLeft, givenRight));
     return operator === "==" ? equal : not(equal);
   }
   const logical = operator === "&&" || operator === "||";

@@ -62,6 +62,7 @@ export class Walk {
       unknownKeys: lenient ? "unknown" : defers ? "defer" : "error",
       existing: deletesAllOrphans ? undefined : Array.from(moves.instances.values(), ({ address }) => address),
       checks: this.#checks,
+      parallelism: options.parallelism,
       host: {
         report: found.report,
         resolve: (instance) => this.#resolve(instance),

@@ -53,9 +53,14 @@ export async function loadPrior(
   const diagnostics = [...upgrade.diagnostics, ...refresh.diagnostics];
   if (hasErrors(diagnostics) || refresh.deferred) return { diagnostics, deferred: refresh.deferred };
 
-  const live = refresh.value;
-  const changed = !live || !identical(old.value, live.value);
-  const object = live && { live, stored: toStored(live, conversation.schema, stored) };
+  const changed = !refresh.value || !identical(old.value, refresh.value.value);
+  // Most objects are as they were, and one copy of each is enough.
+  const live = refresh.value && (changed ? refresh.value : { ...refresh.value, value: old.value });
+  const now = live && toStored(live, conversation.schema, stored);
+  const object = now && {
+    live,
+    stored: now.attributes === stored.attributes ? { ...now, attributes: stored.attributes } : now,
+  };
   const prior = { place, object, changed, unread, converted };
   if (deposed || converted || !(changed || origin)) return { value: prior, diagnostics };
   const drift: ResourceChange = {

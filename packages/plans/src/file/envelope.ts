@@ -7,8 +7,8 @@ const MAGIC = "yuba-plan ";
 const ZIP_MAGIC = "PK\x03\x04";
 const HEADER = /^yuba-plan (\d+) (\d+) ([0-9a-f]{8})\n/;
 const NEWLINE = 0x0a;
-/** Records are converted in batches of about this many characters, so that no one string nears V8's limit. */
-const BATCH = 1 << 22;
+/** Records are converted in batches of about this many characters, which are small enough to be collected young. */
+const BATCH = 1 << 16;
 
 const opening = (bytes: Uint8Array): string => String.fromCharCode(...bytes.subarray(0, 64));
 
@@ -18,7 +18,8 @@ export function isPlanFile(bytes: Uint8Array): boolean {
   return start.startsWith(MAGIC) || start.startsWith(ZIP_MAGIC);
 }
 
-export function seal(records: readonly string[]): Uint8Array {
+/** The head holds tables that the other records fill, so it is asked for last. */
+export function seal(head: () => string, records: Iterable<string>): Uint8Array {
   const encoder = new TextEncoder();
   const batches: Uint8Array[] = [];
   let text = "";
@@ -29,6 +30,7 @@ export function seal(records: readonly string[]): Uint8Array {
     text = "";
   }
   batches.push(encoder.encode(text));
+  batches.unshift(encoder.encode(`${head()}\n`));
   const length = batches.reduce((sum, batch) => sum + batch.length, 0);
   const header = encoder.encode(`${MAGIC}${FORMAT_VERSION} ${length} ${checksum(batches)}\n`);
   const bytes = new Uint8Array(header.length + length);

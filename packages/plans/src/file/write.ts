@@ -12,12 +12,12 @@ import { ValueWriter, type PathRow } from "./values.js";
 export function encodePlan(saved: SavedPlan): Uint8Array {
   const { changes, drift, priorState, graph } = saved.plan;
   const writer = new PlanWriter();
-  const records = ["", saveGraph(graph)];
-  for (const change of changes.concat(drift)) records.push(JSON.stringify(writer.change(change)));
-  for (const instance of priorState.instances.values()) records.push(JSON.stringify(writer.instance(instance)));
-  // The head holds the tables that the other records fill.
-  records[0] = JSON.stringify(writer.head(saved));
-  return seal(records);
+  function* records(): Generator<string> {
+    yield saveGraph(graph);
+    for (const change of changes.concat(drift)) yield JSON.stringify(writer.change(change));
+    for (const instance of priorState.instances.values()) yield JSON.stringify(writer.instance(instance));
+  }
+  return seal(() => JSON.stringify(writer.head(saved)), records());
 }
 
 class PlanWriter {

@@ -18,6 +18,8 @@ import { printable, wrapText } from "../text.js";
 import { diffChange, isShown, printChange, printOutputChanges } from "./change.js";
 import { IN_DOUBT, DEFERRAL_REASONS, countsText, nothingToDo, skippedText } from "./notes.js";
 
+const BATCH = 64;
+
 const LEGEND: readonly (readonly [Action, string])[] = [
   ["create", "create"],
   ["update", "update in-place"],
@@ -122,7 +124,13 @@ class PlanText {
     this.#prose(
       this.#plan.errored ? "Yuba planned the following actions, and then met an error:" : PHRASES.planHeading,
     );
-    for (const change of changes) this.#paragraphs.push(printChange(change, this.#diff(change), false, this.#pen));
+    // Joining a batch makes one string of it. Until then each text is a tree of its pieces, several times its size.
+    for (let at = 0; at < changes.length; at += BATCH) {
+      const batch = changes.slice(at, at + BATCH);
+      this.#paragraphs.push(
+        batch.map((change) => printChange(change, this.#diff(change), false, this.#pen)).join("\n"),
+      );
+    }
     this.#add(`${paint.bold("Plan:")} ${countsText(this.#plan)}`);
   }
 

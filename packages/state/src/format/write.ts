@@ -48,14 +48,14 @@ function attributesText({ attributes, flatAttributes }: StoredObject): string {
 }
 
 /** The members that depend on neither the object's address nor its status. */
-export const objectText = cached((object: StoredObject): string => {
+export function objectText(object: StoredObject): string {
   let text = `"schema_version":${object.schemaVersion},${attributesText(object)}`;
   text += `,"sensitive_attributes":[${object.sensitivePaths.map(pathText).join(",")}]`;
   if (object.private?.length) text += `,"private":"${Buffer.from(object.private).toString("base64")}"`;
   if (object.dependencies.length > 0) text += `,"dependencies":${toJson(object.dependencies)}`;
   if (object.createBeforeDestroy) text += ',"create_before_destroy":true';
   return object.skipDestroy ? `${text},"skip_destroy":true` : text;
-});
+}
 
 /** One entry of `instances` for each object. */
 export function instanceText({ address, current, deposed }: StoredInstance, provider?: ProviderAddress): string {
@@ -69,19 +69,23 @@ export function instanceText({ address, current, deposed }: StoredInstance, prov
 }
 
 /** Takes the instances of one resource, in order. */
-export function resourceText(instances: readonly StoredInstance[], empty?: EmptyResource): string {
+export function resourceText(instances: readonly StoredInstance[]): string {
+  return [...resourceParts(instances)].join("");
+}
+
+function* resourceParts(instances: readonly StoredInstance[], empty?: EmptyResource): Generator<string> {
   // The format gives a resource one provider block, so if a partial apply left two, the first live instance decides.
   const { address, provider: shared } = instances.find(({ current }) => current) ?? instances[0] ?? empty!;
   const keyed = instances.some(({ provider }) => provider.key !== undefined);
-  const entries = instances.map((each) =>
-    instanceText(each, keyed ? { ...shared, key: each.provider.key } : undefined),
-  );
   const module = address.module.length > 0 ? `"module":${toJson(formatModule(address.module))},` : "";
   const name = `"mode":"${address.mode}","type":${toJson(address.type)},"name":${toJson(address.name)}`;
-  return `{${module}${name},${keyed ? "" : `"provider":${providerText(shared)},`}"instances":[${entries.join(",")}]}`;
+  yield `{${module}${name},${keyed ? "" : `"provider":${providerText(shared)},`}"instances":[`;
+  for (const [at, each] of instances.entries())
+    yield (at > 0 ? "," : "") + instanceText(each, keyed ? { ...shared, key: each.provider.key } : undefined);
+  yield "]}";
 }
 
-function resourcesText({ instances, emptyResources = [] }: State): string {
+function* resourcesParts({ instances, emptyResources = [] }: State): Generator<string> {
   const order = ({ module, mode, type, name }: EmptyResource["address"]): string =>
     `${formatModule(module)}\0${mode}\0${type}\0${name}`;
   const empties = new Map(emptyResources.map((empty) => [order(empty.address), empty]));
@@ -95,10 +99,10 @@ function resourcesText({ instances, emptyResources = [] }: State): string {
   }
   const inOrder = (all: StoredInstance[]): StoredInstance[] =>
     all.sort((a, b) => compareKeys(a.address.key, b.address.key));
-  return [...resources]
-    .sort(byKey)
-    .map(([key, all]) => resourceText(inOrder(all), empties.get(key)))
-    .join(",");
+  for (const [at, [key, all]] of [...resources].sort(byKey).entries()) {
+    if (at > 0) yield ",";
+    yield* resourceParts(inOrder(all), empties.get(key));
+  }
 }
 
 const outputText = cached(({ value, sensitive, deprecated }: StoredOutput): string => {
@@ -124,8 +128,30 @@ export function checksText({ checks }: Pick<State, "checks">): string {
   return `"check_results":${checks.length > 0 ? toJson(checks.map(checkEntry)) : "null"}`;
 }
 
-/** Format 4, byte for byte as OpenTofu writes it. */
-export function formatState({ state, lineage, serial }: Snapshot): string {
+function* stateParts({ state, lineage, serial }: Snapshot): Generator<string> {
   const head = `"version":4,"terraform_version":"${LANGUAGE_VERSION}","serial":${serial},"lineage":${toJson(lineage)}`;
-  return `{${head},${outputsText(state)},"resources":[${resourcesText(state)}],${checksText(state)}}\n`;
+  yield `{${head},${outputsText(state)},"resources":[`;
+  yield* resourcesParts(state);
+  yield `],${checksText(state)}}\n`;
+}
+
+/** Format 4, byte for byte as OpenTofu writes it. */
+export function formatState(snapshot: Snapshot): string {
+  return [...stateParts(snapshot)].join("");
+}
+
+/** Small enough to be collected young. */
+const BATCH = 2 ** 16;
+
+/** The same as bytes, without ever holding the whole text. */
+export function encodeState(snapshot: Snapshot): Uint8Array {
+  const batches: Buffer[] = [];
+  let text = "";
+  for (const part of stateParts(snapshot)) {
+    text += part;
+    if (text.length < BATCH) continue;
+    batches.push(Buffer.from(text));
+    text = "";
+  }
+  return Buffer.concat([...batches, Buffer.from(text)]);
 }

@@ -5,7 +5,7 @@ import { writeDurably } from "../disk.js";
 import { explained } from "../failure.js";
 import { sameState } from "../format/compare.js";
 import { parseState } from "../format/read.js";
-import { formatState } from "../format/write.js";
+import { encodeState } from "../format/write.js";
 import type { Snapshot, State } from "../model.js";
 import { sealState } from "../seal.js";
 import { mustSeal } from "./local-files.js";
@@ -87,7 +87,7 @@ export class Snapshots {
   }
 
   async #encode(snapshot: Snapshot): Promise<Uint8Array> {
-    const plain = Buffer.from(formatState(snapshot));
+    const plain = encodeState(snapshot);
     return this.#options.cipher?.encrypt(plain) ?? plain;
   }
 

@@ -8,6 +8,8 @@ import {
   objectType,
   stringType,
   tupleType,
+  typeEquals,
+  type ObjectType,
   type Type,
 } from "../type.js";
 import { CodecError } from "./error.js";
@@ -23,14 +25,19 @@ export function typeToJson(type: Type): Json {
   return type.optional?.size ? ["object", attributes, [...type.optional].sort(compareStrings)] : ["object", attributes];
 }
 
+const objectTexts = new WeakMap<Type, string>();
+
 /** The same as text, for the type of a value, which has no optional attributes. */
 export function typeToText(type: Type): string {
   if (isCollectionType(type)) return `["${type.kind}",${typeToText(type.element)}]`;
   if (type.kind === "tuple") return `["tuple",[${type.elements.map(typeToText).join(",")}]]`;
   if (type.kind !== "object") return `"${type.kind}"`;
-  const attributes: string[] = [];
-  type.attributes.forEach((each, name) => attributes.push(`${quote(name)}:${typeToText(each)}`));
-  return `["object",{${attributes.join(",")}}]`;
+  let text = objectTexts.get(type);
+  if (text === undefined) {
+    const attributes = Array.from(type.attributes, ([name, each]) => `${quote(name)}:${typeToText(each)}`);
+    objectTexts.set(type, (text = `["object",{${attributes.join(",")}}]`));
+  }
+  return text;
 }
 
 const NAMED = new Map<unknown, Type>([stringType, numberType, boolType, dynamicType].map((type) => [type.kind, type]));
@@ -43,6 +50,15 @@ export function typeFromJson(json: unknown): Type {
 /** The same with every attribute required, as in the type of a value. */
 export function typeOfValueFromJson(json: unknown): Type {
   return readType(json, false);
+}
+
+/** The objects of one block each spell out the same type, so the last few that were read are used again. */
+const recent = new Array<ObjectType | undefined>(64).fill(undefined);
+
+function shared(type: ObjectType): Type {
+  const [first = ""] = type.attributes.keys();
+  const slot = (type.attributes.size * 7 + first.length) % recent.length;
+  return recent[slot] && typeEquals(recent[slot], type) ? recent[slot] : (recent[slot] = type);
 }
 
 function readType(json: unknown, keepOptional: boolean): Type {
@@ -68,7 +84,7 @@ function readType(json: unknown, keepOptional: boolean): Type {
       members.map(([name, each]) => [name, read(each)]),
       keepOptional ? (names as string[]) : undefined,
     );
-    if (names.every((name) => type.attributes.has(name as string))) return type;
+    if (names.every((name) => type.attributes.has(name as string))) return shared(type);
   }
   throw new CodecError("this is not the description of a type");
 }

@@ -1,0 +1,20 @@
+import { breathe, mapInTurn } from "../src/index.js";
+
+test("mapInTurn keeps the order of its items, and no more than its width under way", async () => {
+  let [running, most] = [0, 0];
+  const items = Array.from({ length: 50 }, (_, i) => i);
+  const doubled = await mapInTurn(items, 4, async (item) => {
+    most = Math.max(most, ++running);
+    for (let turns = item % 7; turns >= 0; turns--) await undefined;
+    running--;
+    return 2 * item;
+  });
+  expect([doubled, most]).toEqual([items.map((item) => 2 * item), 4]);
+});
+
+test("work that only ever awaits breathe lets a timer fire", async () => {
+  let fired = false;
+  setTimeout(() => (fired = true));
+  for (const end = Date.now() + 4000; !fired && Date.now() < end;) await breathe();
+  expect(fired).toBe(true);
+});
