@@ -10,7 +10,7 @@ import { root } from "./run.mjs";
 /** A package imports only from earlier rows. docs/architecture.md says what each is for. */
 const ROWS = [
   ["diagnostics", "dag", "paths", "values"],
-  ["hcl"],
+  ["hcl", "net"],
   ["addresses", "functions"],
   ["execgraph", "config", "providers", "state"],
   ["evaluator", "lifecycle", "plans", "plugins", "builtin", "installer", "backends", "encryption", "provisioners"],

@@ -3,7 +3,7 @@ import { join } from "node:path";
 import { root } from "./run.mjs";
 
 /** Nearly every command loads these, and from the bundle they come already compiled. */
-const BUNDLED = ["@grpc/grpc-js", "crc-32", "valibot"];
+const BUNDLED = ["@grpc/grpc-js", "agent-base", "crc-32", "valibot"];
 
 export const manifestOf = (folder) => JSON.parse(readFileSync(join(root, folder, "package.json"), "utf8"));
 

@@ -1,9 +1,9 @@
 import { DiagnosticError, error, errorOf, hasErrors } from "@yuba/diagnostics";
+import { describeFailure, explainMissingSdk } from "@yuba/net";
 import { defineBlock, type AttributeDefinition } from "@yuba/providers";
 import { DEFAULT_WORKSPACE, type Backend, type StateStore } from "@yuba/state";
 import { compareStrings, type Type } from "@yuba/values";
 import { Checks } from "./checks.js";
-import { reasonOf } from "./failure.js";
 import { Settings } from "./settings.js";
 import type { BackendContext, BackendType } from "./types.js";
 
@@ -13,6 +13,8 @@ type Identity = readonly (string | number | undefined)[];
 
 export interface BackendDefinition {
   readonly attributes: Attributes;
+  /** The vendor's packages, which a library's user installs to use this backend. */
+  readonly sdk?: readonly string[];
   check?(checks: Checks): void;
   /** What tells a workspace's store from all others. Credentials, locking and other ways of reaching it are left out. */
   identify(settings: Settings, workspace: string, context: BackendContext): Identity | Promise<Identity>;
@@ -53,7 +55,10 @@ export function defineBackend(name: string, definition: BackendDefinition): Back
         return name === "local" ? backend : supervised(name, backend, context);
       } catch (cause) {
         if (cause instanceof DiagnosticError) throw cause;
-        throw new DiagnosticError(errorOf("storage-failed", `Cannot open the ${name} backend`, `${reasonOf(cause)}.`));
+        explainMissingSdk(cause, `The ${name} backend`, definition.sdk ?? []);
+        throw new DiagnosticError(
+          errorOf("storage-failed", `Cannot open the ${name} backend`, `${describeFailure(cause)}.`),
+        );
       }
     },
   };
@@ -68,8 +73,10 @@ function supervised(type: string, backend: Backend, { onRequest }: BackendContex
       if (cause instanceof DiagnosticError) throw cause;
       // A state session words a store's failures itself; nothing does that for a backend's.
       throw summary
-        ? new DiagnosticError(errorOf("storage-failed", summary, `The ${type} backend failed: ${reasonOf(cause)}.`))
-        : new Error(reasonOf(cause), { cause });
+        ? new DiagnosticError(
+            errorOf("storage-failed", summary, `The ${type} backend failed: ${describeFailure(cause)}.`),
+          )
+        : new Error(describeFailure(cause), { cause });
     }
   }
   return {

@@ -1,5 +1,6 @@
-import { compareStrings, formatFloat, stringValue, tupleValue, type Value } from "@yuba/values";
+import { compareStrings, formatFloat, isMapping, objectValue, stringValue, tupleValue, type Value } from "@yuba/values";
 import { buf as crc32 } from "crc-32";
+import { isLaterArgument } from "./later-arguments.js";
 
 const ESCAPES: Readonly<Record<string, string>> = {
   '"': '\\"',
@@ -18,7 +19,10 @@ const ESCAPES: Readonly<Record<string, string>> = {
  * schema with null for all that it leaves out: `-backend-config` has no part in it.
  */
 export function backendHash(type: string, config: Value): number {
-  return crc32(Buffer.from(spell(tupleValue([stringValue(type), config])))) >>> 0;
+  const hashed = isMapping(config)
+    ? objectValue([...config.entries].filter(([name, { kind }]) => kind !== "null" || !isLaterArgument(type, name)))
+    : config;
+  return crc32(Buffer.from(spell(tupleValue([stringValue(type), hashed])))) >>> 0;
 }
 
 function spell(value: Value): string {

@@ -1,8 +1,9 @@
 import { mkdirSync, readFileSync, renameSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { DiagnosticError, errorOf } from "@yuba/diagnostics";
+import { describeFailure } from "@yuba/net";
 import { JsonNumber, parseJson, stringifyJson, type Json } from "@yuba/values";
-import { reasonOf } from "./failure.js";
+import { isLaterArgument } from "./later-arguments.js";
 
 /** The backend that `init` last set up, as OpenTofu keeps it in `.terraform/terraform.tfstate`. */
 export interface BackendRecord {
@@ -24,7 +25,7 @@ export function readBackendRecord(dataDirectory: string): BackendRecord | undefi
     return text.trim() ? parseRecord(parseJson(text)) : undefined;
   } catch (cause) {
     if (["ENOENT", "ENOTDIR"].includes((cause as NodeJS.ErrnoException).code ?? "")) return undefined;
-    const detail = `${path} cannot be read: ${reasonOf(cause)}. It holds no state, only the backend's settings. Remove it and run "yuba init".`;
+    const detail = `${path} cannot be read: ${describeFailure(cause)}. It holds no state, only the backend's settings. Remove it and run "yuba init".`;
     throw new DiagnosticError(errorOf("not-initialized", "Unreadable backend record", detail));
   }
 }
@@ -40,6 +41,11 @@ function parseRecord(json: Json): BackendRecord | undefined {
   return type ? { type, config: backend.get("config") ?? new Map(), hash: whole(backend.get("hash")) } : undefined;
 }
 
+function withoutUnsetLater({ type, config }: BackendRecord): Json {
+  if (!(config instanceof Map)) return config;
+  return new Map([...config].filter(([name, item]) => item !== null || !isLaterArgument(type, name)));
+}
+
 /** With no record, notes that there is no backend any more. The file is private, as it may hold credentials. */
 export function writeBackendRecord(dataDirectory: string, record: BackendRecord | undefined): void {
   const lineage = (require("node:crypto") as typeof import("node:crypto")).randomUUID();
@@ -47,7 +53,7 @@ export function writeBackendRecord(dataDirectory: string, record: BackendRecord 
     version: FORMAT,
     serial: 1,
     lineage,
-    ...(record && { backend: { type: record.type, config: record.config, hash: record.hash } }),
+    ...(record && { backend: { type: record.type, config: withoutUnsetLater(record), hash: record.hash } }),
     modules: [{ path: ["root"], outputs: {}, resources: {}, depends_on: [] }],
   };
   const draft = join(dataDirectory, `${FILE}.${lineage}`);

@@ -1,5 +1,6 @@
-import { readFileSync } from "node:fs";
+import { existsSync, readFileSync } from "node:fs";
 import { resolve } from "node:path";
+import { HttpClient, type TlsOptions } from "@yuba/net";
 import { isMapping, objectValue, toPlain, type Plain, type Value } from "@yuba/values";
 import type { BackendContext, Environment } from "./types.js";
 
@@ -70,6 +71,21 @@ export class Settings {
     return new Settings(this.#value(name) ?? objectValue([]), this.#context);
   }
 
+  /** The same settings, with these for the variables that the environment leaves empty. */
+  withVariables(defaults: Environment): Settings {
+    const missing = Object.entries(defaults).filter(([name]) => !this.env[name]);
+    return new Settings(this.#config, { ...this.#context, env: { ...this.env, ...Object.fromEntries(missing) } });
+  }
+
+  /** The arguments that name proxies, where a backend has them, win over the environment. */
+  httpClient(tls?: TlsOptions): HttpClient {
+    const proxies = ["http_proxy", "https_proxy", "no_proxy"].map(
+      (name) => [name.toUpperCase(), this.text(name, name.toUpperCase())] as const,
+    );
+    const env = { ...this.env, ...Object.fromEntries(proxies) };
+    return new HttpClient({ env, directory: this.#context.directory, tls, headers: { "user-agent": "Yuba" } });
+  }
+
   get home(): string | undefined {
     return this.#context.homeDirectory ?? this.variable("HOME", "USERPROFILE");
   }
@@ -80,6 +96,12 @@ export class Settings {
     return home && /^~([/\\]|$)/.test(given)
       ? resolve(home, `.${given.slice(1)}`)
       : resolve(this.#context.directory, given);
+  }
+
+  /** For an argument that holds either a text or the path of a file with it. */
+  textOrContents(name: string, ...variables: string[]): string | undefined {
+    const given = this.text(name, ...variables);
+    return given && existsSync(this.path(given)) ? readFileSync(this.path(given), "utf8") : given;
   }
 
   /** The file that an argument names. The path stays out of the error, as a secret is often put in its place. */

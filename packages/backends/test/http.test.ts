@@ -34,7 +34,7 @@ test.each([
   ["two server errors", [[500], [503]], undefined, 3],
   ["two broken connections", [undefined, undefined], undefined, 3],
   ["three server errors", [[500], [429], [502]], "status 502", 3],
-  ["three broken connections", [undefined, undefined, undefined], "attempt 3 of 3", 3],
+  ["three broken connections", [undefined, undefined, undefined], "after 3 tries", 3],
   ["a refusal", [[403]], '"password"', 1],
   ["a redirect that would make it a GET", [[302, "", { location: "/login" }]], "status 302", 1],
   ["a redirect that keeps the method", [[307, "", { location: "/moved" }]], undefined, 2],
@@ -59,7 +59,12 @@ test("credentials do not follow a redirect to another server", async () => {
     headers: { "X-Token": "t" },
   });
   expect(await text(store)).toBe("{}");
-  expect(Object.keys(other.requests[0].headers).sort()).toEqual(["connection", "host"]);
+  expect(Object.keys(other.requests[0].headers).sort()).toEqual([
+    "accept-encoding",
+    "connection",
+    "host",
+    "user-agent",
+  ]);
 });
 
 test("a store's id tells queries apart and shows no secret", async () => {

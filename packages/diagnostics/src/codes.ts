@@ -18,6 +18,8 @@ export type DiagnosticCode =
   /** Yuba does not have the feature that the message names. */
   | "unsupported"
   | "unsupported-backend"
+  /** A vendor's SDK, which the library leaves optional, is not installed. */
+  | "missing-package"
   /** The working directory lacks a module, a provider or a backend that `init` sets up. */
   | "not-initialized"
   | "backend-changed"

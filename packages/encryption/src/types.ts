@@ -26,11 +26,13 @@ export interface Encryption {
 
 /** How to sign in to AWS. */
 export interface AwsAccess {
+  /** The optional npm packages that `connect` needs, as npm takes them. */
+  readonly packages?: readonly string[];
   /** The arguments that `connect` reads. */
   attributes(): Readonly<Record<string, AttributeDefinition>>;
   /** `options` are for the constructor of an AWS SDK client. */
   connect(
     config: Value,
     context: { readonly directory: string; readonly env: EncryptionOptions["env"] },
-  ): Promise<{ options(service: string): Promise<object>; close(): void }>;
+  ): Promise<{ options(service: string): Promise<object>; close(): void | Promise<void> }>;
 }

@@ -2,7 +2,6 @@ import { readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
 import { currentPlatform, installProviders, locateProviders, lockProviders, mirrorProviders } from "../src/index.js";
-import { proxyFor } from "../src/net/proxy.js";
 import { errors, folder, needs, read, workspace, write } from "./support/folders.js";
 import { PLATFORMS, registry, serve, signingKey, trust, zip } from "./support/servers.js";
 
@@ -182,18 +181,6 @@ test("a proxy from the environment carries every request", async () => {
     (await installProviders({ ...place, ...needs({ "registry.example.test/acme/widget": "" }) })).diagnostics,
   ).toEqual([]);
   expect([[...tunnels], site.requests[0].authorization]).toEqual([["registry.example.test:443"], "Bearer from-env"]);
-});
-
-test.each([
-  ["https://a.example.test", "example.test", false],
-  ["https://example.test", ".example.test", true],
-  ["https://badexample.test", "example.test", true],
-  ["https://example.test", "x, example.test:8443", true],
-  ["https://192.0.2.7", "192.0.2.0/24", false],
-  ["https://example.test", "*", false],
-  ["https://localhost", "", false],
-])("whether %s with NO_PROXY=%s is proxied: %s", async (url, NO_PROXY, proxied) => {
-  expect((await proxyFor(new URL(url), { https_proxy: "proxy.test:1", NO_PROXY })) !== undefined).toBe(proxied);
 });
 
 test("concurrent runs share a cache, which a locked run then uses without a download", async () => {

@@ -1,7 +1,9 @@
 import { boolType, mapType, numberType, parseDuration, setType, stringType } from "@yuba/values";
 import type { Checks } from "../checks.js";
 import { optional, type Attributes } from "../define.js";
-import type { Settings } from "../settings.js";
+
+/** The packages that signing in needs. */
+export const AWS_SDK = ["@aws-sdk/client-sts@3", "@aws-sdk/core@3", "@aws-sdk/credential-providers@3"];
 
 /** The arguments that say who signs in to AWS, and how it is reached. */
 export function awsAttributes(): Attributes {
@@ -56,15 +58,4 @@ export function checkAws(checks: Checks): void {
 /** A duration such as `1h30m`; NaN if it is not one. */
 export function secondsOf(duration: string): number {
   return Math.round(Number(parseDuration(duration)) / 1e9);
-}
-
-export function endpointOf(service: string, settings: Settings): string | undefined {
-  const name = service.toUpperCase();
-  const older = service === "s3" ? "endpoint" : `${service}_endpoint`;
-  const endpoint =
-    settings.nested("endpoints").text(service) ??
-    settings.text(older, `AWS_ENDPOINT_URL_${name}`, `AWS_${name}_ENDPOINT`, "AWS_ENDPOINT_URL");
-  const url = endpoint && (endpoint.includes("://") ? endpoint : `https://${endpoint}`);
-  if (url && !URL.canParse(url)) throw new Error(`The endpoint for ${service} is not a URL`);
-  return url;
 }

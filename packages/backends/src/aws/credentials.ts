@@ -1,7 +1,9 @@
-import { existsSync, readFileSync } from "node:fs";
+import { readFileSync } from "node:fs";
 import type { Settings } from "../settings.js";
 import { secondsOf } from "./arguments.js";
 import { instanceCredentials } from "./instance.js";
+import { processCredentials } from "./process.js";
+import type { Profiles } from "./profiles.js";
 import type { ClientOptions, Credentials } from "./types.js";
 
 type Source = () => Promise<Credentials>;
@@ -9,12 +11,9 @@ type Source = () => Promise<Credentials>;
 const RENEW_BEFORE_MS = 300_000;
 const providers = () => import("@aws-sdk/credential-providers");
 
-export const profileOf = (settings: Settings): string | undefined =>
-  settings.text("profile", "AWS_PROFILE", "AWS_DEFAULT_PROFILE");
-
 /** The SDK's own chain reads the process's environment, and in another order than OpenTofu, so this one picks. */
-export async function credentialsFor(settings: Settings, sts: ClientOptions): Promise<Source> {
-  const base = remembered(() => baseCredentials(settings, sts));
+export async function credentialsFor(settings: Settings, profiles: Profiles, sts: ClientOptions): Promise<Source> {
+  const base = remembered(() => baseCredentials(settings, profiles, sts));
   const nested = settings.has("assume_role");
   const role = nested ? settings.nested("assume_role") : settings;
   const older = nested ? "" : "assume_role_";
@@ -33,7 +32,7 @@ export async function credentialsFor(settings: Settings, sts: ClientOptions): Pr
   return remembered(async () => granted(await new STS({ ...sts, credentials: base }).assumeRole(params)));
 }
 
-async function baseCredentials(settings: Settings, sts: ClientOptions): Promise<Credentials> {
+async function baseCredentials(settings: Settings, profiles: Profiles, sts: ClientOptions): Promise<Credentials> {
   if (settings.has("assume_role_with_web_identity"))
     return webIdentity(settings.nested("assume_role_with_web_identity"), sts);
   const [key, secret] = [settings.text("access_key"), settings.text("secret_key")];
@@ -41,20 +40,32 @@ async function baseCredentials(settings: Settings, sts: ClientOptions): Promise<
   if (key || secret) throw new Error('Set both "access_key" and "secret_key", or neither');
 
   if (!settings.text("profile")) {
-    const accessKeyId = settings.variable("AWS_ACCESS_KEY_ID", "AWS_ACCESS_KEY");
-    const secretAccessKey = settings.variable("AWS_SECRET_ACCESS_KEY", "AWS_SECRET_KEY");
-    if (accessKeyId && secretAccessKey)
-      return { accessKeyId, secretAccessKey, sessionToken: settings.variable("AWS_SESSION_TOKEN") };
+    const keys = environmentKeys(settings);
+    if (keys) return keys;
     if (settings.variable("AWS_WEB_IDENTITY_TOKEN_FILE"))
       return webIdentity(settings.nested("assume_role_with_web_identity"), sts);
   }
+  if (profiles.named && !profiles.selected)
+    throw new Error(`There is no AWS profile "${profiles.named}" in ${profiles.paths.join(" or ")}`);
   const found =
-    (await profileCredentials(settings, sts)) ??
+    (await profileCredentials({ settings, profiles, sts }, profiles.named ?? "default", [])) ??
     (await containerCredentials(settings)) ??
     (await instanceCredentials(settings));
   if (found) return found;
   throw new Error(
     "No AWS credentials were found in the arguments, the environment, the shared files or a machine's role",
+  );
+}
+
+function keysOf(accessKeyId?: string, secretAccessKey?: string, sessionToken?: string): Credentials | undefined {
+  return accessKeyId && secretAccessKey ? { accessKeyId, secretAccessKey, sessionToken } : undefined;
+}
+
+function environmentKeys(settings: Settings): Credentials | undefined {
+  return keysOf(
+    settings.variable("AWS_ACCESS_KEY_ID", "AWS_ACCESS_KEY"),
+    settings.variable("AWS_SECRET_ACCESS_KEY", "AWS_SECRET_KEY"),
+    settings.variable("AWS_SESSION_TOKEN"),
   );
 }
 
@@ -104,52 +115,62 @@ function granted({
   };
 }
 
-async function profileCredentials(settings: Settings, sts: ClientOptions): Promise<Credentials | undefined> {
-  const named = profileOf(settings);
-  const profile = named ?? "default";
-  const holds = (path: string): boolean =>
-    existsSync(path) &&
-    [...readFileSync(path, "utf8").matchAll(/^\s*\[\s*(?:profile\s+)?["']?(.*?)["']?\s*\]/gm)].some(
-      ([, name]) => name === profile,
-    );
-  /** The SDK reads one file of each kind. */
-  const choose = (argument: string, otherwise: string): string => {
-    const paths = (orNothing(settings.list(argument)) ?? [otherwise]).map((path) => settings.path(path));
-    const holding = paths.filter(holds);
-    if (holding.length > 1) throw new Error(`The profile "${profile}" may be in only one of the "${argument}"`);
-    return holding[0] ?? paths[0]!;
-  };
-  const filepath = choose(
-    "shared_credentials_files",
-    settings.text("shared_credentials_file", "AWS_SHARED_CREDENTIALS_FILE") ?? "~/.aws/credentials",
-  );
-  const configFilepath = choose(
-    "shared_config_files",
-    settings.variable("AWS_SHARED_CONFIG_FILE", "AWS_CONFIG_FILE") ?? "~/.aws/config",
-  );
-  if (!holds(filepath) && !holds(configFilepath)) {
-    if (named) throw new Error(`There is no AWS profile "${named}" in ${filepath} or ${configFilepath}`);
-    return undefined;
-  }
-  // Single sign-on makes its client from these options too, and has a region and an endpoint of its own.
-  const { region, endpoint, requestHandler } = sts;
-  const { STS } = await import("@aws-sdk/client-sts");
-  const source = (await providers()).fromIni({
-    profile,
-    filepath,
-    configFilepath,
-    ignoreCache: true,
-    clientConfig: { requestHandler },
-    roleAssumer: async (credentials, params) => granted(await new STS({ ...sts, credentials }).assumeRole(params)),
-    roleAssumerWithWebIdentity: async (params) =>
-      granted(await new STS({ region, endpoint, requestHandler }).assumeRoleWithWebIdentity(params)),
-  });
-  return source().catch((cause: Error) => {
-    // A profile may hold nothing but a region.
-    if (cause.message.startsWith("Could not resolve credentials using profile")) return undefined;
-    throw cause;
-  });
+interface Signing {
+  readonly settings: Settings;
+  readonly profiles: Profiles;
+  readonly sts: ClientOptions;
 }
+
+/** Nothing if the profile holds only other settings. `callers` are the profiles that have it as their source. */
+async function profileCredentials(
+  signing: Signing,
+  name: string,
+  callers: readonly string[],
+): Promise<Credentials | undefined> {
+  const { settings, profiles, sts } = signing;
+  const get = (key: string): string | undefined => profiles.profile(name)?.get(key);
+  const keys = keysOf(get("aws_access_key_id"), get("aws_secret_access_key"), get("aws_session_token"));
+  const [RoleArn, source, tokenFile] = [get("role_arn"), get("source_profile"), get("web_identity_token_file")];
+  if (keys && (callers.length > 0 || !RoleArn)) return keys;
+  if (callers.includes(name)) throw new Error(`The AWS profile "${name}" is its own source`);
+
+  const own = async (): Promise<Credentials | undefined> => {
+    if (keys) return keys;
+    if (get("sso_account_id") || get("login_session")) {
+      // These make clients of their own, with their own region and endpoint.
+      const clientConfig = { requestHandler: sts.requestHandler };
+      const options = { ...profiles.filesOf(name), profile: name, ignoreCache: true, clientConfig };
+      const { fromSSO, fromLoginCredentials } = await providers();
+      return (get("sso_account_id") ? fromSSO(options) : fromLoginCredentials(options))();
+    }
+    const command = get("credential_process");
+    return command ? processCredentials(command, settings) : undefined;
+  };
+  if (!RoleArn) return own();
+
+  if (get("mfa_serial")) throw new Error(`The AWS profile "${name}" needs an MFA code, which cannot be asked for here`);
+  const { STS } = await import("@aws-sdk/client-sts");
+  const session = {
+    RoleArn,
+    RoleSessionName: get("role_session_name") ?? `yuba-${Date.now()}`,
+    DurationSeconds: Number(get("duration_seconds")) || undefined,
+  };
+  if (tokenFile && !source) {
+    const WebIdentityToken = readFileSync(settings.path(tokenFile), "utf8").trim();
+    return granted(await new STS(sts).assumeRoleWithWebIdentity({ ...session, WebIdentityToken }));
+  }
+  const credentials = await (source && source !== name
+    ? profileCredentials(signing, source, [...callers, name])
+    : (CREDENTIAL_SOURCES.get(get("credential_source") ?? "") ?? own)(settings));
+  if (!credentials) throw new Error(`The AWS profile "${name}" has no credentials to assume its role with`);
+  return granted(await new STS({ ...sts, credentials }).assumeRole({ ...session, ExternalId: get("external_id") }));
+}
+
+const CREDENTIAL_SOURCES = new Map<string, (settings: Settings) => Promise<Credentials | undefined>>([
+  ["Environment", async (settings) => environmentKeys(settings)],
+  ["EcsContainer", containerCredentials],
+  ["Ec2InstanceMetadata", instanceCredentials],
+]);
 
 async function containerCredentials(settings: Settings): Promise<Credentials | undefined> {
   const relative = settings.variable("AWS_CONTAINER_CREDENTIALS_RELATIVE_URI");

@@ -1,6 +1,6 @@
 import type { STSClientConfig } from "@aws-sdk/client-sts";
 
-type Shared = "region" | "profile" | "credentials" | "requestHandler" | "maxAttempts" | "retryMode";
+type Shared = "region" | "credentials" | "requestHandler" | "maxAttempts" | "retryMode";
 export type ClientOptions = Pick<STSClientConfig, Shared | "useFipsEndpoint" | "useDualstackEndpoint"> & {
   endpoint?: string;
 };

@@ -1,33 +1,38 @@
+import { createHash } from "node:crypto";
 import {
   AnonymousCredential,
   ContainerClient,
   newPipeline,
   StorageSharedKeyCredential,
   type BlockBlobClient,
+  type BlockBlobUploadOptions,
 } from "@azure/storage-blob";
+import type { HttpClient } from "@yuba/net";
 import { DEFAULT_WORKSPACE, LockedError, parseLockInfo, type Backend, type StateStore } from "@yuba/state";
-import { Agents } from "../agents.js";
 import { formatLock, noSuchLock } from "../locks.js";
 import type { Settings } from "../settings.js";
 import { armText, cloudOf } from "./cloud.js";
+import { networkOptions } from "./network.js";
 
 const LOCK_KEY = "terraformlockid";
 const JSON_BLOB = { blobHTTPHeaders: { blobContentType: "application/json" } };
 
 type Limit = () => { abortSignal?: AbortSignal };
+type Encryption = Pick<BlockBlobUploadOptions, "customerProvidedKey" | "encryptionScope">;
 
 export async function openAzure(settings: Settings): Promise<Backend> {
-  const agents = new Agents(settings);
+  const client = settings.httpClient();
   const seconds = settings.count("timeout_seconds", "ARM_TIMEOUT_SECONDS") ?? 300;
   const limit: Limit = () => (seconds > 0 ? { abortSignal: AbortSignal.timeout(seconds * 1000) } : {});
   const snapshots = settings.flag("snapshot", "ARM_SNAPSHOT") ?? false;
-  const container = await containerOf(settings, agents);
+  const encryption = encryptionOf(settings);
+  const container = await containerOf(settings, client);
   const key = settings.text("key")!;
   const prefix = `${key}env:`;
   const blobOf = (workspace: string): BlockBlobClient =>
     container.getBlockBlobClient(workspace === DEFAULT_WORKSPACE ? key : prefix + workspace);
   return {
-    store: (workspace) => blobStore(blobOf(workspace), limit, snapshots),
+    store: (workspace) => blobStore(blobOf(workspace), limit, encryption, snapshots),
     async workspaces() {
       const names: string[] = [];
       for await (const { name } of container.listBlobsFlat({ prefix, ...limit() }))
@@ -37,12 +42,12 @@ export async function openAzure(settings: Settings): Promise<Backend> {
     async deleteWorkspace(name) {
       await blobOf(name).deleteIfExists(limit());
     },
-    close: async () => agents.close(),
+    close: () => client.close(),
   };
 }
 
-async function containerOf(settings: Settings, agents: Agents): Promise<ContainerClient> {
-  const cloud = await cloudOf(settings, agents);
+async function containerOf(settings: Settings, client: HttpClient): Promise<ContainerClient> {
+  const cloud = await cloudOf(settings, client);
   const account = settings.text("storage_account_name")!;
   const url = new URL(`https://${account}.blob.${cloud.storageSuffix}/${settings.text("container_name")}`);
   const [key, signature] = [armText(settings, "access_key"), armText(settings, "sas_token")];
@@ -51,18 +56,26 @@ async function containerOf(settings: Settings, agents: Agents): Promise<Containe
   else if (signature) [credential, url.search] = [new AnonymousCredential(), signature];
   else {
     const { signIn, accountKey } = await import("./identity.js");
-    const identity = await signIn(settings, cloud, agents);
+    const identity = await signIn(settings, cloud, client);
     const direct = settings.flag("use_azuread_auth", "ARM_USE_AZUREAD");
     credential = direct
       ? identity
-      : new StorageSharedKeyCredential(account, await accountKey(settings, cloud, agents, identity));
+      : new StorageSharedKeyCredential(account, await accountKey(settings, cloud, client, identity));
   }
-  const agent = await agents.for(url);
-  const pipeline = newPipeline(credential, { retryOptions: { retryDelayInMs: 800 } });
-  pipeline.factories.push({
-    create: (next) => ({ sendRequest: (request) => next.sendRequest(Object.assign(request, { agent })) }),
-  });
-  return new ContainerClient(url.href, pipeline);
+  const options = { ...(await networkOptions(client)), retryOptions: { retryDelayInMs: 800 } };
+  return new ContainerClient(url.href, newPipeline(credential, options));
+}
+
+function encryptionOf(settings: Settings): Encryption {
+  const encryptionKey = armText(settings, "customer_provided_key");
+  // OpenTofu reads the misspelt name.
+  const encryptionScope = settings.text("encryption_scope", "ARM_ENCRYPTION_SCOPE", "ARM_ENCYRPTION_SCOPE");
+  if (!encryptionKey) return { encryptionScope };
+  if (encryptionScope) throw new Error('"customer_provided_key" cannot be set together with "encryption_scope"');
+  if (!/^[A-Za-z0-9+/]{43}=$/.test(encryptionKey))
+    throw new Error('"customer_provided_key" must be 32 bytes in base64');
+  const encryptionKeySha256 = createHash("sha256").update(encryptionKey, "base64").digest("base64");
+  return { customerProvidedKey: { encryptionKey, encryptionKeySha256, encryptionAlgorithm: "AES256" } };
 }
 
 /** Turns the service's refusals with these codes into nothing. */
@@ -76,22 +89,24 @@ function unless<T>(codes: readonly string[], work: Promise<T>): Promise<T | unde
 }
 
 /** The lock is an endless lease on the state's own blob, described in its metadata. */
-function blobStore(blob: BlockBlobClient, limit: Limit, snapshots: boolean): StateStore {
+function blobStore(blob: BlockBlobClient, limit: Limit, encryption: Encryption, snapshots: boolean): StateStore {
   const id = blob.url.split("?")[0]!;
   let held: string | undefined;
-  const under = (leaseId: string | undefined): ReturnType<Limit> & { conditions: { leaseId?: string } } => ({
-    ...limit(),
+  /** The key guards a blob's metadata as well as its content. */
+  const keyed = (): ReturnType<Limit> & Encryption => ({ ...limit(), ...encryption });
+  const under = (leaseId: string | undefined): ReturnType<typeof keyed> & { conditions: { leaseId?: string } } => ({
+    ...keyed(),
     conditions: { leaseId },
   });
   const metadata = async (): Promise<Record<string, string> | undefined> => {
-    const properties = await unless(["BlobNotFound"], blob.getProperties(limit()));
+    const properties = await unless(["BlobNotFound"], blob.getProperties(keyed()));
     return properties && { ...properties.metadata };
   };
 
   return {
     id,
     async read() {
-      const response = await unless(["BlobNotFound"], blob.download(0, undefined, limit()));
+      const response = await unless(["BlobNotFound"], blob.download(0, undefined, keyed()));
       const chunks: Buffer[] = [];
       for await (const chunk of response?.readableStreamBody ?? []) chunks.push(chunk as Buffer);
       return chunks.length > 0 ? Buffer.concat(chunks) : undefined;
@@ -103,7 +118,7 @@ function blobStore(blob: BlockBlobClient, limit: Limit, snapshots: boolean): Sta
     },
     async lock(info) {
       if (!(await metadata())) {
-        const creation = blob.upload("", 0, { ...JSON_BLOB, ...limit(), conditions: { ifNoneMatch: "*" } });
+        const creation = blob.upload("", 0, { ...JSON_BLOB, ...keyed(), conditions: { ifNoneMatch: "*" } });
         await unless(["BlobAlreadyExists", "ConditionNotMet", "LeaseIdMissing"], creation);
       }
       const lease = blob.getBlobLeaseClient(info.ID);
@@ -129,7 +144,7 @@ function blobStore(blob: BlockBlobClient, limit: Limit, snapshots: boolean): Sta
       // Released first, so that a failure in between leaves no lease without its description.
       const { etag } = (await unless([], blob.getBlobLeaseClient(lockId).releaseLease(limit())))!;
       held = undefined;
-      await blob.setMetadata(rest, { ...limit(), conditions: { ifMatch: etag } }).catch(() => {});
+      await blob.setMetadata(rest, { ...keyed(), conditions: { ifMatch: etag } }).catch(() => {});
     },
   };
 }

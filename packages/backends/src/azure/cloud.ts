@@ -1,6 +1,6 @@
-import type { Agents } from "../agents.js";
-import { fetchJson } from "../http/client.js";
+import type { HttpClient } from "@yuba/net";
 import type { Settings } from "../settings.js";
+import { fetchJson } from "./network.js";
 
 export interface Cloud {
   readonly storageSuffix: string;
@@ -22,9 +22,9 @@ export function armText(settings: Settings, name: string): string | undefined {
   return settings.text(name, `ARM_${name.toUpperCase()}`);
 }
 
-export async function cloudOf(settings: Settings, agents: Agents): Promise<Cloud> {
+export async function cloudOf(settings: Settings, client: HttpClient): Promise<Cloud> {
   const host = armText(settings, "metadata_host");
-  if (host) return describedBy(host, agents);
+  if (host) return describedBy(host, client);
   const name = armText(settings, "environment") ?? "public";
   if (/^(public|global|canary)$/.test(name))
     return known("core.windows.net", "login.microsoftonline.com", "management.azure.com");
@@ -35,13 +35,9 @@ export async function cloudOf(settings: Settings, agents: Agents): Promise<Cloud
   throw new Error(`"environment" must be public, usgovernment or china, not "${name}"`);
 }
 
-async function describedBy(host: string, agents: Agents): Promise<Cloud> {
+async function describedBy(host: string, client: HttpClient): Promise<Cloud> {
   const url = new URL(`https://${host}/metadata/endpoints?api-version=2023-11-01`);
-  const { suffixes, authentication, resourceManager } = (await fetchJson(
-    '"metadata_host"',
-    { method: "GET", url, headers: {} },
-    agents,
-  )) as {
+  const { suffixes, authentication, resourceManager } = (await fetchJson('"metadata_host"', { url }, client)) as {
     suffixes?: { storage?: string };
     authentication?: { loginEndpoint?: string; audiences?: string[] };
     resourceManager?: string;

@@ -19,10 +19,13 @@ export const azurerm = (): BackendDefinition => ({
     ...optional(stringType, "oidc_token oidc_token_file_path oidc_request_url oidc_request_token"),
     ...optional(boolType, "snapshot use_msi use_oidc use_aks_workload_identity use_azuread_auth use_cli"),
     ...optional(stringType, "msi_endpoint", { deprecated: true }),
-    endpoint: stringType,
+    ...optional(stringType, "endpoint ado_service_connection_id encryption_scope"),
+    customer_provided_key: { type: stringType, sensitive: true },
   },
+  sdk: ["@azure/identity@4.13.1", "@azure/storage-blob@12.32", "node-forge@1"],
   check(checks) {
     checks.notEmpty("key");
+    checks.exclusive("customer_provided_key", "encryption_scope");
     checks.exclusive("environment", "metadata_host");
     checks.expect(
       "storage_account_name",

@@ -2,20 +2,17 @@ import { execFile } from "node:child_process";
 import { platform } from "node:os";
 import { promisify } from "node:util";
 import * as azure from "@azure/identity";
-import type { Agents } from "../agents.js";
-import { fetchJson } from "../http/client.js";
+import type { HttpClient } from "@yuba/net";
 import type { Settings } from "../settings.js";
 import { armText, type Cloud } from "./cloud.js";
+import { fetchJson, networkOptions } from "./network.js";
 
 /** The first way of signing in that is set up, in OpenTofu's order. */
-export async function signIn(settings: Settings, cloud: Cloud, agents: Agents): Promise<azure.TokenCredential> {
+export async function signIn(settings: Settings, cloud: Cloud, client: HttpClient): Promise<azure.TokenCredential> {
   const flag = (name: string): boolean | undefined => settings.flag(name, `ARM_${name.toUpperCase()}`);
   const [tenantId, clientId] = [armText(settings, "tenant_id"), textOrFile(settings, "client_id")];
-  const options = {
-    authorityHost: cloud.login,
-    disableInstanceDiscovery: true,
-    agent: await agents.for(new URL(cloud.login)),
-  };
+  const network = await networkOptions(client);
+  const options = { ...network, authorityHost: cloud.login, disableInstanceDiscovery: true };
   const application = (what: string): [string, string] => {
     if (tenantId && clientId) return [tenantId, clientId];
     throw new Error(`"${what}" needs "tenant_id" and "client_id"`);
@@ -31,13 +28,13 @@ export async function signIn(settings: Settings, cloud: Cloud, agents: Agents): 
   }
   const secret = textOrFile(settings, "client_secret");
   if (secret) return new azure.ClientSecretCredential(...application("client_secret"), secret, options);
-  const oidcToken = flag("use_oidc") && oidcSource(settings, agents);
+  const oidcToken = flag("use_oidc") && oidcSource(settings, client);
   if (oidcToken) return new azure.ClientAssertionCredential(...application("use_oidc"), oidcToken, options);
   if (flag("use_msi")) {
     if (armText(settings, "msi_endpoint") && !settings.variable("MSI_ENDPOINT")) {
       throw new Error('"msi_endpoint" is not supported. Set the MSI_ENDPOINT environment variable');
     }
-    return clientId ? new azure.ManagedIdentityCredential({ clientId }) : new azure.ManagedIdentityCredential();
+    return new azure.ManagedIdentityCredential({ ...network, clientId });
   }
   if (flag("use_aks_workload_identity")) {
     return new azure.WorkloadIdentityCredential({
@@ -57,7 +54,7 @@ export async function signIn(settings: Settings, cloud: Cloud, agents: Agents): 
 export async function accountKey(
   settings: Settings,
   cloud: Cloud,
-  agents: Agents,
+  client: HttpClient,
   credential: azure.TokenCredential,
 ): Promise<string> {
   const group = settings.text("resource_group_name");
@@ -85,7 +82,7 @@ export async function accountKey(
     cloud.resourceManager,
   );
   const request = { method: "POST", url, headers: { authorization: `Bearer ${token?.token}` }, body: Buffer.alloc(0) };
-  const { keys } = (await fetchJson("Asked for the account's keys, Azure", request, agents)) as {
+  const { keys } = (await fetchJson("Asked for the account's keys, Azure", request, client)) as {
     keys?: { value?: string }[];
   };
   if (!keys?.[0]?.value) throw new Error("Azure lists no key for the storage account");
@@ -98,25 +95,59 @@ async function cliSubscription({ env }: Settings): Promise<string | undefined> {
   return (await run.catch(() => undefined))?.stdout.trim();
 }
 
-function textOrFile(settings: Settings, name: string): string | undefined {
+function textOrFile(settings: Settings, name: string, ...fileVariables: string[]): string | undefined {
   const text = armText(settings, name);
-  const filed = settings.file(`${name}_file_path`, `ARM_${name.toUpperCase()}_FILE_PATH`)?.toString().trim();
+  const filed = settings
+    .file(`${name}_file_path`, `ARM_${name.toUpperCase()}_FILE_PATH`, ...fileVariables)
+    ?.toString()
+    .trim();
   if (text && filed && text.trim() !== filed)
     throw new Error(`"${name}" and "${name}_file_path" disagree. Set only one`);
   return text ?? filed;
 }
 
-function oidcSource(settings: Settings, agents: Agents): (() => Promise<string>) | undefined {
+/** In order: an Azure DevOps service connection, a token that was given, and GitHub's way of asking for one. */
+function oidcSource(settings: Settings, client: HttpClient): (() => Promise<string>) | undefined {
+  const address = settings.text(
+    "oidc_request_url",
+    "ARM_OIDC_REQUEST_URL",
+    "ACTIONS_ID_TOKEN_REQUEST_URL",
+    "SYSTEM_OIDCREQUESTURI",
+  );
+  const bearer = settings.text(
+    "oidc_request_token",
+    "ARM_OIDC_REQUEST_TOKEN",
+    "ACTIONS_ID_TOKEN_REQUEST_TOKEN",
+    "SYSTEM_ACCESSTOKEN",
+  );
+  const authorization = `Bearer ${bearer}`;
+  const connection = settings.text(
+    "ado_service_connection_id",
+    "ARM_ADO_PIPELINE_SERVICE_CONNECTION_ID",
+    "ARM_OIDC_AZURE_SERVICE_CONNECTION_ID",
+    "AZURESUBSCRIPTION_SERVICE_CONNECTION_ID",
+  );
+  const pipelines = settings.variable("SYSTEM_OIDCREQUESTURI");
+  if (connection && pipelines && bearer) {
+    return async () => {
+      const url = new URL(pipelines);
+      url.searchParams.set("api-version", "7.1");
+      url.searchParams.set("serviceConnectionId", connection);
+      // Without the second, a refusal comes as a redirect to a page for signing in.
+      const headers = { authorization, "x-tfs-fedauthredirect": "Suppress", "content-type": "application/json" };
+      const request = { method: "POST", url, headers, body: Buffer.alloc(0) };
+      return String((await fetchJson("Azure DevOps", request, client)).oidcToken);
+    };
+  }
   // The file is read afresh each time, as its token is short-lived.
-  if (textOrFile(settings, "oidc_token")) return async () => textOrFile(settings, "oidc_token") ?? "";
-  const address = settings.text("oidc_request_url", "ARM_OIDC_REQUEST_URL", "ACTIONS_ID_TOKEN_REQUEST_URL");
-  const bearer = settings.text("oidc_request_token", "ARM_OIDC_REQUEST_TOKEN", "ACTIONS_ID_TOKEN_REQUEST_TOKEN");
+  const given = (): string | undefined => textOrFile(settings, "oidc_token", "AZURE_FEDERATED_TOKEN_FILE");
+  if (given()) return async () => given() ?? "";
   if (!address || !bearer) return undefined;
   return async () => {
     const url = new URL(address);
-    url.searchParams.set("audience", "api://AzureADTokenExchange");
-    const headers = { authorization: `Bearer ${bearer}`, accept: "application/json; api-version=2.0" };
-    return String((await fetchJson('"oidc_request_url"', { method: "GET", url, headers }, agents)).value);
+    if (!url.searchParams.get("audience")) url.searchParams.set("audience", "api://AzureADTokenExchange");
+    const headers = { authorization, accept: "application/json; api-version=2.0" };
+    return String((await fetchJson('"oidc_request_url"', { url, headers }, client)).value);
   };
 }
 

@@ -10,6 +10,7 @@ export const gcs = (): BackendDefinition => ({
     ...optional(stringType, "encryption_key kms_encryption_key storage_custom_endpoint universe_domain"),
     impersonate_service_account_delegates: listType(stringType),
   },
+  sdk: ["google-auth-library@9"],
   check(checks) {
     checks.notEmpty("bucket");
     checks.exclusive("encryption_key", "kms_encryption_key");

@@ -1,5 +1,6 @@
 import { createHash, X509Certificate } from "node:crypto";
 import { DiagnosticError, errorOf } from "@yuba/diagnostics";
+import { basicAuthorization, type HttpClient, type HttpReply, type TlsOptions } from "@yuba/net";
 import {
   DEFAULT_WORKSPACE,
   LockedError,
@@ -8,10 +9,8 @@ import {
   type LockInfo,
   type StateStore,
 } from "@yuba/state";
-import { Agents, type TlsOptions } from "../agents.js";
 import { withoutLock } from "../locks.js";
 import type { Settings } from "../settings.js";
-import { send, type HttpResponse } from "./client.js";
 
 const variableOf = (name: string): string => `TF_HTTP_${name.toUpperCase()}`;
 
@@ -19,8 +18,8 @@ const variableOf = (name: string): string => `TF_HTTP_${name.toUpperCase()}`;
 const NOBODY = { Operation: "", Info: "", Who: "", Version: "", Created: "0001-01-01T00:00:00Z", Path: "" };
 
 export function openHttp(settings: Settings): Backend {
-  const agents = new Agents(settings, tlsOptions(settings));
-  const store = httpStore(settings, agents);
+  const client = settings.httpClient(tlsOptions(settings));
+  const store = httpStore(settings, client);
   const noWorkspaces = (): DiagnosticError =>
     new DiagnosticError(
       errorOf("unsupported", "Workspaces are not supported", 'The http backend has only the "default" workspace.'),
@@ -32,11 +31,11 @@ export function openHttp(settings: Settings): Backend {
     },
     workspaces: async () => [DEFAULT_WORKSPACE],
     deleteWorkspace: () => Promise.reject(noWorkspaces()),
-    close: async () => agents.close(),
+    close: () => client.close(),
   };
 }
 
-function httpStore(settings: Settings, agents: Agents): StateStore {
+function httpStore(settings: Settings, client: HttpClient): StateStore {
   const [address, lockAddress, unlockAddress] = ["address", "lock_address", "unlock_address"].map((name) =>
     urlOf(settings, name),
   );
@@ -51,14 +50,14 @@ function httpStore(settings: Settings, agents: Agents): StateStore {
   const headers = Object.fromEntries(settings.entries("headers").map(([name, value]) => [name.toLowerCase(), value]));
   if (text("username")) {
     if (headers.authorization) throw new Error('Set either "username" or an Authorization header, not both');
-    headers.authorization = `Basic ${Buffer.from(`${text("username")}:${text("password") ?? ""}`).toString("base64")}`;
+    headers.authorization = basicAuthorization(text("username")!, text("password") ?? "");
   }
-  const call = (method: string, url: URL, body?: Uint8Array): Promise<HttpResponse> => {
+  const call = (method: string, url: URL, body?: Uint8Array): Promise<HttpReply> => {
     const content = body && {
       "content-type": "application/json",
       "content-md5": createHash("md5").update(body).digest("base64"),
     };
-    return send({ method, url, body, headers: { "user-agent": "Yuba", ...headers, ...content } }, agents, retries);
+    return client.fetch({ method, url, body, headers: { ...headers, ...content }, retries });
   };
   // A query may be all that tells two states apart, but it may hold a token too.
   const query = address.search && ` (query ${createHash("sha256").update(address.search).digest("hex").slice(0, 8)})`;
@@ -97,7 +96,7 @@ function httpStore(settings: Settings, agents: Agents): StateStore {
   return lockAddress ? store : withoutLock(store, '"lock_address"');
 }
 
-function expectStatus({ status }: HttpResponse, ...expected: number[]): void {
+function expectStatus({ status }: HttpReply, ...expected: number[]): void {
   if (expected.includes(status)) return;
   const advice = status === 401 || status === 403 ? '; check "username", "password" and "headers"' : "";
   throw new Error(`the server answered with HTTP status ${status}${advice}`);
@@ -121,5 +120,5 @@ function tlsOptions(settings: Settings): TlsOptions {
       throw new Error(`"${names[index]}" is not a certificate in PEM form`, { cause });
     }
   }
-  return { ca, cert, key, rejectUnauthorized: !settings.flag("skip_cert_verification") };
+  return { ca, cert, key, insecure: settings.flag("skip_cert_verification") };
 }

@@ -12,7 +12,8 @@ export async function openPg(settings: Settings): Promise<Backend> {
   const config = connectionConfig(settings);
   const [schema, name] = tableOf(settings);
   const table = `${quote(schema)}.${quote(name)}`;
-  const pool = new Pool({ ...config, allowExitOnIdle: true });
+  // Each lock keeps a connection, so a limit would make one more lock wait for ever.
+  const pool = new Pool({ ...config, max: Infinity, allowExitOnIdle: true });
   // A connection that breaks while idle fails its next query; unheard, it would end the process.
   pool.on("error", () => {}).on("connect", (client) => client.on("error", () => {}));
   try {

@@ -1,10 +1,12 @@
 import { existsSync, readFileSync } from "node:fs";
+import { Socket } from "node:net";
 import { userInfo } from "node:os";
 import type { ConnectionOptions } from "node:tls";
 import type { ClientConfig } from "pg";
+import { PATIENT_CONNECTION } from "@yuba/net";
 import type { Settings } from "../settings.js";
 
-/** libpq's keywords that are honoured, each with its environment variable. */
+/** The driver's own keywords, each with its environment variable. Any other is a setting for the server. */
 const KEYWORDS: Readonly<Record<string, string>> = {
   host: "PGHOST",
   port: "PGPORT",
@@ -14,7 +16,10 @@ const KEYWORDS: Readonly<Record<string, string>> = {
   options: "PGOPTIONS",
   application_name: "PGAPPNAME",
   connect_timeout: "PGCONNECT_TIMEOUT",
-  search_path: "",
+  fallback_application_name: "",
+  binary_parameters: "",
+  disable_prepared_binary_result: "",
+  sslsni: "",
   sslmode: "PGSSLMODE",
   sslcert: "PGSSLCERT",
   sslkey: "PGSSLKEY",
@@ -32,14 +37,11 @@ export const tableOf = (settings: Settings): [schema: string, name: string] => [
 export function connectionConfig(settings: Settings): ClientConfig & { host: string; port: number; database: string } {
   const text = settings.text("conn_str", "PG_CONN_STR") ?? "";
   const given = /^postgres(ql)?:\/\//.test(text) ? fromUrl(text) : fromPairs(text);
-  const unknown = [...given.keys()].find((keyword) => !Object.hasOwn(KEYWORDS, keyword));
-  if (unknown) {
-    throw new Error(
-      `"conn_str" sets "${unknown}", which is not supported. Pass a server setting as options='-c name=value'`,
-    );
-  }
   const get = (keyword: string): string | undefined => given.get(keyword) || settings.variable(KEYWORDS[keyword]!);
-  const [host, user, searchPath] = [get("host") ?? "localhost", get("user") ?? userInfo().username, get("search_path")];
+  const [host, user] = [get("host") ?? "localhost", get("user") ?? userInfo().username];
+  const serverSettings = [...given]
+    .filter(([keyword]) => !Object.hasOwn(KEYWORDS, keyword))
+    .map(([keyword, value]) => `-c ${`${keyword}=${value}`.replace(/[\\\s]/g, "\\$&")}`);
   const [port, timeout] = [Number(get("port") ?? 5432), Number(get("connect_timeout") ?? 30)];
   if (!Number.isInteger(port) || !(timeout >= 0))
     throw new Error('The port and connect_timeout in "conn_str" must be numbers');
@@ -49,15 +51,23 @@ export function connectionConfig(settings: Settings): ClientConfig & { host: str
     user,
     database: get("dbname") ?? user,
     password: get("password"),
-    application_name: get("application_name"),
-    options: [get("options"), searchPath && `-c search_path=${searchPath.replace(/[\\ ]/g, "\\$&")}`]
-      .filter(Boolean)
-      .join(" "),
+    application_name: get("application_name") ?? get("fallback_application_name"),
+    options: [get("options"), ...serverSettings].filter(Boolean).join(" "),
     connectionTimeoutMillis: timeout * 1000,
     ssl: !host.startsWith("/") && tlsOptions(get, settings),
+    stream: () => new PatientSocket(),
     keepAlive: true,
     keepAliveInitialDelayMillis: 30_000,
   };
+}
+
+/** The driver connects by port and host, or by path, and so can pass no options. */
+class PatientSocket extends Socket {
+  override connect(port: unknown, host?: unknown): this {
+    return typeof port === "string"
+      ? super.connect(port)
+      : super.connect({ ...PATIENT_CONNECTION, port: Number(port), host: String(host) });
+  }
 }
 
 function tlsOptions(get: (keyword: string) => string | undefined, settings: Settings): ConnectionOptions | false {
@@ -99,7 +109,7 @@ function fromUrl(text: string): Map<string, string> {
 function fromPairs(text: string): Map<string, string> {
   const pairs = new Map<string, string>();
   const rest = text.replace(
-    /\s*(\w+)\s*=\s*(?:'((?:\\.|[^\\'])*)'|((?:\\.|[^\\\s])*))/gsy,
+    /\s*([\w.]+)\s*=\s*(?:'((?:\\.|[^\\'])*)'|((?:\\.|[^\\\s])*))/gsy,
     (_, name: string, quoted?: string, bare?: string) => {
       pairs.set(name, (quoted ?? bare ?? "").replace(/\\(.)/gs, "$1"));
       return "";

@@ -12,5 +12,6 @@ export const pg = (): BackendDefinition => ({
     const { host, port, database } = connectionConfig(settings);
     return [hostOf(host), port, database, ...tableOf(settings), workspace];
   },
+  sdk: ["pg@8"],
   open: async (settings) => (await import("./backend.js")).openPg(settings),
 });

@@ -13,6 +13,7 @@ interface Parts {
 }
 
 const PAUSES_MS = [500, 2000];
+const [CREATION_TRIES, CREATION_PAUSE_MS] = [10, 50];
 const digestOf = (text: string | undefined): string =>
   createHash("sha256")
     .update(text ?? "")
@@ -98,24 +99,36 @@ export class PgStore implements StateStore {
       ?.data;
   }
 
-  /** A workspace with no row yet is guarded by the table's creation lock, which every locker must get for a moment. */
   async #acquire(): Promise<PoolClient | undefined> {
-    const { pool, table, workspace, creationKey } = this.#parts;
-    const client = await pool.connect();
+    const client = await this.#parts.pool.connect();
     try {
-      const ask = async (sql: string, value: string): Promise<boolean | undefined> =>
-        (await client.query<{ got: boolean }>(sql, [value])).rows[0]?.got;
-      if (await ask("SELECT pg_try_advisory_lock($1) AS got", creationKey)) {
-        const gotRow = await ask(`SELECT pg_try_advisory_lock(id) AS got FROM ${table} WHERE name = $1`, workspace);
-        if (gotRow !== undefined) await ask("SELECT pg_advisory_unlock($1)", creationKey);
-        if (gotRow !== false) return client;
-      }
+      if (await this.#takeLocks(client)) return client;
     } catch (cause) {
       client.release(true);
       throw cause;
     }
-    client.release();
+    await release(client);
     return undefined;
+  }
+
+  /**
+   * OpenTofu locks a row by its id, and guards every row to come with one creation lock, which each of its lockers
+   * takes for a moment. Yuba's runs share that one, and keep each other out by the workspace's name.
+   */
+  async #takeLocks(client: PoolClient): Promise<boolean> {
+    const { table, workspace, creationKey } = this.#parts;
+    const ask = async (sql: string, ...values: unknown[]): Promise<boolean | undefined> =>
+      (await client.query<{ got: boolean }>(sql, values)).rows[0]?.got;
+    const name = createHash("sha256").update(`${table}\0${workspace}`).digest();
+    if (!(await ask("SELECT pg_try_advisory_lock($1, $2) AS got", name.readInt32BE(0), name.readInt32BE(4))))
+      return false;
+    for (let tries = 1; !(await ask("SELECT pg_try_advisory_lock_shared($1) AS got", creationKey)); tries++) {
+      if (tries === CREATION_TRIES) return false;
+      await sleep(CREATION_PAUSE_MS);
+    }
+    const gotRow = await ask(`SELECT pg_try_advisory_lock(id) AS got FROM ${table} WHERE name = $1`, workspace);
+    if (gotRow) await ask("SELECT pg_advisory_unlock_shared($1)", creationKey);
+    return gotRow !== false;
   }
 }
 

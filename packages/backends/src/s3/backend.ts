@@ -52,7 +52,7 @@ export async function openS3(settings: Settings): Promise<Backend> {
       await table?.setDigest(`${bucket.name}/${keyOf(settings, name)}`, undefined);
       await bucket.delete(keyOf(settings, name));
     },
-    close: async () => aws.close(),
+    close: () => aws.close(),
   };
 }
 

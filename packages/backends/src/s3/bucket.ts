@@ -32,7 +32,7 @@ export class Bucket {
       const bytes = await Body?.transformToByteArray();
       return bytes?.length ? bytes : undefined;
     } catch (cause) {
-      if ((cause as Error).name === "NoSuchKey") return undefined;
+      if (isAbsent(cause)) return undefined;
       throw cause;
     }
   }
@@ -58,7 +58,9 @@ export class Bucket {
   }
 
   async delete(Key: string): Promise<void> {
-    await this.#client.deleteObject({ Bucket: this.name, Key });
+    await this.#client.deleteObject({ Bucket: this.name, Key }).catch((cause: unknown) => {
+      if (!isAbsent(cause)) throw cause;
+    });
   }
 
   /** A policy that allows only the default workspace's key forbids this, and then there are no others to be had. */
@@ -70,9 +72,11 @@ export class Bucket {
         const page = await this.#client.listObjectsV2({ Bucket: this.name, Prefix, ContinuationToken });
         keys.push(...(page.Contents ?? []).map(({ Key }) => Key!));
         ContinuationToken = page.IsTruncated ? page.NextContinuationToken : undefined;
+        if (page.IsTruncated && !ContinuationToken)
+          throw new Error("the server cut its list short, with no way to go on");
       } while (ContinuationToken);
     } catch (cause) {
-      if ((cause as Error).name !== "AccessDenied") throw cause;
+      if ((cause as Error).name !== "AccessDenied" || keys.length > 0) throw cause;
     }
     return keys;
   }
@@ -91,6 +95,12 @@ export class Bucket {
       remove: () => this.delete(key),
     };
   }
+}
+
+/** Other servers than Amazon's give a bare 404 for a missing key, or a code of their own. */
+function isAbsent(cause: unknown): boolean {
+  const { name, $metadata } = cause as Partial<S3ServiceException>;
+  return $metadata?.httpStatusCode === 404 && name !== "NoSuchBucket";
 }
 
 function customerKeyOf(settings: Settings): CustomerKey | undefined {

@@ -1,5 +1,6 @@
 import { boolType, mapType, numberType, setType, stringType } from "@yuba/values";
-import { awsAttributes, checkAws, endpointOf } from "../aws/arguments.js";
+import { AWS_SDK, awsAttributes, checkAws } from "../aws/arguments.js";
+import { endpointOf, Profiles } from "../aws/profiles.js";
 import { optional, type Attributes, type BackendDefinition } from "../define.js";
 import { serverOf } from "../server.js";
 import { keyOf } from "./keys.js";
@@ -27,6 +28,7 @@ export const s3 = (): BackendDefinition => ({
     ...optional(stringType, "endpoint dynamodb_endpoint iam_endpoint sts_endpoint shared_credentials_file", deprecated),
     ...optional(boolType, "force_path_style", deprecated),
   },
+  sdk: [...AWS_SDK, "@aws-sdk/client-dynamodb@3", "@aws-sdk/client-s3@3"],
   check(checks) {
     checkAws(checks);
     checks.notEmpty("bucket", "key");
@@ -47,7 +49,7 @@ export const s3 = (): BackendDefinition => ({
     }
   },
   identify(settings, workspace) {
-    const endpoint = endpointOf("s3", settings);
+    const endpoint = endpointOf("s3", settings, new Profiles(settings));
     const server = endpoint && serverOf(endpoint);
     // A bucket's name is its own in all of AWS, whichever endpoint leads to it.
     return [

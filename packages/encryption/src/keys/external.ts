@@ -6,7 +6,8 @@ import type { EncryptionOptions } from "../types.js";
 const dataOf = (meta: unknown): object => ({ external_data: member(meta, "external_data") ?? null });
 
 function ask(config: Value, meta: unknown, options: EncryptionOptions): Promise<unknown> {
-  return askProgram(commandIn(config, "command"), "OpenTofu-External-Key-Provider", dataOf(meta), options);
+  const input = member(meta, "external_data") ? dataOf(meta) : null;
+  return askProgram(commandIn(config, "command"), "OpenTofu-External-Key-Provider", input, options);
 }
 
 export const externalKeys: KeyProviderType = {

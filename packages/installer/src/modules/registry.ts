@@ -1,15 +1,16 @@
 import { compareVersions, formatVersion, parseConstraints, parseVersion, satisfies } from "@yuba/config";
 import type { ModuleSource, Version } from "@yuba/config";
+import { type HttpReply } from "@yuba/net";
 import { remembered } from "../concurrency.js";
 import { fail, failAs } from "../failure.js";
 import type { Hosts } from "../net/hosts.js";
-import { expectOk, fieldsOf, jsonOf, listOf, type Reply } from "../net/http.js";
+import { expectOk, fieldsOf, jsonOf, listOf } from "../net/http.js";
 import { referredTo } from "./getters/http.js";
 
 /** The module registry protocol. */
 export class ModuleRegistry {
   readonly #hosts: Hosts;
-  readonly #replies = new Map<string, Promise<Reply>>();
+  readonly #replies = new Map<string, Promise<HttpReply>>();
 
   constructor(hosts: Hosts) {
     this.#hosts = hosts;
@@ -21,7 +22,7 @@ export class ModuleRegistry {
     constraint: string | undefined,
   ): Promise<{ version: string; location: string }> {
     const module = `${namespace}/${name}/${system}`;
-    const ask = (path: string): Promise<Reply> =>
+    const ask = (path: string): Promise<HttpReply> =>
       remembered(this.#replies, `${hostname}/${module}/${path}`, () =>
         this.#hosts.ask(hostname, "modules", `${module}/${path}`),
       );

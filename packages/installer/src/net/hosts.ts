@@ -1,9 +1,10 @@
+import { type HttpReply } from "@yuba/net";
 import { remembered } from "../concurrency.js";
 import { tokenFor } from "../credentials/tokens.js";
 import { fail } from "../failure.js";
 import { hostNamed } from "../hostname.js";
 import type { InstallOptions } from "../options.js";
-import { Http, jsonOf, webUrl, type Reply } from "./http.js";
+import { Http, jsonOf, webUrl } from "./http.js";
 
 export interface Services {
   readonly offered: Readonly<Record<string, unknown>>;
@@ -24,7 +25,7 @@ export class Hosts {
   }
 
   /** With the token of `hostname`, which may differ from the URL's host when that is where its services are. */
-  async fetch(hostname: string, url: URL): Promise<Reply> {
+  async fetch(hostname: string, url: URL): Promise<HttpReply> {
     const host = hostNamed(hostname);
     const token = await remembered(this.#tokens, host, () => tokenFor(host, this.#options));
     return this.http.fetch(url, token ? { authorization: `Bearer ${token.trim()}` } : {});
@@ -42,7 +43,7 @@ export class Hosts {
   }
 
   /** Asks one of a host's registries for a path. */
-  async ask(hostname: string, registry: "providers" | "modules", path: string): Promise<Reply> {
+  async ask(hostname: string, registry: "providers" | "modules", path: string): Promise<HttpReply> {
     const { offered, base } = await this.services(hostname);
     const address = offered[`${registry}.v1`];
     if (address === undefined) {

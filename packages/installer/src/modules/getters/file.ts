@@ -1,7 +1,7 @@
 import { copyFile, symlink } from "node:fs/promises";
+import { percentDecoded } from "@yuba/net";
 import { isDirectory, statOf } from "../../disk.js";
 import { fail, failAs } from "../../failure.js";
-import { decoded } from "../../net/http.js";
 import { archiveFormat, getArchive, parseUrl, type Getter } from "./getter.js";
 
 /** An absolute path. A folder is linked, so that edits in it show without another `init`. */
@@ -13,7 +13,7 @@ export const getFile: Getter = async (getting) => {
       "Invalid module source",
       "A file: source must be an absolute path, as in file:///modules/network.",
     );
-  const [path, format] = [decoded(url.pathname), archiveFormat(url)];
+  const [path, format] = [percentDecoded(url.pathname), archiveFormat(url)];
   if (format && statOf(path)?.isFile()) return getArchive(getting, format, (file) => copyFile(path, file));
   if (!isDirectory(path)) fail("Module folder not found", `There is no folder or archive ${JSON.stringify(path)}.`);
   await symlink(path, getting.into, "junction");

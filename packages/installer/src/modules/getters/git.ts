@@ -1,8 +1,9 @@
 import { writeFile } from "node:fs/promises";
 import { join } from "node:path";
+import { percentDecoded } from "@yuba/net";
 import { statOf } from "../../disk.js";
 import { failAs } from "../../failure.js";
-import { decoded, traced } from "../../net/http.js";
+import { traced } from "../../net/http.js";
 import type { Environment } from "../../options.js";
 import { run } from "../../run.js";
 import type { Getter, Getting } from "./getter.js";
@@ -51,7 +52,12 @@ export const getGit: Getter = async (getting) => {
 /** Refuses what git or ssh would read as an option, and the transports that run a command. */
 function checkRepository(repository: string): void {
   const [, scheme, authority = ""] = /^((?:codecommit::)?[a-z][\w+.-]*):\/\/([^/]*)/i.exec(repository) ?? [];
-  if (!scheme || /^(ext|fd)$/i.test(scheme) || /(^|@)\[?-/.test(decoded(authority)) || /\p{Cc}/u.test(repository)) {
+  if (
+    !scheme ||
+    /^(ext|fd)$/i.test(scheme) ||
+    /(^|@)\[?-/.test(percentDecoded(authority)) ||
+    /\p{Cc}/u.test(repository)
+  ) {
     failAs(
       "invalid-input",
       "Invalid module source",

@@ -1,8 +1,9 @@
 import { join, resolve } from "node:path";
+import { basicAuthorization, shownUrl } from "@yuba/net";
 import { homeOf } from "../../cli-config/paths.js";
 import { readText } from "../../disk.js";
 import { fail, failAs } from "../../failure.js";
-import { basic, expectOk, shown, webUrl } from "../../net/http.js";
+import { expectOk, webUrl } from "../../net/http.js";
 import type { Place } from "../../options.js";
 import { archiveFormat, getArchive, withoutParameters, type Getter } from "./getter.js";
 
@@ -20,7 +21,7 @@ export const getHttp: Getter = async (getting) => {
   expectOk(reply);
   const location = reply.headers["x-terraform-get"] || fromMetaTag(reply.body.toString());
   if (typeof location === "string") return referredTo(location, reply.url);
-  const detail = `${shown(url)} names no source with X-Terraform-Get. If it is an archive, add "?archive=zip" or the like.`;
+  const detail = `${shownUrl(url)} names no source with X-Terraform-Get. If it is an archive, add "?archive=zip" or the like.`;
   return fail("Module not found", detail);
 };
 
@@ -46,5 +47,5 @@ function fromNetrc({ host, hostname }: URL, place: Place): string | undefined {
   const entry = [host, hostname, undefined]
     .map((name) => entries.find(({ machine }) => machine === name))
     .find(Boolean);
-  return entry && basic(entry.login ?? "", entry.password ?? "");
+  return entry && basicAuthorization(entry.login ?? "", entry.password ?? "");
 }

@@ -5,9 +5,10 @@ import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { S3ClientConfig } from "@aws-sdk/client-s3";
 import { DiagnosticError } from "@yuba/diagnostics";
+import { explainMissingSdk, percentDecoded, shownUrl } from "@yuba/net";
 import { isWithin } from "../../disk.js";
 import { fail, failAs, messageOf } from "../../failure.js";
-import { decoded, shown, traced, webUrl } from "../../net/http.js";
+import { traced, webUrl } from "../../net/http.js";
 import { archiveFormat, getArchive, parseUrl, type Getter, type Getting } from "./getter.js";
 
 interface S3Location {
@@ -24,7 +25,12 @@ export const getS3: Getter = async (getting) => {
   const url = parseUrl(getting.url);
   const [location, format] = [locateInS3(url), archiveFormat(url)];
   const { bucket: Bucket, key } = location;
-  const { S3Client, GetObjectCommand, paginateListObjectsV2 } = await import("@aws-sdk/client-s3");
+  const { S3Client, GetObjectCommand, paginateListObjectsV2 } = await import("@aws-sdk/client-s3").catch(
+    (thrown: unknown) => {
+      explainMissingSdk(thrown, "A module source in S3", ["@aws-sdk/client-s3@3"]);
+      throw thrown;
+    },
+  );
   const client = new S3Client(await clientSettings(url, location, getting));
   const save = async (Key: string, file: string, VersionId?: string): Promise<void> => {
     const { Body } = await client.send(new GetObjectCommand({ Bucket, Key, VersionId }), {
@@ -52,7 +58,7 @@ export const getS3: Getter = async (getting) => {
   try {
     return await traced(
       options,
-      { kind: "s3", method: "GET", url: shown(webUrl(url.href.replace(/^s3:/, "https:"))) },
+      { kind: "s3", method: "GET", url: shownUrl(webUrl(url.href.replace(/^s3:/, "https:"))) },
       () => (format ? getArchive(getting, format, (file) => save(key, file, version)) : saveFolder()),
     );
   } catch (thrown) {
@@ -65,7 +71,7 @@ export const getS3: Getter = async (getting) => {
 
 export function locateInS3(url: URL): S3Location {
   const amazon = /^(?:(.+)\.)?s3(?:[.-]([^.]+))?\.amazonaws\.com(?:\.cn)?$/.exec(url.hostname);
-  const [bucket, ...key] = [...(amazon?.[1] ? [amazon[1]] : []), ...decoded(url.pathname).split("/").slice(1)];
+  const [bucket, ...key] = [...(amazon?.[1] ? [amazon[1]] : []), ...percentDecoded(url.pathname).split("/").slice(1)];
   if (!bucket || key.length === 0)
     failAs("invalid-input", "Invalid module source", 'Write an S3 source as "s3::https://HOST/BUCKET/KEY".');
   const region = amazon?.[2] ?? (url.searchParams.get("region") || "us-east-1");
@@ -86,7 +92,7 @@ async function clientSettings(url: URL, location: S3Location, { options, http }:
       ? []
       : [env.AWS_ACCESS_KEY_ID, env.AWS_SECRET_ACCESS_KEY, env.AWS_SESSION_TOKEN];
   const endpoint = location.endpoint ?? (env.AWS_ENDPOINT_URL_S3 || env.AWS_ENDPOINT_URL || undefined);
-  const agent = await http.agents.for(webUrl(endpoint ?? `https://s3.${location.region}.amazonaws.com`));
+  const agent = await http.client.agent();
   return {
     region: location.region,
     followRegionRedirects: true,

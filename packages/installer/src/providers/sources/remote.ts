@@ -1,11 +1,12 @@
 import { providerParts, type ProviderSource } from "@yuba/addresses";
 import { formatVersion, parseVersion } from "@yuba/config";
 import { warning, type Diagnostic } from "@yuba/diagnostics";
+import { shownUrl } from "@yuba/net";
 import type { InstallationMethod } from "../../cli-config/model.js";
 import { fail, failAs } from "../../failure.js";
 import { hostNamed } from "../../hostname.js";
 import type { Hosts } from "../../net/hosts.js";
-import { expectOk, fieldsOf, jsonOf, listOf, shown, webUrl } from "../../net/http.js";
+import { expectOk, fieldsOf, jsonOf, listOf, webUrl } from "../../net/http.js";
 import type { InstallOptions, PackageId } from "../../options.js";
 import { knownHashes } from "../hash.js";
 import { aboutProvider } from "../requirements.js";
@@ -91,7 +92,7 @@ export function networkMirror(remote: Remote): Source {
     return { url: reply.url, body: reply.status === 404 ? {} : jsonOf(reply) };
   };
   return {
-    name: shown(root),
+    name: shownUrl(root),
     versions: async (provider) => versionsAmong(Object.keys(fieldsOf((await ask(provider, "index")).body.versions))),
     async offer(id) {
       const { url, body } = await ask(id.provider, id.version);
@@ -103,7 +104,7 @@ export function networkMirror(remote: Remote): Source {
         failAs(
           "unsupported",
           "Unsupported checksums",
-          `${shown(url)} lists neither an h1: nor a zh: hash for ${id.platform}.`,
+          `${shownUrl(url)} lists neither an h1: nor a zh: hash for ${id.platform}.`,
         );
       }
       return {
