@@ -25,6 +25,7 @@ export function withoutLock(store: StateStore, missing: string): StateStore {
   };
 }
 
-export function noSuchLock(storeId: string, id: string): Error {
-  return new Error(`${storeId} has no lock with the id ${JSON.stringify(id)}`);
+export function noSuchLock(storeId: string, id: string, heldId: string | undefined): Error {
+  const held = heldId ? `; its lock has the id ${JSON.stringify(heldId)}` : "";
+  return new Error(`${storeId} has no lock with the id ${JSON.stringify(id)}${held}`);
 }

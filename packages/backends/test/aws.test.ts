@@ -1,6 +1,6 @@
 import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { bytes, folder, open, serve } from "./support.js";
+import { bytes, folder, lockInfo, open, serve, text } from "./support.js";
 
 const ROLE = "arn:aws:iam::123456789012:role/deploy";
 const KEYS = { AWS_ACCESS_KEY_ID: "environment", AWS_SECRET_ACCESS_KEY: "s" };
@@ -122,4 +122,96 @@ test.each([
 ])("with skip_s3_checksum = %p a write has %j", async (skip, names) => {
   const [{ headers }] = await writeWith({ skip_s3_checksum: skip }, KEYS);
   expect(Object.keys(headers).filter((name) => name.startsWith("x-amz-checksum"))).toEqual(names);
+});
+
+async function storeWith(files, config = {}, env = {}) {
+  const directory = folder();
+  mkdirSync(join(directory, ".aws"));
+  for (const [name, content] of Object.entries(files)) writeFileSync(join(directory, name), content);
+  const settings = { bucket: "states", key: "a", region: "eu-west-1", use_path_style: true, max_retries: 1, ...config };
+  // Should an endpoint be missed, the request ends at a proxy on loopback.
+  const all = { HTTPS_PROXY: (await serve(() => [502])).url, PATH: process.env.PATH, ...env };
+  return (await open("s3", settings, all, { directory })).store("default");
+}
+
+test.each([
+  ["a profile's endpoint_url", (url) => `[default]\nendpoint_url = ${url} # ours\n`],
+  [
+    "a service's",
+    (url) => `[default]\nendpoint_url=http://127.0.0.1:1\nservices=s\n[services s]\ns3 =\n  endpoint_url = ${url}\n`,
+  ],
+  ["one in capitals and quotes, with a byte order mark", (url) => `\ufeff[default]\r\nENDPOINT_URL = "${url}"\r\n`],
+])("%s is where the state goes", async (_, config) => {
+  const { url, requests } = await serve(answer);
+  await (await storeWith({ ".aws/config": config(url) }, {}, KEYS)).write(bytes("{}"));
+  expect(requests.map(({ url }) => url.pathname)).toEqual(["/states/a"]);
+});
+
+test.each([
+  ["loud", { ".aws/credentials": `[p]\nAWS_ACCESS_KEY_ID = "loud"\nAWS_SECRET_ACCESS_KEY = 's'\n` }],
+  [
+    "later",
+    {
+      ".aws/credentials": "[p]\naws_access_key_id=first\naws_secret_access_key=s",
+      more: "[p]\naws_access_key_id=later",
+    },
+  ],
+  [
+    "printed",
+    {
+      ".aws/config": "[profile p]\ncredential_process = cat keys",
+      keys: '{"Version":1,"AccessKeyId":"printed","SecretAccessKey":"s"}',
+    },
+  ],
+  [
+    "AssumeRoleWithWebIdentity",
+    { ".aws/config": `[profile p]\nrole_arn=${ROLE}\nweb_identity_token_file=jwt`, jwt: "t" },
+  ],
+  ["AssumeRole", { ".aws/config": `[profile "p"]\nrole_arn=${ROLE}\ncredential_source=Environment` }],
+])("the key %s comes from the shared files", async (key, files) => {
+  const { url, requests } = await serve(answer);
+  const config = { profile: "p", shared_credentials_files: [".aws/credentials", "more"] };
+  await (await storeWith(files, config, { ...KEYS, AWS_ENDPOINT_URL: url })).write(bytes("{}"));
+  expect(signer(requests.at(-1))).toBe(key);
+});
+
+test("profiles that are each other's source are refused", async () => {
+  const config = `[profile a]\nrole_arn=${ROLE}\nsource_profile=b\n[profile b]\nrole_arn=${ROLE}\nsource_profile=a`;
+  await expect(storeWith({ ".aws/config": config }, { profile: "a" })).rejects.toThrow('"a" is its own source');
+});
+
+test.each([
+  ["", "nothing"],
+  ["<Error><Code>NotFound</Code></Error>", "nothing"],
+  ["<html>Not found</html>", "nothing"],
+  ["<Error><Code>NoSuchBucket</Code></Error>", 'the specified bucket does not exist. Create "states"'],
+])("a 404 with %j reads as %s", async (body, outcome) => {
+  const { url } = await serve(() => [404, body]);
+  const store = await storeWith({}, {}, { ...KEYS, AWS_ENDPOINT_URL: url });
+  expect(await text(store).catch(({ message }) => message)).toContain(outcome);
+});
+
+test("a wrong id to unlock names the right one", async () => {
+  const info = lockInfo();
+  const { url } = await serve(() => [200, info]);
+  const store = await storeWith({}, { use_lockfile: true }, { ...KEYS, AWS_ENDPOINT_URL: url });
+  await expect(store.unlock("wrong")).rejects.toThrow(`its lock has the id "${info.ID}"`);
+});
+
+test.each([
+  ["<NextContinuationToken>t</NextContinuationToken>", "default,blue"],
+  ["", "cut its list short"],
+])("an empty page of workspaces with %j gives %s", async (token, outcome) => {
+  const { url } = await serve(({ url }) => {
+    const more = url.searchParams.has("continuation-token")
+      ? "<Contents><Key>env:/blue/a</Key></Contents>"
+      : `<IsTruncated>true</IsTruncated>${token}`;
+    return [200, `<ListBucketResult>${more}</ListBucketResult>`];
+  });
+  const backend = await open(
+    "s3",
+    { bucket: "states", key: "a", region: "eu-west-1" },
+    { ...KEYS, AWS_ENDPOINT_URL: url },
+  );
+  expect(String(await backend.workspaces().catch(({ message }) => message))).toContain(outcome);
 });

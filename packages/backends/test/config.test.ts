@@ -2,7 +2,6 @@ import { copyFileSync, statSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { blockType } from "@yuba/providers";
 import { fromPlain, objectValue, unknownValue, valueFromJson, valueToJson } from "@yuba/values";
-import { proxyFor } from "../src/agents.js";
 import { backendHash, backendType, readBackendRecord, writeBackendRecord } from "../src/index.js";
 import { connectionConfig } from "../src/pg/connection.js";
 import { Settings } from "../src/settings.js";
@@ -60,9 +59,13 @@ test.each([
   ["http", { address: "ftp://me:hunter2@127.0.0.1" }, '"address" must be'],
   ["http", { address: "http://127.0.0.1", retry_max: -1 }, '"retry_max"'],
   ["http", { address: "http://127.0.0.1", client_private_key_pem: "hunter2" }, "client_certificate_pem"],
-  ["pg", { conn_str: "password=hunter2 krbsrvname=x" }, "krbsrvname"],
   ["pg", { conn_str: "postgres://me:hunter2%@127.0.0.1" }, '"conn_str" must be'],
   ["pg", { conn_str: "password=hunter2 sslmode=prefer" }, "sslmode"],
+  [
+    "azurerm",
+    { storage_account_name: "abc", container_name: "abc", key: "k", customer_provided_key: "hunter2" },
+    "32 bytes",
+  ],
   ["gcs", { bucket: "b", credentials: "{hunter2" }, '"credentials"'],
   ["azurerm", { storage_account_name: "abc", container_name: "abc", key: "k", environment: "mars" }, '"environment"'],
   [
@@ -92,6 +95,11 @@ test.each([
     {},
     { host: "db", password: "a 'b", database: "me", ssl: { rejectUnauthorized: false } },
   ],
+  [
+    "user=me statement_timeout=5000 app.team='a b' binary_parameters=yes fallback_application_name=f",
+    {},
+    { options: "-c statement_timeout=5000 -c app.team=a\\ b", application_name: "f" },
+  ],
   ["postgresql:///db?host=/run/pg&search_path=a", {}, { host: "/run/pg", ssl: false, options: "-c search_path=a" }],
   [
     "user=me",
@@ -100,22 +108,6 @@ test.each([
   ],
 ])("the connection string %s", (conn_str, env, expected) => {
   expect(connectionConfig(settings({ conn_str }, env))).toMatchObject(expected);
-});
-
-test.each([
-  ["https://a.test", "", true],
-  ["http://a.test", "", false],
-  ["https://127.0.0.1", "", false],
-  ["https://x.a.test", "b.test, a.test", false],
-  ["https://xa.test", "a.test", true],
-  ["https://a.test", ".a.test", true],
-  ["https://a.test", "a.test:8443", true],
-  ["https://10.1.2.3", "10.0.0.0/8", false],
-  ["https://a.test", "*", false],
-])("%s with NO_PROXY=%s uses HTTPS_PROXY: %p", (url, NO_PROXY, proxied) => {
-  expect(proxyFor(new URL(url), settings({}, { HTTPS_PROXY: "p.test:1", NO_PROXY }))).toBe(
-    proxied ? "http://p.test:1" : undefined,
-  );
 });
 
 describe("the record of init", () => {

@@ -1,6 +1,8 @@
 import { generateKeyPairSync } from "node:crypto";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { cloudStorage, gcsConfig } from "./loopback.js";
-import { bytes, lockInfo, open, serve, text } from "./support.js";
+import { bytes, folder, lockInfo, open, serve, text } from "./support.js";
 
 const storeOf = async (config, env = {}) => (await open("gcs", config, env)).store("default");
 
@@ -51,4 +53,35 @@ test("a service account's key signs in", async () => {
   const config = { ...gcsConfig(url), access_token: null, universe_domain: "cloud.test" };
   expect(await (await storeOf(config, { GOOGLE_CREDENTIALS: JSON.stringify(key) })).read()).toBeUndefined();
   expect(JSON.parse(Buffer.from(requests[0].headers.authorization.split(".")[1], "base64url")).iss).toBe("me@p.test");
+});
+
+test("a federated identity, its impersonation and the bucket are all reached through the environment's proxy", async () => {
+  const [storage, directory] = [cloudStorage("impersonated"), folder()];
+  const proxy = await serve((request) => {
+    if (request.url.host === "sts.test") return [200, { access_token: "federated", expires_in: 3600 }];
+    if (request.url.host === "iam.test")
+      return [200, { accessToken: "impersonated", expireTime: "2099-01-01T00:00:00Z" }];
+    return storage(request);
+  });
+  writeFileSync(join(directory, "jwt"), "t");
+  const credentials = JSON.stringify({
+    type: "external_account",
+    audience: "a",
+    subject_token_type: "urn:ietf:params:oauth:token-type:jwt",
+    token_url: "http://sts.test/token",
+    service_account_impersonation_url: "http://iam.test/me:generateAccessToken",
+    credential_source: { file: join(directory, "jwt") },
+  });
+  const store = await storeOf(
+    { ...gcsConfig("http://storage.test"), access_token: null, credentials },
+    { HTTP_PROXY: proxy.url },
+  );
+  await store.write(bytes("{}"));
+  expect(proxy.requests.map(({ url }) => url.host)).toEqual(["sts.test", "iam.test", "storage.test"]);
+});
+
+test("a page that is not the API's is an error, not an empty list or a finished write", async () => {
+  const backend = await open("gcs", gcsConfig((await serve(() => [200, "<html>"])).url));
+  await expect(backend.workspaces()).rejects.toThrow("not JSON");
+  await expect(backend.store("default").write(bytes("{}"))).rejects.toThrow("does not describe an object");
 });

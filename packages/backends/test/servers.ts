@@ -166,6 +166,19 @@ export function certificate() {
   return { paths: { cert, key }, pem: { cert: readFileSync(cert, "utf8"), key: readFileSync(key, "utf8") } };
 }
 
+/** The address of a proxy that leads each host to a port on loopback. */
+export async function tunnel(portOf) {
+  const proxy = await serve(() => [502]);
+  proxy.server.on("connect", ({ url }, near) => {
+    const far = connect(portOf(url), "127.0.0.1", () => near.write("HTTP/1.1 200 OK\r\n\r\n"));
+    near
+      .on("error", () => far.destroy())
+      .pipe(far.on("error", () => near.destroy()))
+      .pipe(near);
+  });
+  return proxy.url;
+}
+
 export const AZURE_KEY = Buffer.from("dummy-key").toString("base64");
 
 /**
@@ -197,6 +210,8 @@ export async function azurite() {
   const cloud = await serve(({ url: { pathname }, headers }) => {
     if (pathname.endsWith("/token"))
       return [200, { access_token: "dummy-token", token_type: "Bearer", expires_in: 3600 }];
+    if (pathname.endsWith("/oidctoken")) return [200, { oidcToken: "from-pipelines" }];
+    if (pathname.endsWith("/github")) return [200, { value: "from-github" }];
     if (pathname.endsWith("/listKeys"))
       return headers.authorization === "Bearer dummy-token" ? [200, { keys: [{ value: AZURE_KEY }] }] : [401];
     if (pathname.endsWith("/openid-configuration")) {
@@ -213,16 +228,7 @@ export async function azurite() {
     const authentication = { loginEndpoint: "https://login.azure.test", audiences: ["https://manage.azure.test"] };
     return [200, { suffixes: { storage: "azure.test" }, resourceManager: "https://manage.azure.test", authentication }];
   }, pem);
-  const proxy = await serve(() => [502]);
-  proxy.server.on("connect", ({ url }, near) => {
-    const far = connect(url.includes(".blob.") ? Number(port) : cloud.port, "127.0.0.1", () =>
-      near.write("HTTP/1.1 200 OK\r\n\r\n"),
-    );
-    near
-      .on("error", () => far.destroy())
-      .pipe(far.on("error", () => near.destroy()))
-      .pipe(near);
-  });
+  const proxy = await tunnel((host) => (host.includes(".blob.") ? Number(port) : cloud.port));
 
   const [pipeline, agent] = [
     newPipeline(new StorageSharedKeyCredential("team", AZURE_KEY)),
@@ -241,7 +247,7 @@ export async function azurite() {
       access_key: AZURE_KEY,
       metadata_host: `127.0.0.1:${cloud.port}`,
     },
-    env: { HTTPS_PROXY: proxy.url, SSL_CERT_FILE: paths.cert },
+    env: { HTTPS_PROXY: proxy, SSL_CERT_FILE: paths.cert },
     container,
     requests: cloud.requests,
   });

@@ -1,4 +1,6 @@
 import { execFileSync } from "node:child_process";
+import { mkdirSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import {
   ContainerSASPermissions,
   generateBlobSASQueryParameters,
@@ -9,8 +11,8 @@ import { Client } from "pg";
 import { contract } from "./contract.js";
 import { gcsPlace, httpPlace, httpStates } from "./loopback.js";
 import { withOpenTofu } from "./opentofu.js";
-import { AZURE_KEY, azurite, callAws, certificate, minio, moto, postgres } from "./servers.js";
-import { bytes, lockInfo, open, serve, text } from "./support.js";
+import { AZURE_KEY, azurite, callAws, certificate, minio, moto, postgres, tunnel } from "./servers.js";
+import { bytes, folder, lockInfo, open, serve, text } from "./support.js";
 
 /** Runs the common tests on a server, and gives the maker of places on it. */
 function onServer(type, start, traits = {}) {
@@ -55,6 +57,16 @@ describe("s3 on MinIO, with a lock file", () => {
     await expect((await storeOf("s3", config, { ...env, AWS_SECRET_ACCESS_KEY: "wrong" })).read()).rejects.toThrow(
       "signature",
     );
+  });
+
+  test("a profile's ca_bundle is trusted", async () => {
+    const [{ config, env }, { paths, pem }, directory] = [place(), certificate(), folder()];
+    const secure = { ...env, AWS_ENDPOINT_URL: (await serve(() => [200, "{}"], pem)).url, AWS_MAX_ATTEMPTS: "1" };
+    const read = async () => text((await open("s3", config, secure, { directory })).store("default"));
+    await expect(read()).rejects.toThrow("self-signed");
+    mkdirSync(join(directory, ".aws"));
+    writeFileSync(join(directory, ".aws/config"), `[default]\nca_bundle = ${paths.cert}\n`);
+    expect(await read()).toBe("{}");
   });
 
   test("an empty workspace_key_prefix puts workspaces at the top", async () => {
@@ -102,6 +114,19 @@ describe("pg", () => {
     for (const query of ["", `sslmode=verify-full&sslrootcert=${authority}`])
       expect(await text(await using(query))).toBe("nothing");
     await expect(using("sslmode=verify-ca")).rejects.toThrow("self-signed");
+  });
+
+  test("twenty workspaces, stored or new, are locked at once through one backend", async () => {
+    const backend = await open("pg", place().config);
+    const stores = Array.from({ length: 20 }, (_, index) => backend.store(`w${index}`));
+    for (const store of stores.slice(10)) await store.write(bytes("{}"));
+    expect(new Set(await Promise.all(stores.map((store) => store.lock(lockInfo())))).size).toBe(20);
+  });
+
+  test("a setting in conn_str reaches the server", async () => {
+    const { config } = place();
+    const conn_str = `${config.conn_str}&default_transaction_read_only=on`;
+    await expect(open("pg", { ...config, conn_str })).rejects.toThrow("read-only transaction");
   });
 
   async function lockedThenCutOff() {
@@ -189,6 +214,59 @@ describe("azurerm on Azurite", () => {
     expect(keys.url.pathname).toBe(
       "/subscriptions/sub/resourceGroups/group/providers/Microsoft.Storage/storageAccounts/team/listKeys",
     );
+  });
+
+  test.each([
+    [
+      "from-pipelines",
+      {
+        SYSTEM_OIDCREQUESTURI: "https://dev.azure.test/oidctoken",
+        SYSTEM_ACCESSTOKEN: "t",
+        AZURESUBSCRIPTION_SERVICE_CONNECTION_ID: "c",
+      },
+      "POST ?api-version=7.1&serviceConnectionId=c Bearer t",
+    ],
+    [
+      "from-github",
+      { ARM_OIDC_REQUEST_URL: "https://ci.azure.test/github?audience=own", ARM_OIDC_REQUEST_TOKEN: "t" },
+      "GET ?audience=own Bearer t",
+    ],
+  ])("the token %s signs in", async (assertion, variables, asked) => {
+    const { config, env, requests } = place();
+    const application = {
+      tenant_id: "tenant",
+      client_id: crypto.randomUUID(),
+      subscription_id: "s",
+      resource_group_name: "g",
+    };
+    await storeOf("azurerm", { ...config, ...application, access_key: null, use_oidc: true }, { ...env, ...variables });
+    const { method, url, headers } = requests.findLast(({ url }) => /oidctoken|github/.test(url.pathname));
+    expect(`${method} ${url.search} ${headers.authorization}`).toBe(asked);
+    expect(new URLSearchParams(String(requests.at(-2).body)).get("client_assertion")).toBe(assertion);
+  });
+
+  test.each([
+    [{ customer_provided_key: Buffer.alloc(32).toString("base64") }, "x-ms-encryption-key-sha256", "HEAD PUT GET"],
+    [{ encryption_scope: "team" }, "x-ms-encryption-scope", "PUT"],
+  ])("%j goes with each request that needs it", async (encryption, header, methods) => {
+    // Azurite ignores both, so the blob's host is led to a server that notes the headers.
+    const { config, env } = place();
+    const { paths, pem } = certificate();
+    const answer = { suffixes: { storage: "azure.test" }, authentication: { audiences: ["a"] } };
+    const server = await serve(() => [200, answer], pem);
+    const blobs = await serve(
+      ({ method }) => [method === "PUT" ? 201 : 200, "{}", { etag: "e", "content-length": 2 }],
+      pem,
+    );
+    const own = { ...env, HTTPS_PROXY: await tunnel(() => blobs.port), SSL_CERT_FILE: paths.cert };
+    const store = await storeOf(
+      "azurerm",
+      { ...config, ...encryption, metadata_host: `127.0.0.1:${server.port}` },
+      own,
+    );
+    await store.write(bytes("{}"));
+    await store.read();
+    expect(blobs.requests.flatMap(({ method, headers }) => (headers[header] ? method : [])).join(" ")).toBe(methods);
   });
 
   test("snapshot keeps what each write replaces", async () => {

@@ -30,7 +30,6 @@ export const PHRASES = {
 
   /** Terratest and Terragrunt run `init` again after these. */
   providerQueryFailed: "Failed to query available provider packages",
-  registryQueryFailed: "could not query provider registry for",
   moduleDownloadFailed: "Could not download module",
   connectionReset: "read: connection reset by peer",
   timedOut: "context deadline exceeded",

@@ -40,21 +40,32 @@ describe("aws_kms, on moto", () => {
   });
   afterAll(() => server.kill("SIGKILL"));
 
-  const withKey = (id) => {
-    const lines = [`kms_key_id = "${id}"`, 'key_spec = "AES_256"', 'region = "us-east-1"'];
+  const withKey = (id, ...more) => {
+    const lines = [`kms_key_id = "${id}"`, 'key_spec = "AES_256"', 'region = "us-east-1"', ...more];
     const endpoints = block("endpoints", `sts = "${env.AWS_ENDPOINT_URL}"`);
     return (
       block('key_provider "aws_kms" "k"', ...lines, endpoints) + aes("a", "aws_kms.k") + target("state", "aes_gcm.a")
     );
   };
 
-  test("each reads what the other wrote", async () => {
+  async function newKey() {
     const headers = {
       "x-amz-target": "TrentService.CreateKey",
       authorization: "AWS4-HMAC-SHA256 Credential=dummy-key/20260101/us-east-1/kms/aws4_request",
     };
     const { KeyMetadata } = await (await fetch(env.AWS_ENDPOINT_URL, { method: "POST", headers, body: "{}" })).json();
-    await bothWays(withKey(KeyMetadata.KeyId), env);
+    return KeyMetadata.KeyId;
+  }
+
+  test("each reads what the other wrote", async () => bothWays(withKey(await newKey()), env));
+
+  test("the encryption_context that wrote a state is needed to read it", async () => {
+    const id = await newKey();
+    const cipherOf = async (team) =>
+      (await ciphers(withKey(id, `encryption_context = { team = "${team}" }`), { env })).state;
+    const stored = await (await cipherOf("a")).encrypt(Buffer.from(STATE));
+    expect((await opened(await cipherOf("a"), stored)).text).toBe(STATE);
+    await expect((await cipherOf("b")).decrypt(stored)).rejects.toThrow();
   });
 
   test("a key that does not exist is an error at once", async () => {

@@ -16,6 +16,16 @@ export function fail(summary: string, detail: string, subject?: SourceRange): ne
   return failAs("install-failed", summary, detail, subject);
 }
 
+/** Puts a failed request under the words after which other tools run `init` again. */
+export function failedRequestAs(summary: string): (thrown: unknown) => never {
+  return (thrown) => {
+    if (!(thrown instanceof DiagnosticError)) throw thrown;
+    throw new DiagnosticError(
+      thrown.diagnostics.map((one) => (one.summary === "Request failed" ? { ...one, summary } : one)),
+    );
+  };
+}
+
 export function codeOf(thrown: unknown): string | undefined {
   return (Object(thrown) as { code?: string }).code;
 }

@@ -226,7 +226,7 @@ test("S3 gives an archive or a prefix", async () => {
   expect((await get(`s3::${url}/bucket/a.zip?region=eu-west-1`, { env })).outcome).toBe("# zip");
   expect(requests[0].authorization).toMatch(/Credential=handed-in\/\d+\/eu-west-1\//);
   expect((await get(`s3::${url}/bucket/net`, { env })).outcome).toBe("# prefix");
-  expect((await get(`s3::${url}/bucket/none.zip`, { env })).outcome).toBe("Request failed");
+  expect((await get(`s3::${url}/bucket/none.zip`, { env })).outcome).toBe("Could not download module");
 });
 
 test.each([
@@ -267,4 +267,25 @@ test("a module is copied only into an empty folder", async () => {
   expect(errors(await copyModule({ ...place, source }))).toEqual([]);
   expect(readdirSync(place.directory, { recursive: true }).sort()).toEqual(["main.tf", "part", "part/note.txt"]);
   expect(errors(await copyModule({ ...place, source }))).toEqual(["Folder is not empty"]);
+});
+
+test.each([
+  [true, "Bearer secret", () => zip({ "main.tf": "# direct" })],
+  [false, undefined, () => tarball({ path: "main.tf", text: "# direct" })],
+])("with use_registry_credentials = %p a package of any kind is fetched with %p", async (use, authorization, make) => {
+  const site = await registry();
+  await site.publishModule("net", "1.0.0", {});
+  site.routes.set("/v1/modules/acme/net/any/1.0.0/download", { location: "package", use_registry_credentials: use });
+  site.routes.set("/v1/modules/acme/net/any/1.0.0/package", await make());
+  const home = { ".tofurc": `credentials "${site.host}" { token = "secret" }` };
+  expect((await get(`${site.host}/acme/net/any`, { home })).outcome).toBe("# direct");
+  expect(site.requests.at(-1).authorization).toBe(authorization);
+});
+
+test("a zip may be padded, and name its files in UTF-8 without saying so", async () => {
+  const [site, archive] = [await serve(), await zip({ "main.tf": "", "café.txt": "read" })];
+  for (let at = 0; (at = archive.indexOf("PK\x01\x02", at + 1)) > 0;) archive[at + 9] &= ~8;
+  site.routes.set("/a.zip", Buffer.concat([archive, Buffer.alloc(10_000)]));
+  const { place } = await get(`${site.url}/a.zip`);
+  expect(read(place.dataDirectory, "modules/m/café.txt")).toBe("read");
 });

@@ -1,6 +1,9 @@
-import { readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
+import { closeSync, existsSync, openSync, readdirSync, readFileSync, realpathSync, rmSync } from "node:fs";
 import { connect } from "node:net";
 import { join } from "node:path";
+import { setTimeout as sleep } from "node:timers/promises";
+import { gzipSync } from "node:zlib";
+import { tryLockFile } from "@yuba/state";
 import { currentPlatform, installProviders, locateProviders, lockProviders, mirrorProviders } from "../src/index.js";
 import { errors, folder, needs, read, workspace, write } from "./support/folders.js";
 import { PLATFORMS, registry, serve, signingKey, trust, zip } from "./support/servers.js";
@@ -72,7 +75,15 @@ test.each<[string, (setting: Setting) => unknown]>([
   ["Provider speaks another protocol", ({ amend }) => amend({ protocols: ["4.0"] })],
   ["Invalid address", ({ amend }) => amend({ download_url: "file:///widget.zip" })],
   ["Provider not available for this platform", ({ site }) => site.routes.delete(OFFER)],
-  ["Provider not found", ({ site }) => site.routes.delete("/v1/providers/acme/widget/versions")],
+  [
+    "Failed to query available provider packages",
+    ({ site }) => site.routes.delete("/v1/providers/acme/widget/versions"),
+  ],
+  [
+    "Failed to query available provider packages",
+    ({ site }) => site.routes.set("/v1/providers/acme/widget/versions", (response) => response.writeHead(503).end()),
+  ],
+  ["Checksums disagree", ({ amend }) => amend({ packages: { [currentPlatform()]: { hashes: ["zh:0"] } } })],
   ["Not a registry", ({ site }) => site.routes.delete("/.well-known/terraform.json")],
   ["Invalid answer", ({ site }) => site.routes.set(OFFER, "<html>")],
   ["Access denied", ({ site }) => site.routes.set(OFFER, (response) => response.writeHead(401).end())],
@@ -194,7 +205,7 @@ test("concurrent runs share a cache, which a locked run then uses without a down
   for (const place of [...places, later]) {
     expect(realpathSync((await locateProviders(place)).value.providers.get(source)!.executable)).toBe(cached);
   }
-  expect(allFiles(env.TF_PLUGIN_CACHE_DIR)).toHaveLength(2);
+  expect(allFiles(env.TF_PLUGIN_CACHE_DIR)).toHaveLength(3);
 
   write("/", { [cached]: "damaged" });
   expect([errors(await installProviders(later)), downloads(), errors(await locateProviders(places[0]))]).toEqual([
@@ -246,4 +257,51 @@ test("a mirror, made in two goes, serves from disk and over the network", async 
     await zip({ "terraform-provider-widget": "" }),
   );
   expect(errors(await installProviders(place))).toEqual(["Provider package is corrupt"]);
+});
+
+test("the hashes that the public registry lists for every platform are locked, and another's are not", async () => {
+  const { site, source, open, amend } = await setUp();
+  const own = `zh:${site.routes.get(OFFER).shasum}`;
+  amend({ packages: { [currentPlatform()]: { hashes: [own] }, plan9_arm: { hashes: ["h1:other", "h9:later"] } } });
+  const rc = `host "registry.opentofu.org" { services = { "providers.v1" = "${site.url}/v1/providers" } }`;
+  const locked = async (name) =>
+    schemes((await installProviders({ ...(await open({ rc })), ...needs({ [name]: "" }) })).value.get(name).hashes);
+  expect(await locked("registry.opentofu.org/acme/widget")).toBe("h1 h1 zh zh zh zh zh");
+  expect(await locked(source)).toBe("h1 zh zh zh zh zh");
+});
+
+test.each([
+  [true, "h1 zh zh"],
+  [false, "h1 zh"],
+])("with trust_all_hashes = %p a mirror's package locks %s", async (trusted, expected) => {
+  const { site, source, open } = await setUp();
+  const own = { url: ARCHIVE, hashes: [`zh:${site.routes.get(OFFER).shasum}`] };
+  site.routes.set(`/m/${source}/index.json`, { versions: { "1.0.0": {} } });
+  site.routes.set(`/m/${source}/1.0.0.json`, {
+    archives: { [currentPlatform()]: own, plan9_arm: { hashes: ["zh:1"] } },
+  });
+  const rc = `provider_installation {\nnetwork_mirror {\nurl = "${site.url}/m/"\ntrust_all_hashes = ${trusted}\n}\n}`;
+  expect(schemes((await installProviders(await open({ rc }))).value.get(source).hashes)).toBe(expected);
+});
+
+test("checksums and a package that come with gzip encoding are decoded", async () => {
+  const { site, open } = await setUp();
+  for (const path of [ARCHIVE, "/files/widget/1.0.0/SHA256SUMS"]) {
+    const packed = gzipSync(site.routes.get(path));
+    site.routes.set(path, (response) => response.writeHead(200, { "content-encoding": "gzip" }).end(packed));
+  }
+  expect((await installProviders(await open())).diagnostics).toEqual([]);
+});
+
+test("a package of the cache is left alone while another program holds its lock", async () => {
+  const { source, open, downloads } = await setUp();
+  const lock = `${source}/1.0.0/${currentPlatform()}.lock`;
+  const cache = folder({ [lock]: "" });
+  const descriptor = openSync(join(cache, lock), "r+");
+  expect(tryLockFile(descriptor)).toBe(true);
+  const installing = installProviders(await open({ env: { TF_PLUGIN_CACHE_DIR: cache } }));
+  await sleep(1000);
+  expect(downloads()).toBe(0);
+  closeSync(descriptor);
+  expect([errors(await installing), existsSync(join(cache, lock.slice(0, -5)))]).toEqual([[], true]);
 });

@@ -1,4 +1,5 @@
 import type { Agent, IncomingMessage } from "node:http";
+import { PHRASES } from "@yuba/diagnostics";
 import { RequestError, shownUrl } from "./failure.js";
 import type { HttpRequest, ReplyHead } from "./types.js";
 
@@ -23,7 +24,7 @@ export async function exchange(request: HttpRequest, agent: Agent): Promise<Exch
     let incoming: IncomingMessage | undefined;
     let sent = 0;
     const giveUp = (): void => {
-      const silence = new Error(`no answer for ${silenceMs / 1000} s`);
+      const silence = new Error(`no answer for ${silenceMs / 1000} s (${PHRASES.timedOut})`);
       (incoming ?? outgoing).destroy(silence);
       reject(silence);
     };

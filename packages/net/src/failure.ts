@@ -1,3 +1,5 @@
+import { PHRASES } from "@yuba/diagnostics";
+
 /** A request that got no usable reply. The message is a clause, and holds no credentials. */
 export class RequestError extends Error {
   override readonly name = "RequestError";
@@ -21,6 +23,6 @@ export function describeFailure(cause: unknown): string {
   return text
     .replace(/(\w:\/\/)[^\s/]*@/g, "$1")
     .replace(/(\w:\/\/[^\s?]*)\?[^\s"']*/g, "$1")
-    .replace("read ECONNRESET", "read: connection reset by peer")
+    .replace("read ECONNRESET", PHRASES.connectionReset)
     .replace(/\.?\s*$/, "");
 }

@@ -29,7 +29,7 @@ test.each([
     "aborted, after 3 tries",
     (response) => response.writeHead(200, { "content-length": 9 }).write("a", () => response.destroy()),
   ],
-  ["no answer for 0.3 s, after 3 tries", (response) => response.write("a")],
+  ["no answer for 0.3 s (context deadline exceeded), after 3 tries", (response) => response.write("a")],
   [
     "unexpected end of file",
     (response) => response.writeHead(200, { "content-encoding": "gzip" }).end(gzipSync("abc").subarray(0, 12)),

@@ -23,7 +23,7 @@ export interface PluginOptions {
   /** Takes each line that the provider prints. Without it the provider is told not to log, which halves its work. */
   readonly log?: (line: string) => void;
   readonly onCall?: CallWrapper;
-  /** Default: 10 seconds, and one more for each 10 MB of the binary. */
+  /** Default: a minute. */
   readonly startTimeoutMs?: number;
 }
 

@@ -52,6 +52,23 @@ test("a provider that hangs at its start is given up on", async () => {
   await expect(provider.schema()).rejects.toThrow(/not ready after 0.2 seconds/);
 });
 
+test("a provider has a minute to start", async () => {
+  jest.useFakeTimers({ doNotFake: ["setImmediate", "nextTick"] });
+  let failure;
+  const failed = factoryOf(script("sleep 600"))()
+    .schema()
+    .catch((cause) => (failure = cause.message));
+  jest.advanceTimersByTime(60_200);
+  jest.useRealTimers();
+  await failed;
+  expect(failure).toContain("not ready after 60 seconds (timeout while waiting for plugin to start)");
+});
+
+test("a missing temporary folder is named", async () => {
+  const provider = factoryOf(executable, { env: { TMPDIR: "/absent/folder" } })();
+  await expect(provider.schema()).rejects.toThrow(/\/absent\/folder \(ENOENT\)\. Set TMPDIR/);
+});
+
 test("logs are off unless asked for, and closing ends the process and removes its socket", async () => {
   const quiet = factoryOf(script('echo "$TF_LOG_SDK $TF_LOG_PROVIDER_MY_CLOUD" >&2'), { name: "a.test/b/my-cloud" });
   await expect(quiet().schema()).rejects.toThrow(/off off/);

@@ -29,3 +29,4 @@ export { listInstances } from "./edits/select.js";
 export { removeFromState, replaceProvider, setTainted } from "./edits/simple.js";
 export { moveInState } from "./edits/move.js";
 export type { MoveOutcome } from "./edits/move.js";
+export { tryLock as tryLockFile } from "./disk.js";

@@ -61,11 +61,37 @@ test("snapshots go out by themselves, again after a failure, and only while some
   const session = await openIn(undefined, { store });
   store.failures = 1;
   await create(session, "a.b");
-  await jest.advanceTimersByTimeAsync(20_000);
+  await jest.advanceTimersByTimeAsync(40_000);
   expect(addressesOf(parseState(await store.read(), "s"))).toEqual(["a.b"]);
   await jest.advanceTimersByTimeAsync(60_000);
   expect(store.writes).toBe(1);
   await session.close();
+});
+
+test.each([
+  [undefined, 3],
+  [30_000, 2],
+])(
+  "with the interval %p, a minute of changes makes %d versions of a remote state",
+  async (snapshotIntervalMs, count) => {
+    jest.useFakeTimers({ doNotFake: ["setImmediate", "nextTick"] });
+    const store = flakyStore();
+    const session = await openIn(undefined, { store, snapshotIntervalMs });
+    for (let second = 0; second < 65; second++) {
+      await create(session, `a.b[${second}]`);
+      await jest.advanceTimersByTimeAsync(1000);
+    }
+    expect(store.writes).toBe(count);
+    await session.close();
+  },
+);
+
+test("a remote state that is only encrypted anew gets the next serial, once", async () => {
+  const store = flakyStore();
+  const serials = [];
+  for (const options of [{}, { cipher }, { cipher }])
+    serials.push((await saveIn(undefined, stateOf("a.b"), { store, ...options })).serial);
+  expect([serials, store.writes]).toEqual([[1, 2, 2], 2]);
 });
 
 test("closing stores what was recorded and never saved", async () => {

@@ -140,7 +140,8 @@ function blobStore(blob: BlockBlobClient, limit: Limit, encryption: Encryption, 
     },
     async unlock(lockId) {
       const { [LOCK_KEY]: description = "", ...rest } = (await metadata()) ?? {};
-      if (parseLockInfo(Buffer.from(description, "base64").toString())?.ID !== lockId) throw noSuchLock(id, lockId);
+      const heldId = parseLockInfo(Buffer.from(description, "base64").toString())?.ID;
+      if (heldId !== lockId) throw noSuchLock(id, lockId, heldId);
       // Released first, so that a failure in between leaves no lease without its description.
       const { etag } = (await unless([], blob.getBlobLeaseClient(lockId).releaseLease(limit())))!;
       held = undefined;

@@ -71,7 +71,7 @@ function gcsStore(bucket: Bucket, state: string, lock: string, encryption: Extra
     async unlock(lockId) {
       const isGeneration = /^[1-9]\d*$/.test(lockId);
       if (!isGeneration || !(await bucket.delete(lock, { query: { ifGenerationMatch: lockId } })))
-        throw noSuchLock(id, lockId);
+        throw noSuchLock(id, lockId, await bucket.generationOf(lock));
     },
   };
 }

@@ -1,5 +1,6 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { HttpClient, HttpReply } from "@yuba/net";
+import { missingBucket } from "../missing-bucket.js";
 import type { Settings } from "../settings.js";
 
 type Headers = Record<string, string>;
@@ -118,7 +119,8 @@ export class Bucket {
     const reply = await this.#client.fetch({ method, url, headers, body, retries: RETRIES });
     if (reply.status >= 200 && reply.status < 300) return reply;
     const message = resourceIn(reply)?.error?.message ?? `the server answered with HTTP status ${reply.status}`;
-    if (expected.includes(reply.status) && !/bucket does not exist/i.test(message)) return undefined;
+    if (/bucket does not exist/i.test(message)) throw new Error(missingBucket(this.name));
+    if (expected.includes(reply.status)) return undefined;
     throw new Error(message);
   }
 }

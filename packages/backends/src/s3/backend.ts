@@ -4,6 +4,7 @@ import { S3 } from "@aws-sdk/client-s3";
 import { LockedError, parseLockInfo, type Backend, type StateStore } from "@yuba/state";
 import { connectAws } from "../aws/connect.js";
 import { formatLock, noSuchLock, withoutLock } from "../locks.js";
+import { missingBucket } from "../missing-bucket.js";
 import type { Settings } from "../settings.js";
 import { Bucket, type LockSlot } from "./bucket.js";
 import { keyOf, prefixOf } from "./keys.js";
@@ -30,6 +31,14 @@ export async function openS3(settings: Settings): Promise<Backend> {
     requestChecksumCalculation: checksums,
     responseChecksumValidation: checksums,
   });
+  client.middlewareStack.add(
+    (next) => (input) =>
+      next(input).catch((cause: Error) => {
+        if (cause.name === "NoSuchBucket") cause.message = missingBucket(settings.text("bucket")!);
+        throw cause;
+      }),
+    { step: "initialize" },
+  );
   const bucket = new Bucket(client, settings);
   const tableName = settings.text("dynamodb_table");
   const table = tableName
@@ -72,12 +81,12 @@ function s3Store({ bucket, table, key, place, lockFile }: StoreParts): StateStor
     ...(table ? [table.lockSlot(path)] : []),
   ];
 
-  /** False if the slot does not hold that lock. */
-  async function release(slot: LockSlot, lockId: string): Promise<boolean> {
-    const text = await slot.read();
-    if (text === undefined || parseLockInfo(text)?.ID !== lockId) return false;
-    await slot.remove(text);
-    return true;
+  /** Gives the id of the lock that the slot held, which stays if it is another. */
+  async function release(slot: LockSlot, lockId: string): Promise<string | undefined> {
+    const text = (await slot.read()) ?? "";
+    const heldId = parseLockInfo(text)?.ID;
+    if (heldId === lockId) await slot.remove(text);
+    return heldId;
   }
 
   const store: StateStore = {
@@ -121,7 +130,8 @@ function s3Store({ bucket, table, key, place, lockFile }: StoreParts): StateStor
       const outcomes = await Promise.allSettled(slots.map((slot) => release(slot, lockId)));
       for (const outcome of outcomes) if (outcome.status === "rejected") throw outcome.reason;
       // The holder may have used only one of the two kinds of lock.
-      if (!outcomes.some((outcome) => outcome.status === "fulfilled" && outcome.value)) throw noSuchLock(id, lockId);
+      const held = outcomes.map((outcome) => (outcome.status === "fulfilled" ? outcome.value : undefined));
+      if (!held.includes(lockId)) throw noSuchLock(id, lockId, held.find(Boolean));
     },
   };
   return slots.length > 0 ? store : withoutLock(store, '"use_lockfile" or "dynamodb_table"');

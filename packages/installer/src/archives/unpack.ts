@@ -1,5 +1,7 @@
+import { createReadStream } from "node:fs";
 import { mkdir, rename } from "node:fs/promises";
 import { dirname, resolve } from "node:path";
+import { buffer } from "node:stream/consumers";
 import type { ReadEntry } from "tar";
 import { isWithin } from "../disk.js";
 import { fail, messageOf } from "../failure.js";
@@ -8,9 +10,20 @@ import { unzip } from "./zip.js";
 
 export const ARCHIVE_FORMATS = ["zip", "tar", "tar.gz", "tgz", "tar.bz2", "tar.tbz2", "tbz2", "tar.xz", "txz"];
 
+const SIGNATURES = { zip: "PK\x03\x04", "tar.bz2": "BZh", "tar.xz": "\xfd7zXZ" };
+
+/** For an archive whose address does not say. The tar reader knows gzip by itself. */
+export async function formatByContent(archive: string): Promise<string> {
+  const start = (await buffer(createReadStream(archive, { end: 7 }))).toString("latin1");
+  return Object.entries(SIGNATURES).find(([, signature]) => start.startsWith(signature))?.[0] ?? "tar";
+}
+
 /** `archive` is a scratch file, which may be used up. */
 export async function unpack(archive: string, format: string, target: string, options: RunOptions): Promise<void> {
-  if (format === "zip") return unzip(archive, target, options.signal);
+  if (format === "zip") {
+    await unzip(archive, target, options.signal);
+    return;
+  }
   const [program, suffix] = format.endsWith("bz2") ? ["bzip2", ".bz2"] : format.endsWith("xz") ? ["xz", ".xz"] : [];
   if (program) {
     await rename(archive, archive + suffix);

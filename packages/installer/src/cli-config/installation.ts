@@ -38,7 +38,11 @@ function readMethod(block: Item, directory: string): InstallationMethod {
   const kind = block.key;
   if (kind === "direct") return { kind, location: "", ...common };
   if (kind === "filesystem_mirror") return { kind, location: resolve(directory, required("path")), ...common };
-  if (kind === "network_mirror") return { kind, location: required("url"), ...common };
+  if (kind === "network_mirror") {
+    const trust = settings.get("trust_all_hashes");
+    if (trust && typeof trust.value !== "boolean") refuse('"trust_all_hashes" must be true or false.', trust.range);
+    return { kind, location: required("url"), ...common, ...(trust?.value === true && { trustAllHashes: true }) };
+  }
   if (kind === "oci_mirror") return { kind, location: required("repository_template"), ...common };
   return refuse(`"${kind}" is not one of direct, filesystem_mirror, network_mirror and dev_overrides.`, block.range);
 }

@@ -8,6 +8,8 @@ export interface InstallationMethod {
   readonly include: readonly string[];
   readonly exclude: readonly string[];
   readonly downloadRetries?: number;
+  /** Locks the hashes that a network mirror lists for other platforms too. */
+  readonly trustAllHashes?: boolean;
 }
 
 /** Host names are in lower case and ASCII, without the default port. */

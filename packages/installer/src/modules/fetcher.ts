@@ -2,10 +2,13 @@ import { cp } from "node:fs/promises";
 import { basename, dirname, join, posix } from "node:path";
 import { formatModuleSource, parseModuleSource, type ModuleSource } from "@yuba/config";
 import { Limiter } from "@yuba/dag";
+import { PHRASES } from "@yuba/diagnostics";
+import { formatByContent, unpack } from "../archives/unpack.js";
 import { CONCURRENT_DOWNLOADS } from "../concurrency.js";
 import { isDirectory, moveIntoPlace, namesIn, withStaging } from "../disk.js";
-import { fail, failAs, withoutSecrets } from "../failure.js";
+import { fail, failAs, failedRequestAs, withoutSecrets } from "../failure.js";
 import { Hosts } from "../net/hosts.js";
+import type { RequestOptions } from "../net/http.js";
 import type { InstallOptions } from "../options.js";
 import { getFile } from "./getters/file.js";
 import type { Getter } from "./getters/getter.js";
@@ -22,6 +25,14 @@ export interface Fetch {
   readonly target: string;
 }
 
+interface Fetched {
+  readonly target: string;
+  /** The folder that a referring server named within the package. */
+  readonly inner: string;
+}
+
+const asFailedDownload = failedRequestAs(PHRASES.moduleDownloadFailed);
+
 const GETTERS = new Map<string, Getter>(
   Object.entries({ git: getGit, http: getHttp, https: getHttp, s3: getS3, file: getFile }),
 );
@@ -33,7 +44,7 @@ export class Fetcher {
   readonly #hosts: Hosts;
   readonly #registry: ModuleRegistry;
   readonly #downloads = new Limiter(CONCURRENT_DOWNLOADS);
-  readonly #fetched = new Map<string, Promise<{ target: string; inner: string }>>();
+  readonly #fetched = new Map<string, Promise<Fetched>>();
 
   constructor(options: InstallOptions) {
     this.#options = options;
@@ -45,7 +56,9 @@ export class Fetcher {
   async fetch({ key, source, constraint, target }: Fetch): Promise<{ directory: string; version?: string }> {
     const release = source.kind === "registry" ? await this.#registry.find(source, constraint) : undefined;
     const whole = { ...source, subdirectory: "" };
-    const { address, subdirectory } = remoteSource(release?.location ?? formatModuleSource(whole));
+    const { address, subdirectory } = release?.direct
+      ? { address: release.location, subdirectory: "" }
+      : remoteSource(release?.location ?? formatModuleSource(whole));
     const version = release && { version: release.version };
     this.#options.onEvent?.({
       kind: "module-downloading",
@@ -55,16 +68,15 @@ export class Fetcher {
     });
 
     const earlier = this.#fetched.get(address);
-    const fetching = earlier ? this.#copy(earlier, target) : this.#downloads.run(() => this.#download(address, target));
+    const download = (): Promise<Fetched> =>
+      release?.direct ? this.#downloadArchive(address, release.direct, target) : this.#download(address, target);
+    const fetching = earlier ? this.#copy(earlier, target) : this.#downloads.run(download).catch(asFailedDownload);
     if (!earlier) this.#fetched.set(address, fetching);
     const { inner } = await fetching;
     return { directory: findFolder(target, posix.join(inner, subdirectory, source.subdirectory)), ...version };
   }
 
-  async #copy(
-    earlier: Promise<{ target: string; inner: string }>,
-    target: string,
-  ): Promise<{ target: string; inner: string }> {
+  async #copy(earlier: Promise<Fetched>, target: string): Promise<Fetched> {
     const first = await earlier;
     await withStaging(dirname(target), async (staging) => {
       const filter = (path: string): boolean => basename(path) !== ".git";
@@ -74,8 +86,17 @@ export class Fetcher {
     return { target, inner: first.inner };
   }
 
-  /** `inner` is the folder that a referring server named within the package. */
-  #download(first: string, target: string): Promise<{ target: string; inner: string }> {
+  #downloadArchive(address: string, options: RequestOptions, target: string): Promise<Fetched> {
+    return withStaging(dirname(target), async (staging) => {
+      const [file, into] = [join(staging, "archive"), join(staging, "package")];
+      await this.#hosts.http.download(new URL(address), file, options);
+      await unpack(file, await formatByContent(file), into, this.#options);
+      await moveIntoPlace(into, target);
+      return { target, inner: "" };
+    });
+  }
+
+  #download(first: string, target: string): Promise<Fetched> {
     return withStaging(dirname(target), async (staging) => {
       const into = join(staging, "package");
       let [address, inner] = [first, ""];

@@ -4,8 +4,15 @@ import { type HttpReply } from "@yuba/net";
 import { remembered } from "../concurrency.js";
 import { fail, failAs } from "../failure.js";
 import type { Hosts } from "../net/hosts.js";
-import { expectOk, fieldsOf, jsonOf, listOf } from "../net/http.js";
+import { expectOk, fieldsOf, jsonOf, listOf, webUrl } from "../net/http.js";
 import { referredTo } from "./getters/http.js";
+
+export interface Release {
+  readonly version: string;
+  /** A module source; or with `direct`, the URL of an archive of any kind. */
+  readonly location: string;
+  readonly direct?: { readonly authorization: string | undefined };
+}
 
 /** The module registry protocol. */
 export class ModuleRegistry {
@@ -20,7 +27,7 @@ export class ModuleRegistry {
   async find(
     { hostname, namespace, name, system }: Extract<ModuleSource, { kind: "registry" }>,
     constraint: string | undefined,
-  ): Promise<{ version: string; location: string }> {
+  ): Promise<Release> {
     const module = `${namespace}/${name}/${system}`;
     const ask = (path: string): Promise<HttpReply> =>
       remembered(this.#replies, `${hostname}/${module}/${path}`, () =>
@@ -38,8 +45,12 @@ export class ModuleRegistry {
     const reply = await ask(`${version}/download`);
     expectOk(reply);
     const header = reply.headers["x-terraform-get"];
-    const inBody = reply.body.toString().trimStart().startsWith("{") ? jsonOf(reply).location : undefined;
-    const location = inBody || header;
+    const body = reply.body.toString().trimStart().startsWith("{") ? jsonOf(reply) : {};
+    if (typeof body.use_registry_credentials === "boolean") {
+      const authorization = body.use_registry_credentials ? await this.#hosts.authorization(hostname) : undefined;
+      return { version, location: webUrl(body.location, reply.url).href, direct: { authorization } };
+    }
+    const location = body.location || header;
     if (typeof location !== "string") fail("Invalid answer", `${hostname} gave no location for ${module} ${version}.`);
     return { version, location: referredTo(location, reply.url) };
   }

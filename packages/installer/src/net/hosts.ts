@@ -26,9 +26,13 @@ export class Hosts {
 
   /** With the token of `hostname`, which may differ from the URL's host when that is where its services are. */
   async fetch(hostname: string, url: URL): Promise<HttpReply> {
+    return this.http.fetch(url, { authorization: await this.authorization(hostname) });
+  }
+
+  async authorization(hostname: string): Promise<string | undefined> {
     const host = hostNamed(hostname);
     const token = await remembered(this.#tokens, host, () => tokenFor(host, this.#options));
-    return this.http.fetch(url, token ? { authorization: `Bearer ${token.trim()}` } : {});
+    return token && `Bearer ${token.trim()}`;
   }
 
   services(hostname: string): Promise<Services> {

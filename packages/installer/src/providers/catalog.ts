@@ -1,11 +1,11 @@
 import { BUILTIN_PROVIDER, providerParts, type ProviderSource } from "@yuba/addresses";
 import { compareVersions, formatConstraints, parseVersion, type Constraint } from "@yuba/config";
-import { warning, type Diagnostic } from "@yuba/diagnostics";
+import { PHRASES, warning, type Diagnostic } from "@yuba/diagnostics";
 import type { InstallationMethod } from "../cli-config/model.js";
 import { impliedMirrors } from "../cli-config/paths.js";
 import { remembered } from "../concurrency.js";
 import { isDirectory } from "../disk.js";
-import { fail, failAs } from "../failure.js";
+import { fail, failAs, failedRequestAs } from "../failure.js";
 import type { Hosts } from "../net/hosts.js";
 import type { InstallOptions, PackageId } from "../options.js";
 import { currentPlatform } from "./layout.js";
@@ -33,6 +33,8 @@ function matches(patterns: readonly string[], provider: ProviderSource): boolean
   const parts = provider.split("/");
   return patterns.some((pattern) => pattern.split("/").every((part, i) => part === "*" || part === parts[i]));
 }
+
+const asFailedQuery = failedRequestAs(PHRASES.providerQueryFailed);
 
 /** Several installation methods as one: the newest version in any of them, from the first that has it. */
 export class Catalog {
@@ -104,13 +106,13 @@ export class Catalog {
         if (matches(method.exclude, provider) || (method.include.length > 0 && !matches(method.include, provider)))
           continue;
         const source = await remembered(this.#sources, method, () => this.#open(method));
-        listings.push({ source, versions: await source.versions(provider) });
+        listings.push({ source, versions: await source.versions(provider).catch(asFailedQuery) });
       }
       if (listings.some(({ versions }) => versions.length > 0)) return listings;
       if (listings.length === 0) fail("Provider not found", "No method in the provider_installation block covers it.");
       const searched = listings.map(({ source }) => source.name).join(" or ");
       return fail(
-        "Provider not found",
+        PHRASES.providerQueryFailed,
         `It is not in ${searched}. Check its source in the required_providers of each module that uses it.`,
       );
     });

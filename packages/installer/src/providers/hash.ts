@@ -10,6 +10,8 @@ export interface Listing {
   readonly changedAt: number;
 }
 
+const byBytes = (a: string, b: string): number => Buffer.compare(Buffer.from(a), Buffer.from(b));
+
 export function listPackage(directory: string): Listing {
   const names: string[] = [];
   const visit = (prefix: string): void => {
@@ -19,7 +21,7 @@ export function listPackage(directory: string): Listing {
     }
   };
   visit("");
-  names.sort((a, b) => Buffer.compare(Buffer.from(a), Buffer.from(b)));
+  names.sort(byBytes);
   let changedAt = 0;
   const stamps = names.map((name) => {
     const stat = statSync(join(directory, name), { bigint: true });
@@ -47,10 +49,19 @@ export async function digestOf(path: string, algorithm = "sha256", signal?: Abor
   return hash.digest("hex");
 }
 
-/** The `h1:` scheme: the SHA-256 of what `sha256sum` prints for the sorted files. */
+/**
+ * The `h1:` scheme: the SHA-256 of what `sha256sum` prints for the sorted files. Among a zip's entries a folder counts
+ * as an empty file, so such a zip has another hash than what it unpacks to.
+ */
 export async function hashFiles(directory: string, names: readonly string[], signal?: AbortSignal): Promise<string> {
-  const hash = (await import("node:crypto")).createHash("sha256");
-  for (const name of names) hash.update(`${await digestOf(join(directory, name), "sha256", signal)}  ${name}\n`);
+  const { createHash } = await import("node:crypto");
+  const hash = createHash("sha256");
+  for (const name of names.toSorted(byBytes)) {
+    const digest = name.endsWith("/")
+      ? createHash("sha256").digest("hex")
+      : await digestOf(join(directory, name), "sha256", signal);
+    hash.update(`${digest}  ${name}\n`);
+  }
   return `h1:${hash.digest("base64")}`;
 }
 

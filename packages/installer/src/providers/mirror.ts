@@ -6,7 +6,7 @@ import { remembered } from "../concurrency.js";
 import { withStaging, writeWhole } from "../disk.js";
 import type { PackageId } from "../options.js";
 import { Catalog, method } from "./catalog.js";
-import { hashFiles, listPackage } from "./hash.js";
+import { hashFiles } from "./hash.js";
 import { archiveName } from "./layout.js";
 import { readLockFile } from "./lock-file.js";
 import { forEachPackage, type PlatformOptions } from "./platforms.js";
@@ -37,7 +37,10 @@ export async function mirrorProviders(options: MirrorOptions): Promise<Result<re
     const path = join(target, id.provider, archiveName(id));
     await mkdir(dirname(path), { recursive: true });
     await rename(obtained.archive!, path);
-    hashes.set(path, obtained.hashes[0]);
+    hashes.set(
+      path,
+      obtained.hashes.findLast((hash) => hash.startsWith("h1:"))!,
+    );
     mirrored.push(id);
   });
   try {
@@ -66,7 +69,7 @@ async function writeIndexes(root: string, provider: ProviderSource, known: Reado
 
 function hashArchive(archive: string, scratch: string): Promise<string> {
   return withStaging(scratch, async (staging) => {
-    await (await import("../archives/zip.js")).unzip(archive, staging);
-    return hashFiles(staging, listPackage(staging).names);
+    const { unzip } = await import("../archives/zip.js");
+    return hashFiles(staging, await unzip(archive, staging));
   });
 }

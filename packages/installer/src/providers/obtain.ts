@@ -2,7 +2,7 @@ import { chmod, realpath } from "node:fs/promises";
 import { join } from "node:path";
 import { fail } from "../failure.js";
 import type { PackageId } from "../options.js";
-import { anyMatch, digestOf } from "./hash.js";
+import { anyMatch, digestOf, hashFiles } from "./hash.js";
 import { executableIn } from "./layout.js";
 import { LOCK_FILE } from "./lock-file.js";
 import type { Offer } from "./sources/source.js";
@@ -35,20 +35,25 @@ export async function obtain({ id, offer, locked, staging, verdicts, signal }: O
       "Provider package is corrupt",
       `The package for ${id.platform} does not have the checksum that its source gives.`,
     );
-  let [directory, archive, archiveHash]: [string, string?, string?] = [join(staging, "package")];
+  let [directory, archive]: [string, string?] = [join(staging, "package")];
+  const archiveHashes: string[] = [];
   if (location.kind === "directory") {
     directory = await realpath(location.path);
   } else {
     archive = location.kind === "download" ? join(staging, "package.zip") : location.path;
     if (location.kind === "download") await location.save(archive);
-    archiveHash = `zh:${await digestOf(archive, "sha256", signal)}`;
+    const archiveHash = `zh:${await digestOf(archive, "sha256", signal)}`;
     const decisive = expected.length > 0 && expected.every((hash) => hash.startsWith("zh:"));
     if (decisive && !expected.includes(archiveHash)) corrupt();
-    await (await import("../archives/zip.js")).unzip(archive, directory, signal);
+    const names = await (await import("../archives/zip.js")).unzip(archive, directory, signal);
+    archiveHashes.push(archiveHash);
+    // With nothing but plain names, the entries have the hash of the files.
+    if (names.some((name) => /(^|\/)\.?(\/|$)/.test(name)))
+      archiveHashes.push(await hashFiles(directory, names, signal));
   }
   const executable = executableIn(directory, id.provider);
   if (archive) await chmod(executable, 0o755);
-  const hashes = await verdicts.hashesOf(directory, archiveHash);
+  const hashes = await verdicts.hashesOf(directory, archiveHashes);
   if (expected.length > 0 && !anyMatch(hashes, expected)) corrupt();
   if (locked.length > 0 && !anyMatch(hashes, locked)) {
     const detail =

@@ -2,6 +2,7 @@ import { cp, mkdir, realpath, rename, symlink } from "node:fs/promises";
 import { dirname, join } from "node:path";
 import { isDirectory, moveIntoPlace, withStaging } from "../disk.js";
 import type { InstallOptions, PackageId } from "../options.js";
+import { withCacheLock } from "./cache-lock.js";
 import type { Catalog } from "./catalog.js";
 import { anyMatch } from "./hash.js";
 import { executableIn, installedRoot, packageDirectory } from "./layout.js";
@@ -20,19 +21,28 @@ export async function placePackage(
   locked: readonly string[],
   placing: Placing,
 ): Promise<readonly string[]> {
-  const { options, catalog, verdicts } = placing;
+  const { options, verdicts } = placing;
   const { cliConfig, onEvent, signal } = options;
-  const root = installedRoot(options);
-  const target = packageDirectory(root, id);
-
-  const installed = locked.length > 0 && (await hashesAt(target, id, verdicts));
+  const installed = locked.length > 0 && (await hashesAt(packageDirectory(installedRoot(options), id), id, verdicts));
   if (installed && anyMatch(installed, locked)) {
     onEvent?.({ kind: "reusing", ...id, from: "installed" });
     return [installed[0]];
   }
-
-  // Without a locked hash to hold it against, a cached copy is fetched again, to learn every platform's hashes.
   const cached = cliConfig.pluginCache && packageDirectory(cliConfig.pluginCache, id);
+  const place = (): Promise<readonly string[]> => placeAfresh(id, locked, cached, placing);
+  return cached ? withCacheLock(cached, signal, place) : place();
+}
+
+async function placeAfresh(
+  id: PackageId,
+  locked: readonly string[],
+  cached: string | undefined,
+  { options, catalog, verdicts }: Placing,
+): Promise<readonly string[]> {
+  const { cliConfig, onEvent, signal } = options;
+  const root = installedRoot(options);
+  const target = packageDirectory(root, id);
+  // Without a locked hash to hold it against, a cached copy is fetched again, to learn every platform's hashes.
   if (cached && (locked.length > 0 || cliConfig.pluginCacheMayBreakLockFile)) {
     const hashes = await hashesAt(cached, id, verdicts);
     if (hashes && (locked.length === 0 || anyMatch(hashes, locked))) {
@@ -68,7 +78,7 @@ async function hashesAt(directory: string, id: PackageId, verdicts: Verdicts): P
   }
 }
 
-/** Needs no lock: a package appears whole by one rename, and an equal one that another run may be using is kept. */
+/** A package appears whole by one rename, and an equal one that another run may be using is kept. */
 async function addToCache(
   { directory, hashes }: Obtained,
   cached: string,
@@ -79,7 +89,7 @@ async function addToCache(
   try {
     await rename(directory, cached);
   } catch {
-    if ((await hashesAt(cached, id, verdicts))?.[0] === hashes[0]) await verdicts.hashesOf(cached, hashes[1]);
+    if ((await hashesAt(cached, id, verdicts))?.[0] === hashes[0]) await verdicts.hashesOf(cached, hashes.slice(1));
     else await moveIntoPlace(directory, cached);
   }
 }

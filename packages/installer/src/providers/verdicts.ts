@@ -2,7 +2,7 @@ import { join } from "node:path";
 import { readText, writeWhole } from "../disk.js";
 import { hashFiles, listPackage } from "./hash.js";
 
-/** A package's `h1:` hash, and the `zh:` of the archive that it was seen to come from. */
+/** A package's `h1:` hash, and those of the archive that it was seen to come from. */
 export type PackageHashes = readonly [files: string, ...archive: string[]];
 
 const FORMAT = 1;
@@ -23,14 +23,14 @@ export class Verdicts {
     this.#known = load(this.#path);
   }
 
-  /** `archiveHash` says which archive the folder has just been unpacked from. */
-  async hashesOf(directory: string, archiveHash?: string): Promise<PackageHashes> {
+  /** `archiveHashes` say which archive the folder has just been unpacked from. */
+  async hashesOf(directory: string, archiveHashes: readonly string[] = []): Promise<PackageHashes> {
     const { names, stamp, changedAt } = listPackage(directory);
     const known = this.#known.get(stamp);
-    if (known && !archiveHash) return known;
+    if (known && archiveHashes.length === 0) return known;
     if (Math.abs(Date.now() - changedAt) < CLOCK_TICK_MS) await new Promise((done) => setTimeout(done, CLOCK_TICK_MS));
     const hash = known?.[0] ?? (await hashFiles(directory, names, this.#signal));
-    const hashes: PackageHashes = archiveHash ? [hash, archiveHash] : [hash];
+    const hashes: PackageHashes = [hash, ...archiveHashes];
     this.#known.set(stamp, hashes);
     this.#changed = true;
     return hashes;

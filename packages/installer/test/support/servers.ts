@@ -60,7 +60,8 @@ export async function serve({ secure = true } = {}) {
 export function zip(files: Record<string, string | Buffer>, mode = 0o100755) {
   const archive = new ZipFile();
   for (const [name, content] of Object.entries(files)) {
-    archive.addBuffer(Buffer.from(content), name, { mode, compress: content.length < 2 ** 20 });
+    if (name.endsWith("/")) archive.addEmptyDirectory(name);
+    else archive.addBuffer(Buffer.from(content), name, { mode, compress: content.length < 2 ** 20 });
   }
   archive.end();
   return buffer(archive.outputStream);
@@ -91,7 +92,7 @@ export async function registry(keyOptions = {}) {
   async function publish(
     type: string,
     version: string,
-    { program = undefined as Buffer | undefined, signer = key, on = PLATFORMS } = {},
+    { program = undefined as Buffer | undefined, signer = key, on = PLATFORMS, entries = {} } = {},
   ) {
     const [api, files] = [`/v1/providers/acme/${type}`, `/files/${type}/${version}`];
     routes.set(`${api}/versions`, { versions: listed(type, version) });
@@ -99,7 +100,7 @@ export async function registry(keyOptions = {}) {
     for (const platform of on) {
       const filename = `terraform-provider-${type}_${version}_${platform}.zip`;
       const content = program ?? `${type} ${version} ${platform}`;
-      const archive = await zip({ [`terraform-provider-${type}_v${version}`]: content, "docs/LICENSE": platform });
+      const archive = await zip({ [`terraform-provider-${type}_v${version}`]: content, ...entries, "docs/LICENSE": platform });
       const [os, arch] = platform.split("_");
       sums += `${sha256(archive)}  ${filename}\n`;
       routes.set(`${files}/${platform}.zip`, archive);

@@ -1,7 +1,8 @@
 import type { ChildProcess } from "node:child_process";
-import { lstatSync, mkdtempSync, rmSync, statSync } from "node:fs";
+import { closeSync, lstatSync, mkdtempSync, openSync, rmSync } from "node:fs";
 import { tmpdir } from "node:os";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
+import { PHRASES } from "@yuba/diagnostics";
 import { parseHandshake, type Endpoint } from "./handshake.js";
 import type { ProviderOutput } from "./output.js";
 import { afterIdleTime, within } from "./idle-time.js";
@@ -19,11 +20,33 @@ export interface Launch {
 const LONGEST_HANDSHAKE = 16 * 1024;
 /** A socket's whole path must fit in about a hundred bytes. */
 const LONGEST_SOCKET_PARENT = 64;
-const DRAIN_MS = 200;
+const [START_MS, DRAIN_MS] = [60_000, 200];
 
-/** Ten seconds, and more for a large binary, which may first have to be read from a slow disk and scanned. */
-function defaultStartTimeout(executable: string): number {
-  return 10_000 + (statSync(executable, { throwIfNoEntry: false })?.size ?? 0) / 10_000;
+/**
+ * Node.js makes a process group only with a session, which has no terminal. A provider needs ours if there is one, since
+ * a credential helper may ask there for a code. It then gets the terminal's Ctrl-C too, which providers ignore.
+ */
+function hasTerminal(): boolean {
+  try {
+    closeSync(openSync("/dev/tty", "r"));
+    return true;
+  } catch {
+    return false;
+  }
+}
+
+function makeSocketFolder(env: Environment): string {
+  const parent = env.TMPDIR || tmpdir();
+  const fits = process.platform === "win32" || Buffer.byteLength(parent) <= LONGEST_SOCKET_PARENT;
+  try {
+    return mkdtempSync(join(fits ? parent : "/tmp", "yuba-"));
+  } catch (cause) {
+    const { code, path = parent } = cause as NodeJS.ErrnoException;
+    throw new Error(
+      `nothing can be made in the temporary folder ${dirname(path)} (${code}). Set TMPDIR to a folder that exists and can be written`,
+      { cause },
+    );
+  }
 }
 
 function spawnFailure({ code, message }: NodeJS.ErrnoException, executable: string): string {
@@ -60,17 +83,15 @@ export class PluginProcess {
 
   async #run(launch: Launch, output: ProviderOutput, announce: (endpoint: Endpoint) => void): Promise<string> {
     const { spawn } = require("node:child_process") as typeof import("node:child_process");
-    const parent = launch.env.TMPDIR || tmpdir();
-    const fits = process.platform === "win32" || Buffer.byteLength(parent) <= LONGEST_SOCKET_PARENT;
-    const folder = mkdtempSync(join(fits ? parent : "/tmp", "yuba-"));
+    const folder = makeSocketFolder(launch.env);
     let dismissWatchdog: (() => void) | undefined;
     try {
       const child = (this.#child = spawn(launch.executable, [], {
         cwd: launch.cwd,
         env: { ...launch.env, PLUGIN_UNIX_SOCKET_DIR: folder },
         stdio: ["ignore", "pipe", "pipe"],
-        // In a group of its own, a terminal's Ctrl-C does not reach it: Yuba asks it to stop instead.
-        detached: process.platform !== "win32",
+        // In a group of its own, a signal to ours does not reach it: Yuba asks it to stop instead.
+        detached: process.platform !== "win32" && !hasTerminal(),
       }));
       const exited = new Promise<string>((resolve, reject) => {
         child.on("error", reject);
@@ -80,8 +101,8 @@ export class PluginProcess {
       });
       if (child.pid === undefined) return await exited;
       dismissWatchdog = watchOver(child.pid, folder);
-      const timeout = launch.startTimeoutMs ?? defaultStartTimeout(launch.executable);
-      const tooSlow = `it was not ready after ${Math.round(timeout / 100) / 10} seconds`;
+      const timeout = launch.startTimeoutMs ?? START_MS;
+      const tooSlow = `it was not ready after ${Math.round(timeout / 100) / 10} seconds (${PHRASES.pluginStartTimeout})`;
       this.#cancelTimeout = afterIdleTime(timeout, () => this.#abandon(tooSlow));
       child.stderr.on("data", output.sink());
       this.#readHandshake(child.stdout, output.sink(), announce);
@@ -124,7 +145,7 @@ export class PluginProcess {
     try {
       if (process.platform !== "win32") process.kill(-this.#child!.pid!, "SIGKILL");
     } catch {
-      // The group has ended already.
+      // The group has ended already, or it had none of its own.
     }
   }
 

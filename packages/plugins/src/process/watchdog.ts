@@ -4,7 +4,7 @@ import { basename, dirname } from "node:path";
 /** Each line lists the providers that are running. The input ends when the last has gone, or this process has. */
 const SCRIPT = `
 while read -r line; do running=$line; done
-for one in $running; do kill -s KILL -- "-\${one%%:*}"; rm -rf -- "$1/\${one#*:}"; done`;
+for one in $running; do kill -s KILL -- "-\${one%%:*}" "\${one%%:*}"; rm -rf -- "$1/\${one#*:}"; done`;
 
 interface Watchdog {
   readonly pipe: Socket | null;
@@ -31,7 +31,7 @@ function start(parent: string): Watchdog {
 }
 
 /**
- * Has a shell end a provider's process group and remove its folder if this process dies first, even by SIGKILL.
+ * Has a shell end a provider, with its process group if it has one, and remove its folder if this process dies first, even by SIGKILL.
  * The folder's own name must be a plain word. Gives the function that calls this off.
  */
 export function watchOver(pid: number, folder: string): () => void {

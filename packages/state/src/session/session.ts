@@ -14,6 +14,7 @@ import type { OpenStateOptions, SaveOptions, StateSession } from "./types.js";
 const [SHORTEST_INTERVAL_MS, LONGEST_INTERVAL_MS] = [1000, 20_000];
 /** Waiting so many times as long as a snapshot took keeps snapshots under a tenth of the run. */
 const INTERVAL_PER_COST = 10;
+const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
 export class Session implements StateSession {
   snapshot: Snapshot | undefined;
@@ -142,19 +143,25 @@ export class Session implements StateSession {
 
   #schedule(): void {
     if (this.#timer || !this.#unsent) return;
-    const timer = setTimeout(async () => {
-      await this.flush();
-      if (this.#timer !== timer) return;
-      this.#timer = undefined;
-      this.#schedule();
-    }, this.#intervalMs);
+    const usual = this.#options.store.path ? this.#intervalMs : LONGEST_INTERVAL_MS;
+    const timer = setTimeout(
+      async () => {
+        await this.flush();
+        if (this.#timer !== timer) return;
+        this.#timer = undefined;
+        this.#schedule();
+      },
+      Math.min(this.#options.snapshotIntervalMs ?? usual, LONGEST_TIMER_MS),
+    );
     this.#timer = timer.unref();
   }
 
   /** The stored snapshot itself, if the state adds nothing to it. */
   #successor(state: State, options: SaveOptions): Snapshot {
-    const { stored, nextSerial } = this.#snapshots;
-    const unchanged = stored !== undefined && sameState(stored.state, state);
+    const { stored, nextSerial, mustWrite } = this.#snapshots;
+    // A server may refuse other bytes, as under a new key, for a serial that it has.
+    const rewritten = mustWrite && !this.#options.store.path;
+    const unchanged = stored !== undefined && !rewritten && sameState(stored.state, state);
     const lineage = options.lineage ?? this.#run?.lineage ?? this.snapshot?.lineage ?? newId();
     let serial = unchanged ? stored.serial : nextSerial;
     if (options.lineage !== undefined || options.serial !== undefined) {

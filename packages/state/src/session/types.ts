@@ -22,6 +22,11 @@ export interface OpenStateOptions {
   readonly lock: false | LockOptions;
   /** Ends a wait for the lock. */
   readonly signal?: AbortSignal;
+  /**
+   * The wait before each snapshot while an apply records changes. Default: 20 seconds for a remote store, which may keep
+   * every version; for a local one, ten times what the last took, from 1 to 20 seconds.
+   */
+  readonly snapshotIntervalMs?: number;
   /** The pauses before each further try of a last write that failed. Default: 200 and 1,000. */
   readonly retryPausesMs?: readonly number[];
 }

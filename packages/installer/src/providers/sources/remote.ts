@@ -10,7 +10,7 @@ import { expectOk, fieldsOf, jsonOf, listOf, webUrl } from "../../net/http.js";
 import type { InstallOptions, PackageId } from "../../options.js";
 import { knownHashes } from "../hash.js";
 import { aboutProvider } from "../requirements.js";
-import { authenticate } from "./signature.js";
+import { authenticate, mustBeSigned } from "./signature.js";
 import type { Offer, Source } from "./source.js";
 
 export interface Remote {
@@ -55,12 +55,21 @@ export function registry(remote: Remote): Source {
       if (listed.find(({ name }) => name === body.filename)?.hash !== expected) {
         fail("Checksums disagree", "The registry's checksum for this package is not the one in its list of checksums.");
       }
+      if (
+        Object.keys(fieldsOf(body.packages)).length > 0 &&
+        !hashesIn([fieldsOf(body.packages)[id.platform]]).includes(expected)
+      ) {
+        fail("Checksums disagree", "The registry's checksum for this package is not the one in its list of packages.");
+      }
       const keys = listOf(fieldsOf(body.signing_keys).gpg_public_keys).map((key) => String(fieldsOf(key).ascii_armor));
       const signature = (): Promise<Buffer> => fetchFile(body.shasums_signature_url);
       return {
         location: download(webUrl(body.download_url, url), id, remote),
         expected: [expected],
-        vouched: listed.map(({ hash }) => hash),
+        vouched: [
+          ...listed.map(({ hash }) => hash),
+          ...(mustBeSigned(id.provider, options.env) ? [] : hashesIn(body.packages)),
+        ],
         authentication: await authenticate({ provider: id.provider, sums, signature, keys, env: options.env, warn }),
       };
     },
@@ -110,7 +119,7 @@ export function networkMirror(remote: Remote): Source {
       return {
         location: download(webUrl(fieldsOf(archive).url, url), id, remote),
         expected,
-        vouched: [],
+        vouched: remote.method.trustAllHashes && expected.length > 0 ? hashesIn(body.archives) : [],
         authentication: { kind: expected.length > 0 ? "verified-checksum" : "unauthenticated" },
       };
     },
@@ -124,6 +133,11 @@ function download(url: URL, id: PackageId, { hosts, method, options }: Remote): 
     kind: "download",
     save: (file) => hosts.http.download(url, file, { retries: method.downloadRetries, onProgress }),
   };
+}
+
+/** Of all the packages that a registry or a mirror lists by platform. */
+function hashesIn(packages: unknown): string[] {
+  return knownHashes(Object.values(fieldsOf(packages)).flatMap((one) => listOf(fieldsOf(one).hashes).map(String)));
 }
 
 function versionsAmong(texts: readonly unknown[]): string[] {

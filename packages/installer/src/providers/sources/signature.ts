@@ -14,14 +14,15 @@ interface Claim {
   readonly warn: (diagnostic: Diagnostic) => void;
 }
 
-/** Only the public registry, which lacks the keys of many authors, may offer a provider without one. */
+/** Only the public registry, which lacks the keys of many authors, is believed without a signature. */
+export function mustBeSigned(provider: ProviderSource, env: Environment): boolean {
+  return providerParts(provider).hostname !== DEFAULT_REGISTRY || env.OPENTOFU_ENFORCE_GPG_VALIDATION === "true";
+}
+
 export async function authenticate({ provider, sums, signature, keys, env, warn }: Claim): Promise<Authentication> {
   if (keys.length === 0) {
-    const optional =
-      providerParts(provider).hostname === DEFAULT_REGISTRY && env.OPENTOFU_ENFORCE_GPG_VALIDATION !== "true";
-    return optional
-      ? { kind: "signing-skipped" }
-      : fail("Provider is not signed", "The registry gives no signing key.");
+    if (mustBeSigned(provider, env)) fail("Provider is not signed", "The registry gives no signing key.");
+    return { kind: "signing-skipped" };
   }
   const { keyId, expired } = await verify(sums, await signature(), keys).catch((thrown: unknown) =>
     fail(
