@@ -5,7 +5,7 @@ import { join, resolve } from "node:path";
 import { fileURLToPath } from "node:url";
 import { parseArgs } from "node:util";
 import { build } from "esbuild";
-import { outsideLibraries } from "./libraries.mjs";
+import { outsideLibraries, packageOf, packedLibraries, packedRequire, packLibraries } from "./libraries.mjs";
 
 const root = fileURLToPath(new URL("../..", import.meta.url));
 const cli = join(root, "packages/cli");
@@ -18,6 +18,21 @@ if (out) {
   if (!existsSync(join(home, "node_modules"))) symlinkSync(join(root, "node_modules"), join(home, "node_modules"));
 }
 
+const [packed, specifiers] = [packedLibraries(), []];
+const packedApart = {
+  name: "packed-apart",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^[@a-z][^:]*$/ }, ({ path }) =>
+      packed.includes(packageOf(path)) ? { path, namespace: "packed" } : undefined,
+    );
+    onResolve({ filter: /./, namespace: "packed" }, ({ path }) => ({ path, external: true }));
+    onLoad({ filter: /./, namespace: "packed" }, ({ path }) => {
+      specifiers.push(path);
+      return { contents: `module.exports = ${packedRequire(path, "./libraries")};` };
+    });
+  },
+};
+
 await build({
   entryPoints: { yuba: join(cli, "src/main.ts") },
   outdir: join(home, "bundle"),
@@ -29,12 +44,15 @@ await build({
   conditions: ["@yuba/source"],
   // gRPC loads the latter only for its own debugging service.
   external: [...Object.keys(outsideLibraries()), "@grpc/proto-loader"],
+  plugins: [packedApart],
   banner: { js: "(function (require) {" },
   footer: { js: "})" },
   minifyWhitespace: true,
   legalComments: "linked",
   logLevel: "warning",
 });
+
+await packLibraries(specifiers, join(home, "bundle/libraries"), root);
 
 // It is read as one byte a character, which is quicker. Only in a regular expression does esbuild leave wider ones.
 const text = readFileSync(join(home, "bundle/yuba.js"), "utf8");

@@ -4,7 +4,7 @@ import { isBuiltin } from "node:module";
 import { dirname, join, relative, resolve, sep } from "node:path";
 import typescript from "typescript";
 import { circleProblems } from "./circles.mjs";
-import { manifestOf, outsideLibraries } from "./libraries.mjs";
+import { manifestOf, outsideLibraries, packageOf, uninstalledLibraries } from "./libraries.mjs";
 import { root } from "./run.mjs";
 
 /** A package imports only from earlier rows. docs/architecture.md says what each is for. */
@@ -37,8 +37,6 @@ function importsIn(folder) {
   });
 }
 
-const packageOf = (specifier) => /^(@[^/]+\/)?[^/]+/.exec(specifier)[0];
-
 /** What is wrong with reaching for this from anywhere in a package, its tests included. */
 function trespass(name, { file, specifier }) {
   const outside =
@@ -70,9 +68,8 @@ function importsWithin(name, source) {
 
 function problemsIn(name) {
   if (rowOf(name) < 0) return [`${name}: has no layer in tooling/scripts/layers.mjs`];
-  const declared = Object.keys(
-    JSON.parse(readFileSync(join(packages, name, "package.json"), "utf8")).dependencies ?? {},
-  );
+  const manifest = JSON.parse(readFileSync(join(packages, name, "package.json"), "utf8"));
+  const declared = [...Object.keys(manifest.dependencies ?? {}), ...uninstalledLibraries(manifest)];
   const [source, tests] = ["src", "test"].map((folder) => importsIn(join(packages, name, folder)));
   const describe = (found, problem) =>
     problem ? `${relative(packages, found.file)}: "${found.specifier}" ${problem}` : [];

@@ -44,7 +44,7 @@ export function defineBackend(name: string, definition: BackendDefinition): Back
         return `${name}:${createHash("sha256").update(JSON.stringify(parts)).digest("hex")}`;
       } catch (cause) {
         if (cause instanceof DiagnosticError) throw cause;
-        throw new DiagnosticError(error(`Invalid settings for the ${name} backend`, `${reasonOf(cause)}.`));
+        throw new DiagnosticError(error(`Invalid settings for the ${name} backend`, `${describeFailure(cause)}.`));
       }
     },
     async open(config, context) {

@@ -1,6 +1,6 @@
 import { existsSync, readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { HttpClient, type TlsOptions } from "@yuba/net";
+import { resolvePath } from "@yuba/paths";
 import { isMapping, objectValue, toPlain, type Plain, type Value } from "@yuba/values";
 import type { BackendContext, Environment } from "./types.js";
 
@@ -94,8 +94,8 @@ export class Settings {
   path(given: string): string {
     const { home } = this;
     return home && /^~([/\\]|$)/.test(given)
-      ? resolve(home, `.${given.slice(1)}`)
-      : resolve(this.#context.directory, given);
+      ? resolvePath(home, `.${given.slice(1)}`)
+      : resolvePath(this.#context.directory, given);
   }
 
   /** For an argument that holds either a text or the path of a file with it. */

@@ -120,6 +120,28 @@ describe("the record of init", () => {
     expect(backendHash("local", valueFromJson(config, type))).toBe(hash);
   });
 
+  test("an argument that OpenTofu 1.11 lacks is recorded and hashed only once it is set", () => {
+    const [directory, schema] = [folder(), blockType(backendType("azurerm").value.schema)];
+    const config = configOf("azurerm", {
+      storage_account_name: "abc",
+      container_name: "abc",
+      key: "k",
+      encryption_scope: "s",
+    });
+    writeBackendRecord(directory, { type: "azurerm", config: valueToJson(config, schema), hash: 0 });
+    const names = [...readBackendRecord(directory).config.keys()];
+    expect(["tenant_id", "encryption_scope", "customer_provided_key"].map((name) => names.includes(name))).toEqual([
+      true,
+      true,
+      false,
+    ]);
+    const only = (names) => objectValue([...config.entries].filter(([name]) => names.includes(name)));
+    expect(backendHash("azurerm", only(names))).toBe(backendHash("azurerm", config));
+    expect(backendHash("azurerm", only(names.filter((name) => name !== "encryption_scope")))).not.toBe(
+      backendHash("azurerm", config),
+    );
+  });
+
   test("ours is private, is read back, and can be cleared", () => {
     const directory = join(folder(), ".terraform");
     const record = { type: "local", config: valueToJson(configOf("local", { path: "a" }), type), hash: 2 ** 32 - 1 };

@@ -44,9 +44,10 @@ export function withOpenTofu(type, place, { workspaces = true, lockOutlivesHolde
 
   test("OpenTofu's init records what ours does", async () => {
     const { tofu, cwd, record } = await pair();
+    const ours = readBackendRecord(join(cwd, ".terraform"));
     rmSync(join(cwd, ".terraform"), { recursive: true });
     await tofu("init");
-    expect(readBackendRecord(join(cwd, ".terraform"))).toEqual(record);
+    expect(readBackendRecord(join(cwd, ".terraform"))).toEqual(ours);
   });
 
   test("each reads what the other wrote", async () => {

@@ -1,18 +1,13 @@
 #!/usr/bin/env node
 "use strict";
-// Runs the bundle from V8's compiled form of it, which is made on first use: compiling is most of a short command.
+// Runs the bundle, and the libraries packed beside it, from V8's compiled form of each, which is made on first use:
+// compiling is most of a short command.
 const fs = require("node:fs");
 const { createRequire } = require("node:module");
 const { dirname, join } = require("node:path");
 const { Script } = require("node:vm");
 
-const bundle = join(__dirname, "../bundle/yuba.js");
-const { size, mtimeMs } = fs.statSync(bundle);
-const cache = `${bundle}.${process.versions.v8}-${process.arch}-${size}-${mtimeMs}.cache`;
-// The bundle is one function, all in ASCII.
-const source = fs.readFileSync(bundle, "latin1");
-
-function readCache() {
+function readCache(cache) {
   try {
     return fs.readFileSync(cache);
   } catch {
@@ -21,13 +16,13 @@ function readCache() {
 }
 
 /** Where the bundle's folder is read-only there is no cache, and each run compiles only what it calls. */
-function writeCache() {
+function writeCache(cache, filename, source) {
   const partial = `${cache}.${process.pid}`;
   const { setFlagsFromString } = require("node:v8");
   try {
-    fs.accessSync(dirname(bundle), fs.constants.W_OK);
+    fs.accessSync(dirname(cache), fs.constants.W_OK);
     setFlagsFromString("--no-lazy");
-    const script = new Script(source, { filename: bundle });
+    const script = new Script(source, { filename });
     setFlagsFromString("--lazy");
     fs.writeFileSync(partial, script.createCachedData());
     fs.renameSync(partial, cache);
@@ -36,6 +31,28 @@ function writeCache() {
   }
 }
 
-const cachedData = readCache();
-if (!cachedData) writeCache();
-new Script(source, { filename: bundle, cachedData }).runInThisContext()(createRequire(bundle));
+function evaluate(filename, source) {
+  const { size, mtimeMs } = fs.statSync(filename);
+  const cache = `${filename}.${process.versions.v8}-${process.arch}-${size}-${mtimeMs}.cache`;
+  const cachedData = readCache(cache);
+  if (!cachedData) writeCache(cache, filename, source);
+  return new Script(source, { filename, cachedData }).runInThisContext();
+}
+
+const bundle = join(__dirname, "../bundle/yuba.js");
+const requireInstalled = createRequire(bundle);
+const libraries = new Map();
+
+function requireAny(name) {
+  if (!name.startsWith("./libraries/")) return requireInstalled(name);
+  if (!libraries.has(name)) {
+    const [filename, exported] = [join(dirname(bundle), name), {}];
+    const source = `(function (exports, require, __filename, __dirname) {${fs.readFileSync(filename, "utf8")}\n})`;
+    evaluate(filename, source)(exported, requireInstalled, filename, dirname(filename));
+    libraries.set(name, exported);
+  }
+  return libraries.get(name);
+}
+
+// The bundle is one function, all in ASCII.
+evaluate(bundle, fs.readFileSync(bundle, "latin1"))(Object.assign(requireAny, { resolve: requireInstalled.resolve }));

@@ -235,7 +235,7 @@ export class Engine {
     });
   }
 
-  /** The schemas of the providers that the configuration uses, and of those that a state does if one is given. */
+  /** The schemas of the providers that the configuration uses, and of those that a state does if one is given. Never from the cache. */
   schemas(state?: State): Promise<Outcome<ReadonlyMap<ProviderSource, ProviderSchema>>> {
     return outcomeOf(async (report) => {
       if (state !== undefined) checked("state", aState, state);
@@ -244,7 +244,7 @@ export class Engine {
       const inUse = available.inUse.filter(
         (source) => source !== BUILTIN_PROVIDER || usesBuiltin(configuration, state),
       );
-      return withPool(available, (pool) => loadSchemas({ ...available, inUse }, pool));
+      return withPool(available, (pool) => loadSchemas({ ...available, inUse }, pool, true));
     });
   }
 

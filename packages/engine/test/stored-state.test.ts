@@ -40,3 +40,18 @@ test("the graph is given beside a cycle's error", async () => {
 test("what needs a directory says so", async () => {
   expect((await new Engine({ files }).lockProviders()).diagnostics[0].summary).toBe("No working directory");
 });
+
+test.each([
+  ["300", []],
+  ["19", ["Invalid snapshot interval"]],
+  ["5m", ["Invalid snapshot interval"]],
+])("TF_STATE_PERSIST_INTERVAL=%s gives an apply %j, and does not concern a plan", async (seconds, summaries) => {
+  const [engine, timers] = [
+    new Engine({ files, env: { TF_STATE_PERSIST_INTERVAL: seconds } }),
+    jest.spyOn(global, "setTimeout"),
+  ];
+  expect((await engine.plan()).ok).toBe(true);
+  expect((await engine.apply()).diagnostics.map(({ summary }) => summary)).toEqual(summaries);
+  expect(timers.mock.calls.some(([, wait]) => wait === 300_000)).toBe(summaries.length === 0);
+  timers.mockRestore();
+});

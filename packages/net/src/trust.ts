@@ -1,7 +1,8 @@
 import { existsSync, readdirSync, readFileSync } from "node:fs";
 import { platform } from "node:os";
-import { delimiter, join, resolve } from "node:path";
+import { delimiter } from "node:path";
 import * as tls from "node:tls";
+import { resolvePath } from "@yuba/paths";
 import type { ClientOptions } from "./types.js";
 
 const SYSTEM_BUNDLES = [
@@ -30,9 +31,9 @@ function systemAuthorities({ env, directory }: ClientOptions): string[] {
   const bundle = SYSTEM_BUNDLES.find((path) => existsSync(path));
   const folders = env.SSL_CERT_DIR ? env.SSL_CERT_DIR.split(delimiter) : SYSTEM_FOLDERS;
   const filesIn = (folder: string): string[] =>
-    ifReadable(() => readdirSync(resolve(directory, folder)).map((name) => join(folder, name)));
+    ifReadable(() => readdirSync(resolvePath(directory, folder)).map((name) => `${folder}/${name}`));
   const found = [env.SSL_CERT_FILE || bundle, env.NODE_EXTRA_CA_CERTS, ...folders.flatMap(filesIn)].flatMap((file) =>
-    file ? ifReadable(() => readFileSync(resolve(directory, file), "latin1").match(CERTIFICATE) ?? []) : [],
+    file ? ifReadable(() => readFileSync(resolvePath(directory, file), "latin1").match(CERTIFICATE) ?? []) : [],
   );
   return [...new Set(bundle && platform() !== "darwin" ? found : [...found, ...withoutBundle()])];
 }

@@ -1,6 +1,6 @@
 import { cpSync } from "node:fs";
 import { join } from "node:path";
-import { emptyProject, freshRepository, npmInstall, root, run, scratch } from "./tools.js";
+import { emptyProject, freshRepository, installedIn, npmInstall, root, run, scratch } from "./tools.js";
 
 const SOURCES = {
   "a tarball"() {
@@ -24,9 +24,10 @@ describe.each(Object.keys(SOURCES))("the command installs from %s", (kind) => {
     return run(directory, yuba, "apply", "-auto-approve");
   }
 
-  it("into a project", () => {
+  it("into a project, in under 60 MB", () => {
     const project = emptyProject();
     npmInstall(project, source);
+    expect(installedIn(project).megabytes).toBeLessThan(60);
     expect(applyWith(join(project, "node_modules/.bin/yuba"))).toContain("Hello, Yuba!");
   });
 

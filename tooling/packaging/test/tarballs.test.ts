@@ -1,6 +1,7 @@
 import { cpSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { emptyProject, names, npmInstall, readJson, root, run, scratch } from "./tools.js";
+import { firstRequest, SDK_USERS } from "./sdks.js";
+import { emptyProject, installedIn, names, npmInstall, readJson, root, run, scratch } from "./tools.js";
 
 const tarballs = scratch();
 const packed = JSON.parse(
@@ -57,6 +58,45 @@ it.each(names)("@yuba/%s works by itself from import and require, with types", (
   };
   writeFileSync(join(directory, "tsconfig.json"), JSON.stringify({ compilerOptions, files: ["use.mts", "use.cts"] }));
   run(directory, "node", join(root, "node_modules/typescript/bin/tsc"));
+});
+
+describe("the engine by itself", () => {
+  let project;
+  beforeAll(() => {
+    project = projectWith(["@yuba/engine"]);
+    const program = `const { Engine } = require("@yuba/engine");
+      new Engine({ directory: process.cwd(), env: process.env }).init().then(({ diagnostics }) => console.log(diagnostics[0].detail));`;
+    writeFileSync(join(project, "init.cjs"), program);
+  });
+  const init = (configuration) => firstRequest(configuration, "node", join(project, "init.cjs"));
+
+  it("is under 25 MB and 60 packages", () => {
+    const { megabytes, packages } = installedIn(project);
+    expect(megabytes).toBeLessThan(25);
+    expect(packages).toBeLessThan(60);
+  });
+
+  it("gives the line that installs each absent SDK, which is then enough", async () => {
+    const wanted = [];
+    for (const [, name, configuration] of SDK_USERS) {
+      const [, line = ""] = /npm install (.*)/.exec((await init(configuration)).output) ?? [];
+      expect(line).toContain(`${name}@`);
+      wanted.push(...line.split(" "));
+    }
+    npmInstall(project, "--ignore-scripts", ...new Set(wanted));
+    for (const [, , configuration, start] of SDK_USERS) expect((await init(configuration)).request).toMatch(start);
+  });
+});
+
+describe("the command by itself", () => {
+  let project;
+  beforeAll(() => void (project = projectWith(["@yuba/cli"])));
+
+  it("is under 60 MB", () => expect(installedIn(project).megabytes).toBeLessThan(60));
+
+  it.each(SDK_USERS)("has what %s needs", async (_, __, configuration, start) => {
+    expect((await firstRequest(configuration, join(project, "node_modules/.bin/yuba"), "init")).request).toMatch(start);
+  });
 });
 
 describe("with every package installed", () => {

@@ -2,6 +2,7 @@ import { spawnSync } from "node:child_process";
 import {
   copyFileSync,
   existsSync,
+  lstatSync,
   mkdirSync,
   mkdtempSync,
   readdirSync,
@@ -49,6 +50,17 @@ export function emptyProject(manifest = {}) {
   const directory = scratch();
   writeFileSync(join(directory, "package.json"), JSON.stringify({ private: true, ...manifest }));
   return directory;
+}
+
+/** The megabytes of the files that a project has installed, and how many packages they are. */
+export function installedIn(project) {
+  const folder = join(project, "node_modules");
+  const paths = readdirSync(folder, { recursive: true }).map((path) => `node_modules/${path}`);
+  const files = paths.map((path) => lstatSync(join(project, path))).filter((one) => one.isFile());
+  return {
+    megabytes: files.reduce((sum, { size }) => sum + size, 0) / 1e6,
+    packages: paths.filter((path) => /node_modules\/(@[^/]+\/)?[^/]+\/package\.json$/.test(path)).length,
+  };
 }
 
 /** A repository of the files that git tracks here, as they now are. */

@@ -1,6 +1,6 @@
 import { awsAccess } from "@yuba/backends";
 import type { Module } from "@yuba/config";
-import type { Result } from "@yuba/diagnostics";
+import { error, type Result } from "@yuba/diagnostics";
 import { loadEncryption, type Encryption } from "@yuba/encryption";
 import { openState, type Cipher, type StateSession, type StateStore } from "@yuba/state";
 import { withRootSettings } from "../configuration/load.js";
@@ -71,6 +71,15 @@ export function withSession<T>(
   );
 }
 
+function snapshotIntervalMs({ env }: Context, report: Report): number | undefined {
+  const seconds = env.TF_STATE_PERSIST_INTERVAL;
+  if (seconds === undefined) return undefined;
+  if (/^\+?\d+$/.test(seconds) && Number(seconds) >= 20) return Number(seconds) * 1000;
+  return report.stop(
+    error("Invalid snapshot interval", "TF_STATE_PERSIST_INTERVAL must be a whole number of seconds, 20 or more."),
+  );
+}
+
 export async function withStore<T>(
   context: Context,
   report: Report,
@@ -97,6 +106,7 @@ export async function withStore<T>(
             }
           : false,
       signal,
+      snapshotIntervalMs: operation === "OperationTypeApply" ? snapshotIntervalMs(context, report) : undefined,
     }),
   );
   try {

@@ -1,5 +1,5 @@
-import { resolve } from "node:path";
 import { DEFAULT_REGISTRY, parseProviderSource, type ProviderSource } from "@yuba/addresses";
+import { resolvePath } from "@yuba/paths";
 import type { InstallationMethod } from "./model.js";
 import { blockOf, countOf, refuse, stringOf, stringsOf, type Item } from "./syntax.js";
 
@@ -19,7 +19,7 @@ export function readInstallation(
     for (const override of blockOf(item)) {
       const source = parseProviderSource(override.key).value;
       if (!source) refuse(`"${override.key}" is not a provider source, such as "hashicorp/aws".`, override.range);
-      devOverrides.set(source, resolve(directory, stringOf(override)));
+      devOverrides.set(source, resolvePath(directory, stringOf(override)));
     }
   }
   return { installation, devOverrides };
@@ -37,7 +37,7 @@ function readMethod(block: Item, directory: string): InstallationMethod {
   };
   const kind = block.key;
   if (kind === "direct") return { kind, location: "", ...common };
-  if (kind === "filesystem_mirror") return { kind, location: resolve(directory, required("path")), ...common };
+  if (kind === "filesystem_mirror") return { kind, location: resolvePath(directory, required("path")), ...common };
   if (kind === "network_mirror") {
     const trust = settings.get("trust_all_hashes");
     if (trust && typeof trust.value !== "boolean") refuse('"trust_all_hashes" must be true or false.', trust.range);

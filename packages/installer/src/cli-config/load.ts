@@ -1,5 +1,6 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { diagnosticsOf, SourceFile, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { resolvePath } from "@yuba/paths";
 import { isDirectory, namesIn, readText, statOf } from "../disk.js";
 import { normalHostname } from "../hostname.js";
 import type { Place } from "../options.js";
@@ -68,7 +69,7 @@ function readItem(item: Item, config: CliConfig, place: Place, diagnostics: Diag
       return readInstallation(item, place.directory);
     case "plugin_cache_dir": {
       const path = stringOf(item).replace(/\$\{?(\w+)\}?/g, (_, name: string) => place.env[name] ?? "");
-      return { pluginCache: config.pluginCache ?? (path ? resolve(place.directory, path) : undefined) };
+      return { pluginCache: config.pluginCache ?? (path ? resolvePath(place.directory, path) : undefined) };
     }
     case "plugin_cache_may_break_dependency_lock_file":
       return {
@@ -119,7 +120,7 @@ function fromEnvironment({ env, directory }: Place): Partial<CliConfig> {
     /^\d+$/.test(text) ? { [setting]: Number(text) } : {};
   const mayBreak = env.TF_PLUGIN_CACHE_MAY_BREAK_DEPENDENCY_LOCK_FILE;
   return {
-    ...(env.TF_PLUGIN_CACHE_DIR && { pluginCache: resolve(directory, env.TF_PLUGIN_CACHE_DIR) }),
+    ...(env.TF_PLUGIN_CACHE_DIR && { pluginCache: resolvePath(directory, env.TF_PLUGIN_CACHE_DIR) }),
     ...(mayBreak && mayBreak !== "0" && { pluginCacheMayBreakLockFile: true }),
     ...count("registryRetries", env.TF_REGISTRY_DISCOVERY_RETRY),
     ...count("downloadRetries", env.TF_PROVIDER_DOWNLOAD_RETRY),

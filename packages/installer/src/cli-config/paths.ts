@@ -1,4 +1,5 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
+import { resolvePath } from "@yuba/paths";
 import { statOf } from "../disk.js";
 import type { Place } from "../options.js";
 
@@ -8,7 +9,7 @@ export function homeOf({ homeDirectory, env }: Place): string | undefined {
 
 export function namedConfigFile({ env, directory }: Place): string | undefined {
   const name = env.TF_CLI_CONFIG_FILE || env.TERRAFORM_CONFIG;
-  return name ? resolve(directory, name) : undefined;
+  return name ? resolvePath(directory, name) : undefined;
 }
 
 export function usualConfigFile(place: Place): string | undefined {

@@ -1,7 +1,8 @@
 import { cp, realpath, rename } from "node:fs/promises";
-import { basename, join, resolve } from "node:path";
+import { basename, join } from "node:path";
 import { parseModuleSource } from "@yuba/config";
 import type { Result } from "@yuba/diagnostics";
+import { resolvePath } from "@yuba/paths";
 import { isDirectory, isWithin, namesIn, withStaging } from "../disk.js";
 import { explain, fail, failAs } from "../failure.js";
 import type { InstallOptions } from "../options.js";
@@ -28,7 +29,7 @@ export async function copyModule(options: CopyOptions): Promise<Result<undefined
         `It needs an empty folder, and this one holds ${JSON.stringify(other)}.`,
       );
     await withStaging(directory, async (staging) => {
-      let from = source.kind === "local" ? resolve(directory, source.path) : "";
+      let from = source.kind === "local" ? resolvePath(directory, source.path) : "";
       if (source.kind !== "local") {
         const fetcher = new (await import("./fetcher.js")).Fetcher(options);
         from = (await fetcher.fetch({ key: "root", source, target: join(staging, "package") })).directory;

@@ -1,7 +1,7 @@
-import { resolve } from "node:path";
 import { parseProviderSource, type ProviderSource } from "@yuba/addresses";
 import { formatConstraints } from "@yuba/config";
 import { diagnosticsOf, distinct, error, hasErrors, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { resolvePath } from "@yuba/paths";
 import { Catalog, method } from "./catalog.js";
 import { makeLock, readLockFile, writeLockFile, type Locks } from "./lock-file.js";
 import { forEachPackage, type PlatformOptions } from "./platforms.js";
@@ -28,7 +28,7 @@ export async function lockProviders(options: LockOptions): Promise<Result<Locks>
   if (hasErrors(diagnostics)) return { value: before, diagnostics };
 
   const source = fsMirror
-    ? method("filesystem_mirror", resolve(directory, fsMirror))
+    ? method("filesystem_mirror", resolvePath(directory, fsMirror))
     : method(netMirror ? "network_mirror" : "direct", netMirror);
   const locks = new Map(before);
   try {

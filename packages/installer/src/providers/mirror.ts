@@ -1,7 +1,8 @@
 import { mkdir, rename } from "node:fs/promises";
-import { dirname, join, relative, resolve } from "node:path";
+import { dirname, join, relative } from "node:path";
 import type { ProviderSource } from "@yuba/addresses";
 import { diagnosticsOf, distinct, hasErrors, type Result } from "@yuba/diagnostics";
+import { resolvePath } from "@yuba/paths";
 import { remembered } from "../concurrency.js";
 import { withStaging, writeWhole } from "../disk.js";
 import type { PackageId } from "../options.js";
@@ -23,7 +24,7 @@ export interface MirrorOptions extends PlatformOptions {
 export async function mirrorProviders(options: MirrorOptions): Promise<Result<readonly PackageId[]>> {
   const { value: locks, diagnostics: reading } = await readLockFile(options.directory);
   if (hasErrors(reading)) return { value: [], diagnostics: reading };
-  const target = resolve(options.directory, options.target);
+  const target = resolvePath(options.directory, options.target);
   const work = {
     options,
     providers: neededProviders(options),

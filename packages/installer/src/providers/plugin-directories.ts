@@ -1,4 +1,5 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
+import { resolvePath } from "@yuba/paths";
 import { readText, remove, writeWhole } from "../disk.js";
 import { fail } from "../failure.js";
 import type { Place } from "../options.js";
@@ -11,7 +12,7 @@ export async function pluginDirectories(place: Place, given: readonly string[] =
   else if (given.length > 0) await remove(path);
   const text = readText(path) ?? "[]";
   try {
-    return (JSON.parse(text) as string[]).map((folder) => resolve(place.directory, folder));
+    return (JSON.parse(text) as string[]).map((folder) => resolvePath(place.directory, folder));
   } catch {
     return fail("Damaged list of plugin folders", `${path} cannot be read. Remove it, or give -plugin-dir again.`);
   }

@@ -1,5 +1,6 @@
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { basicAuthorization, shownUrl } from "@yuba/net";
+import { resolvePath } from "@yuba/paths";
 import { homeOf } from "../../cli-config/paths.js";
 import { readText } from "../../disk.js";
 import { fail, failAs } from "../../failure.js";
@@ -36,7 +37,7 @@ function fromMetaTag(page: string): string | undefined {
 
 function fromNetrc({ host, hostname }: URL, place: Place): string | undefined {
   const home = homeOf(place);
-  const file = place.env.NETRC ? resolve(place.directory, place.env.NETRC) : home && join(home, ".netrc");
+  const file = place.env.NETRC ? resolvePath(place.directory, place.env.NETRC) : home && join(home, ".netrc");
   const words = ((file && readText(file)) ?? "").replace(/^\s*#.*/gm, "").split(/\s+/);
   const entries: Record<string, string | undefined>[] = [];
   for (let at = 0; at < words.length; at++) {

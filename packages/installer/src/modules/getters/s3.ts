@@ -25,12 +25,7 @@ export const getS3: Getter = async (getting) => {
   const url = parseUrl(getting.url);
   const [location, format] = [locateInS3(url), archiveFormat(url)];
   const { bucket: Bucket, key } = location;
-  const { S3Client, GetObjectCommand, paginateListObjectsV2 } = await import("@aws-sdk/client-s3").catch(
-    (thrown: unknown) => {
-      explainMissingSdk(thrown, "A module source in S3", ["@aws-sdk/client-s3@3"]);
-      throw thrown;
-    },
-  );
+  const { S3Client, GetObjectCommand, paginateListObjectsV2 } = await loadSdk();
   const client = new S3Client(await clientSettings(url, location, getting));
   const save = async (Key: string, file: string, VersionId?: string): Promise<void> => {
     const { Body } = await client.send(new GetObjectCommand({ Bucket, Key, VersionId }), {
@@ -68,6 +63,17 @@ export const getS3: Getter = async (getting) => {
     client.destroy();
   }
 };
+
+async function loadSdk(): Promise<typeof import("@aws-sdk/client-s3")> {
+  try {
+    // The SDK would tell Yuba's users, on every run, which Node.js its own future versions need.
+    (await import("@aws-sdk/core/client")).state.warningEmitted = true;
+    return await import("@aws-sdk/client-s3");
+  } catch (thrown) {
+    explainMissingSdk(thrown, "A module source in S3", ["@aws-sdk/client-s3@3", "@aws-sdk/core@3"]);
+    throw thrown;
+  }
+}
 
 export function locateInS3(url: URL): S3Location {
   const amazon = /^(?:(.+)\.)?s3(?:[.-]([^.]+))?\.amazonaws\.com(?:\.cn)?$/.exec(url.hostname);

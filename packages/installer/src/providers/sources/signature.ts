@@ -41,21 +41,32 @@ export async function authenticate({ provider, sums, signature, keys, env, warn 
 async function verify(
   binary: Uint8Array,
   binarySignature: Uint8Array,
-  armoredKeys: readonly string[],
+  keyTexts: readonly string[],
 ): Promise<{ keyId: string; expired: boolean }> {
   const openpgp = await import("openpgp");
   // Published providers are signed with whatever GnuPG made at the time, and OpenTofu accepts all of it.
+  // For the Brainpool and secp256k1 curves the library loads eckey-utils, which it leaves to us to install.
   const config = {
     ...openpgp.config,
     rejectPublicKeyAlgorithms: new Set<never>(),
     rejectMessageHashAlgorithms: new Set([openpgp.enums.hash.md5]),
+    rejectCurves: new Set<never>(),
     minRSABits: 1024,
     allowMissingKeyFlags: true,
     allowInsecureVerificationWithReformattedKeys: true,
   };
   const signature = await openpgp.readSignature({ binarySignature, config });
-  const keys = (await Promise.all(armoredKeys.map((armoredKeys) => openpgp.readKeys({ armoredKeys, config })))).flat();
   let fault: unknown = "the signer is unknown";
+  const keys = [];
+  for (const text of keyTexts) {
+    // Authors paste their keys by hand. One that has lost its last line is whole, and a spoilt one spoils no other.
+    const armoredKeys = text.includes("-----END") ? text : `${text.trimEnd()}\n-----END PGP PUBLIC KEY BLOCK-----`;
+    try {
+      keys.push(...(await openpgp.readKeys({ armoredKeys, config })));
+    } catch (thrown) {
+      fault = thrown;
+    }
+  }
   for (const key of keys) {
     const signer = signature.getSigningKeyIDs().find((id) => key.getKeys(id).length > 0);
     if (!signer) continue;
