@@ -1,10 +1,6 @@
 // The language of OpenTofu 1.12.
-import { spawn } from "node:child_process";
-import { once } from "node:events";
-import { createServer } from "node:net";
-import { setTimeout as sleep } from "node:timers/promises";
 import { jsonLines } from "./harness.js";
-import { changing, peer, realProject } from "./peers.js";
+import { changing, realProject, withMoto } from "./peers.js";
 
 const file = (lifecycle) =>
   `resource "local_file" "a" {\n filename = "a.txt"\n content = "a"\n lifecycle { ${lifecycle} }\n}\n`;
@@ -47,13 +43,7 @@ test("the language block, const variables and -json-into", async () => {
 });
 
 test("an object is imported by its identity", async () => {
-  const probe = createServer().listen(0, "127.0.0.1");
-  await once(probe, "listening");
-  const { port } = probe.address();
-  await once(probe.close(), "close");
-  const moto = spawn(peer("moto_server"), ["-H", "127.0.0.1", "-p", String(port)], { stdio: "ignore" });
-  try {
-    const url = `http://127.0.0.1:${port}`;
+  await withMoto(async (url) => {
     const site = await realProject(`
       provider "aws" {
         region                      = "eu-west-1"
@@ -68,12 +58,9 @@ test("an object is imported by its identity", async () => {
         }
       }
       resource "aws_cloudwatch_log_group" "a" { name = "audit" }`);
-    for (let tries = 0; tries < 300 && !(await fetch(`${url}/moto-api/`).catch(() => false)); tries++) await sleep(200);
     await site.ok("apply -auto-approve");
     await site.ok("state rm aws_cloudwatch_log_group.a");
     site.write("import.tf", 'import {\n to = aws_cloudwatch_log_group.a\n identity = { name = "audit" }\n}');
     expect(await site.ok("apply -auto-approve")).toMatch(/1 imported, 0 added, 0 changed/);
-  } finally {
-    moto.kill("SIGKILL");
-  }
+  });
 }, 300_000);

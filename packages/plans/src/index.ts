@@ -14,7 +14,7 @@ export { hasChanges, hasMoved, isApplyable, relevantDrift, reportedDrift, summar
 export type { PlanSummary } from "./summary.js";
 export { likelyRenames } from "./renames.js";
 export type { Rename } from "./renames.js";
-export { plannedValue, storedValue } from "./shown.js";
+export { plannedValue, storedValue, withHiddenMarked } from "./shown.js";
 export { isPlanFile } from "./file/envelope.js";
 export { decodePlan } from "./file/read.js";
 export { encodePlan } from "./file/write.js";

@@ -56,6 +56,11 @@ export interface ResourceChange {
    * apart when it shows such a change.
    */
   readonly configuredSensitive?: readonly Path[];
+  /**
+   * Where `before` and `after` hold another state's secrets. These are not sensitive to the configuration or in the
+   * state, so they are marked only for showing, by `withHiddenMarked`.
+   */
+  readonly hidden?: readonly Path[];
   /** The attributes that force a replacement. */
   readonly replacePaths: readonly Path[];
   /** The provider's private data for this change. */

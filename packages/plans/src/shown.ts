@@ -17,7 +17,7 @@ import {
   type Path,
   type Value,
 } from "@yuba/values";
-import type { ResourceChange } from "./model.js";
+import type { Plan, ResourceChange } from "./model.js";
 
 /**
  * A stored object's attributes, for showing, with sensitive marks. One that the schema does not describe, because it
@@ -36,6 +36,23 @@ export function plannedValue(change: ResourceChange, schema: ResourceSchema | un
 /** A change's `after` without the marks that only the schema gave it, if the change tells them apart. */
 export function asConfigured({ after, configuredSensitive }: ResourceChange): Value {
   return configuredSensitive ? sensitiveAt(unmarkDeep(after), configuredSensitive) : after;
+}
+
+/** A plan for showing and not for applying: what its changes list as `hidden` is marked as sensitive. */
+export function withHiddenMarked(plan: Plan): Plan {
+  const marked = (change: ResourceChange): ResourceChange => {
+    const { hidden, before, after, configuredSensitive } = change;
+    if (!hidden) return change;
+    const configured = configuredSensitive && [...configuredSensitive, ...hidden];
+    return {
+      ...change,
+      before: sensitiveAt(before, hidden),
+      after: sensitiveAt(after, hidden),
+      configuredSensitive: configured,
+    };
+  };
+  if (![plan.changes, plan.drift].some((changes) => changes.some(({ hidden }) => hidden))) return plan;
+  return { ...plan, changes: plan.changes.map(marked), drift: plan.drift.map(marked) };
 }
 
 function sensitiveAt(value: Value, paths: readonly Path[]): Value {

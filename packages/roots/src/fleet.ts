@@ -103,6 +103,18 @@ export class Fleet {
     throw new DiagnosticError(strays.map((name) => error("Variable is not declared", detail(name))));
   }
 
+  /** Once every root has been planned. */
+  checkLimits(): void {
+    const strays = Object.keys(this.#run.providerParallelism ?? {}).filter(
+      (name) => !this.#commons.limitedProviders.has(name),
+    );
+    this.report.add(
+      strays.map((name) =>
+        error("Unknown provider", `A limit is set for "${name}", but no root uses such a provider.`),
+      ),
+    );
+  }
+
   /**
    * Gives each root its turn, once those that it waits for have succeeded. Only a root whose turn it is runs providers,
    * so their number is bounded. Gives the roots that had no turn because another failed.

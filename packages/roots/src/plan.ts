@@ -75,7 +75,8 @@ export async function planRoots(
       ? { name, reads: reads(name).filter((other) => plans.has(other)), links: graph.linksOf(name), proposal }
       : [];
   });
-  const errored = foresights.size < wanted.size;
+  if (!report.failed) fleet.checkLimits();
+  const errored = report.failed;
   return propose(fleet, {
     mode: options.mode ?? "normal",
     roots,

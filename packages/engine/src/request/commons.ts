@@ -5,6 +5,8 @@ import { parse } from "@yuba/hcl";
 export class Commons {
   /** The root variables that any of the engines declares. A value for one of them is no mistake in the others. */
   readonly variables = new Set<string>();
+  /** The names in `providerParallelism` that some engine has a provider for. The others pass a name over. */
+  readonly limitedProviders = new Set<string>();
   readonly #limiters = new Map<string, Limiter>();
   readonly #parsed = new Map<string, ReturnType<typeof parse>>();
 

@@ -10,7 +10,7 @@ import { toPlain } from "@yuba/values";
 import type { Context } from "../request/context.js";
 import type { Report } from "../request/outcome.js";
 import { withLockedRun, makePlan, slotOptions, type ParallelismOptions, type PlanOptions } from "./plan.js";
-import type { Proposal } from "./proposal.js";
+import { sourceOf, type Proposal } from "./proposal.js";
 import { addressesInDoubt, doubtWarnings } from "../storage/doubts.js";
 import { seekApproval, type ApprovalOptions } from "./approval.js";
 import type { LockingOptions } from "../storage/session.js";
@@ -70,7 +70,7 @@ export async function execute(
   slots: SlotOptions,
   earlier: Counts = NO_COUNTS,
 ): Promise<Applied> {
-  const plan = upgradePlan(proposal.plan, blueprint);
+  const plan = upgradePlan(sourceOf(proposal).saved.plan, blueprint);
   const counts = { ...earlier };
   context.emit({ type: "applying", proposal });
   const { value: state, diagnostics } = await context.trace("Apply", { mode: plan.mode }, () =>

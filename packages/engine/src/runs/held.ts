@@ -73,7 +73,7 @@ export async function withHeldState<T>(
         request(async (own) => {
           checked("options", takes.RUN, options);
           await vet(own, proposal, approver);
-          const { inDoubt = [], changes } = proposal.plan;
+          const { inDoubt = [], changes } = sourceOf(proposal).saved.plan;
           if (approver === "person") await session.settle(inDoubt.map(formatAddress));
           earlier = earlier.concat(changes.filter(({ action }) => action !== "no-op"));
           return applyInSession(context, own, proposal, hold, options);

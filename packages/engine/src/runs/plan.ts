@@ -94,6 +94,7 @@ export function slotOptions(
       : allModules(configuration).map(({ module }) => providerSourceOf(module, name));
     const source = meant.find((candidate) => candidate !== undefined && factories.has(candidate));
     // The limit may be meant for another engine's provider.
+    if (source) commons?.limitedProviders.add(name);
     if (commons) return source;
     const hint = didYouMean(
       name,

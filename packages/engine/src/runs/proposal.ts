@@ -3,7 +3,16 @@ import type { Configuration } from "@yuba/config";
 import type { Diagnostic } from "@yuba/diagnostics";
 import type { Blueprint } from "@yuba/evaluator";
 import type { Cause } from "@yuba/planning";
-import { encodePlan, hasChanges, isApplyable, planToJson, summarizePlan, type Plan, type SavedPlan } from "@yuba/plans";
+import {
+  encodePlan,
+  hasChanges,
+  isApplyable,
+  planToJson,
+  summarizePlan,
+  withHiddenMarked,
+  type Plan,
+  type SavedPlan,
+} from "@yuba/plans";
 import type { ProviderSchema } from "@yuba/providers";
 import type { Cipher } from "@yuba/state";
 import { stringifyJson } from "@yuba/values";
@@ -51,7 +60,7 @@ const sources = new WeakMap<Proposal, ProposalSource>();
 
 export function propose(source: ProposalSource): Proposal {
   const { saved, cipher, diagnostics, configuration } = source;
-  const { plan } = saved;
+  const plan = withHiddenMarked(saved.plan);
   let tracing: Promise<(address: string) => Cause[]> | undefined;
   let analysing: Promise<Blueprint> | undefined;
   const analyse = async (): Promise<Blueprint> => outline(await configuration(), await source.providerSchemas()).value;

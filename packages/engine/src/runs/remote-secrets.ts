@@ -7,29 +7,24 @@ import { fromStored } from "@yuba/lifecycle";
 import type { PlanInputs } from "@yuba/planning";
 import type { Plan, ResourceChange } from "@yuba/plans";
 import { containsMark, identical, isMapping, markedPaths, markPaths, unknownValue, valueAt, walk } from "@yuba/values";
-import type { MarkedPath, Path, Value } from "@yuba/values";
+import type { Path, Value } from "@yuba/values";
 import type { Context } from "../request/context.js";
 
 type Secrets = Context["remoteSecrets"];
 
-const secretAt = (path: Path): MarkedPath => ({ path, marks: ["sensitive"] });
 const attributes = (...names: string[]): Path => names.map((name) => ({ kind: "attribute", name }));
 
-/** The same plan, with all that comes from another state's sensitive outputs marked as sensitive. */
+/** The same plan, with all that comes from another state's sensitive outputs listed as hidden. */
 export async function hideRemoteSecrets(plan: Plan, inputs: PlanInputs, secrets: Secrets): Promise<Plan> {
   if (secrets.size === 0) return plan;
   const { paths, harmlessOutputs } = await follow(plan, inputs, secrets);
   const copiesIn = copyFinder(secrets);
   const hide = (change: ResourceChange): ResourceChange => {
-    const { address, before, after, action } = change;
+    const { address, before, after } = change;
     // Evaluating stops where a secret is not allowed, as in for_each, and nothing is known of what lies beyond.
-    const everything = isMapping(after) ? Array.from(after.entries.keys(), (name) => secretAt(attributes(name))) : [];
-    const found = paths.get(formatAddress(address)) ?? (action === "open" ? [] : everything);
-    return {
-      ...change,
-      before: markPaths(before, [...found, ...copiesIn(before, after)]),
-      after: markPaths(after, found),
-    };
+    const everything = isMapping(after) ? Array.from(after.entries.keys(), (name) => attributes(name)) : [];
+    const hidden = [...(paths.get(formatAddress(address)) ?? everything), ...copiesIn(before, after)];
+    return hidden.length > 0 ? { ...change, hidden } : change;
   };
   const outputs = plan.outputs.map((output) => {
     const derived = inputs.blueprint.root.outputs.has(output.name) && !harmlessOutputs.has(output.name);
@@ -43,29 +38,39 @@ async function follow(
   { changes, priorState }: Plan,
   { blueprint, settings, providers }: PlanInputs,
   secrets: Secrets,
-): Promise<{ paths: ReadonlyMap<string, readonly MarkedPath[]>; harmlessOutputs: ReadonlySet<string> }> {
+): Promise<{ paths: ReadonlyMap<string, readonly Path[]>; harmlessOutputs: ReadonlySet<string> }> {
   const planned = new Map(
     changes.flatMap((change) => (change.deposed ? [] : [[formatAddress(change.address), change]])),
   );
-  const paths = new Map<string, readonly MarkedPath[]>();
+  const paths = new Map<string, readonly Path[]>();
   const harmlessOutputs = new Set<string>();
   const host: Host = {
     async resolve(instance) {
       const { name, address, declaration } = instance;
       const config = await (await instance.desire())?.config();
       if (!config) return undefined;
-      const own = secrets.get(name)?.map(([output]) => secretAt(attributes("outputs", output))) ?? [];
+      const own = secrets.get(name)?.map(([output]) => attributes("outputs", output)) ?? [];
       const found = [
         ...markedPaths(config)
           .filter(({ marks }) => marks.includes("sensitive"))
-          .map(({ path }) => secretAt(path)),
+          .map(({ path }) => path),
         ...own,
       ];
       paths.set(name, found);
       const [change, stored] = [planned.get(name), priorState.instances.get(name)?.current];
       const value =
         change && change.after.kind !== "null" ? change.after : stored && fromStored(stored, declaration.schema!);
-      return { value: value ? markCopiedSecrets(address.type, markPaths(value, found)) : unknownValue() };
+      return {
+        value: value
+          ? markCopiedSecrets(
+              address.type,
+              markPaths(
+                value,
+                found.map((path) => ({ path, marks: ["sensitive"] })),
+              ),
+            )
+          : unknownValue(),
+      };
     },
     evaluated({ declaration, module, value }) {
       if (declaration.kind === "output" && module.length === 0 && !containsMark(value, "sensitive"))
@@ -86,7 +91,7 @@ async function follow(
 }
 
 /** The configuration no longer tells where a value that is going away came from, so a secret in it is known by its text. */
-function copyFinder(secrets: Secrets): (before: Value, after: Value) => MarkedPath[] {
+function copyFinder(secrets: Secrets): (before: Value, after: Value) => Path[] {
   const texts = new Set<string>();
   for (const [, secret] of [...secrets.values()].flat())
     walk(secret, (value) => {
@@ -94,11 +99,11 @@ function copyFinder(secrets: Secrets): (before: Value, after: Value) => MarkedPa
     });
   const holdsOne = (text: string): boolean => [...texts].some((secret) => text.includes(secret));
   return (before, after) => {
-    const found: MarkedPath[] = [];
+    const found: Path[] = [];
     walk(before, (value, path) => {
       if (value.kind !== "string" || !holdsOne(value.value)) return;
       const now = valueAt(after, path);
-      if (!now || !identical(now, value)) found.push(secretAt(path));
+      if (!now || !identical(now, value)) found.push(path);
     });
     return found;
   };

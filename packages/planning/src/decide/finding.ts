@@ -21,6 +21,8 @@ export interface Finding {
   readonly diagnostics?: readonly Diagnostic[];
   /** The object's name, if the step gave up on it because of an error that was reported elsewhere. */
   readonly failed?: string;
+  /** It was read, but what it gave is true only once something outside this plan has been applied. */
+  readonly provisional?: boolean;
   /** Closes an ephemeral resource that was opened. */
   readonly close?: () => Promise<unknown>;
 }

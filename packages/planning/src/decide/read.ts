@@ -1,16 +1,17 @@
+import { BUILTIN_PROVIDER } from "@yuba/addresses";
 import type { Desired, Instance } from "@yuba/evaluator";
 import { Activity, openEphemeral, placeholderFor, readData, sensitivePaths, toStored } from "@yuba/lifecycle";
 import type { Conversation } from "@yuba/lifecycle";
 import type { ActionReason } from "@yuba/plans";
 import { blockType, markSensitive } from "@yuba/providers";
-import { mark, nullValue, unknownAsNull, type Value } from "@yuba/values";
+import { identical, mark, nullValue, unknownAsNull, unmarkDeep, valueAt, walk, type Value } from "@yuba/values";
 import type { Decision } from "../decision.js";
 import { valueAsStored } from "../prior/objects.js";
 import type { Scope } from "../scope.js";
 import { decisionFor, defer, placeOf, type Finding } from "./finding.js";
 
 /** Whether a change is pending on something that an instance may be read only after. */
-export type HeldBack = (instance: Instance) => Promise<boolean>;
+export type HeldBack = (instance: Instance, config: Value) => Promise<boolean>;
 
 /** Reads a data source or opens an ephemeral resource now, or decides to when the plan is applied. */
 export async function decideRead(scope: Scope, isHeldBack: HeldBack, desired: Desired): Promise<Finding> {
@@ -22,13 +23,31 @@ export async function decideRead(scope: Scope, isHeldBack: HeldBack, desired: De
   const now = instance.address.mode === "data" ? readNow : openNow;
   const finding = !config.whollyKnown
     ? (asReadEarlier(scope, desired) ?? postpone(scope, desired, config, "read_because_config_unknown"))
-    : (await isHeldBack(instance))
+    : (await isHeldBack(instance, config))
       ? postpone(scope, desired, config, "read_because_dependency_pending")
       : await scope.slots.run(provider.source, instance.name, 0, () => now(scope, desired, conversation, config));
   if (!finding?.resolution || finding.deferred) return finding ?? {};
   return (await desired.check("postcondition", finding.resolution.value))
     ? finding
     : { ...finding, resolution: undefined };
+}
+
+/**
+ * Whether a data source's arguments differ from those of its last read. If they come from a provisional result, what
+ * they name may not exist yet. A remote state is always read, since that is how its own changes are foreseen.
+ */
+export function asksSomethingNew(scope: Scope, instance: Instance, config: Value): boolean {
+  if (instance.address.mode !== "data" || instance.declaration.resource.providerSource === BUILTIN_PROVIDER)
+    return false;
+  const stored = valueAsStored(scope, instance);
+  const before = stored && unmarkDeep(stored);
+  let differs = false;
+  walk(unmarkDeep(config), (value, path) => {
+    if (value.kind !== "string" && value.kind !== "number" && value.kind !== "bool") return;
+    const old = before && valueAt(before, path);
+    differs ||= !old || !identical(old, value);
+  });
+  return differs;
 }
 
 /** With `later`, it is something to do again or at last when applying. An ephemeral resource always is. */
@@ -92,6 +111,7 @@ async function readNow(scope: Scope, desired: Desired, conversation: Conversatio
       prior: { place: placeOf(desired) },
       decision: decide(scope, desired, later),
       resolution: { value: later.after },
+      provisional: true,
     };
   }
 

@@ -1,6 +1,6 @@
 import { formatAddress, formatResource } from "@yuba/addresses";
 import { hasErrors, type Diagnostic } from "@yuba/diagnostics";
-import type { NamedValue } from "@yuba/evaluator";
+import type { NamedValue, ResourceDeclaration } from "@yuba/evaluator";
 import type { Action, DeferredChange, ResourceChange } from "@yuba/plans";
 import type { Finding } from "../decide/finding.js";
 import type { Decision } from "../decision.js";
@@ -17,6 +17,8 @@ export class Findings {
   readonly closers: (() => Promise<unknown>)[] = [];
   /** An object that could not be planned. There must be an error to say why. */
   failed: string | undefined;
+  /** The data sources that gave a provisional result. */
+  readonly provisional = new Set<ResourceDeclaration>();
   readonly disturbances = new Map<string, Map<string, Omit<ResourceChange, "action">>>();
   readonly #byBlock = new Map<string, Decision[]>();
   readonly #deferredBlocks = new Set<string>();
@@ -25,7 +27,7 @@ export class Findings {
     for (const change of earlier) this.#noteDisturbance(change.action, change);
   }
 
-  add({ prior, decision, deferred, diagnostics = [], failed, close }: Finding): void {
+  add({ prior, decision, deferred, diagnostics = [], failed, close, provisional }: Finding): void {
     if (prior) this.priors.push(prior);
     if (close) this.closers.push(close);
     this.failed ??= failed;
@@ -37,6 +39,7 @@ export class Findings {
     if (!decision) return;
     const { declaration, action, details } = decision;
     this.decisions.push(decision);
+    if (provisional) this.provisional.add(decision.block!);
     (this.#byBlock.get(declaration) ?? this.#byBlock.set(declaration, []).get(declaration)!).push(decision);
     if (details) this.#noteDisturbance(action, details);
   }

@@ -3,12 +3,13 @@ import { diagnosticsOf, hasErrors, type Diagnostic } from "@yuba/diagnostics";
 import { CheckLog, Evaluator } from "@yuba/evaluator";
 import type { Instance, NamedValue, Resolution, ResourceDeclaration } from "@yuba/evaluator";
 import { markSensitive } from "@yuba/providers";
+import type { Value } from "@yuba/values";
 import { Connections } from "../connections.js";
 import { lostKeyReason } from "../decide/action.js";
 import { defer, type Finding } from "../decide/finding.js";
 import { decideGenerated } from "../decide/generated.js";
 import { decideManaged } from "../decide/managed.js";
-import { decideRead } from "../decide/read.js";
+import { asksSomethingNew, decideRead } from "../decide/read.js";
 import { decideRemoval, type Unwanted } from "../decide/removal.js";
 import { checkImportTargetsExist, importsWithoutBlocks } from "../prior/imports.js";
 import { checkMovedAreGone, checkMovesAreComplete } from "../prior/move-checks.js";
@@ -209,9 +210,12 @@ export class Walk {
   );
 
   /** A change in the same module counts only in the same instance of it; one in another module counts wherever it is. */
-  readonly #isHeldBack = async ({ declaration, address }: Instance): Promise<boolean> => {
-    const { purpose } = this.#scope;
+  readonly #isHeldBack = async (instance: Instance, config: Value): Promise<boolean> => {
+    const { declaration, address } = instance;
+    const { purpose, relations } = this.#scope;
     if (purpose === "refresh" || purpose === "destroy") return false;
+    const afterProvisional = [...this.#found.provisional].some((other) => relations.upstream(declaration).has(other));
+    if (afterProvisional && asksSomethingNew(this.#scope, instance, config)) return true;
     const here = formatModule(address.module);
     return (await this.#pendingUpstream(declaration)).some(({ other, modules }) =>
       other.module === declaration.module ? modules.has(here) : modules.size > 0,

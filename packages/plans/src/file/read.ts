@@ -123,6 +123,7 @@ class PlanReader {
       replacePaths: this.#paths(record.replacePaths),
       ...(previousAddress && { previousAddress: addressOf(previousAddress) }),
       ...(deposed !== undefined && { deposed }),
+      ...(record.hidden && { hidden: this.#paths(record.hidden) }),
       ...(record.configuredSensitive && { configuredSensitive: this.#paths(record.configuredSensitive) }),
       ...(reason && { reason }),
       ...(record.private !== undefined && { private: bytesOf(record.private) }),

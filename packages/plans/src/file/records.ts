@@ -68,6 +68,7 @@ export type ChangeRecord = {
   deposed: string;
   reason: ActionReason;
   configuredSensitive: PathRow[];
+  hidden: PathRow[];
   replacePaths: PathRow[];
   private: string;
   validated: boolean;

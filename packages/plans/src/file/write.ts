@@ -91,6 +91,7 @@ class PlanWriter {
       reason: change.reason,
       before: values.value(before),
       after: after === before ? undefined : values.value(after),
+      hidden: change.hidden?.map((path) => values.path(path)),
       configuredSensitive: change.configuredSensitive?.map((path) => values.path(path)),
       replacePaths: this.#paths(change.replacePaths),
       private: change.private && base64(change.private),

@@ -9,13 +9,21 @@ import { limitFaults } from "./limits.js";
 import { lockFaults } from "./locks.js";
 import { providerFaults } from "./providers.js";
 import { type Fault, Rig } from "./rig.js";
+import { rootFaults } from "./roots.js";
 import { secretFaults } from "./secrets.js";
 import { signalFaults } from "./signals.js";
 import { storageFaults } from "./storage.js";
 
-const FAULTS = [killFaults, signalFaults, providerFaults, storageFaults, lockFaults, limitFaults, secretFaults].flatMap(
-  (group) => Object.entries(group),
-);
+const FAULTS = [
+  killFaults,
+  rootFaults,
+  signalFaults,
+  providerFaults,
+  storageFaults,
+  lockFaults,
+  limitFaults,
+  secretFaults,
+].flatMap((group) => Object.entries(group));
 
 /** The fault of that name, or those that start with it: "kill", "kill-apply". */
 function findFaults(wanted: string): [string, Fault][] {

@@ -199,6 +199,6 @@ export class Estate {
 }
 
 /** The ids of a state's objects, deposed ones included. */
-function idsIn(state: State | null | undefined): Set<string> {
+export function idsIn(state: State | null | undefined): Set<string> {
   return new Set((state?.resources ?? []).flatMap(({ instances }) => instances.map(({ attributes }) => attributes.id)));
 }
