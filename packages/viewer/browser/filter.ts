@@ -3,10 +3,10 @@ import { uncolored } from "./diff.js";
 import { isWithin } from "./module-tree.js";
 
 export interface Filter {
-  search: string;
+  readonly search: string;
   /** Empty for all. */
-  readonly kinds: Set<Kind>;
-  module: number;
+  readonly kinds: readonly Kind[];
+  readonly module: number;
 }
 
 export interface Matches {
@@ -30,7 +30,7 @@ export function matcher({ entries, modules, texts }: PageData): (filter: Filter)
     const counts = modules.map(() => 0);
     const found: number[] = [];
     entries.forEach((entry, index) => {
-      if (kinds.size > 0 && !entry.kinds.some((kind) => kinds.has(kind))) return;
+      if (kinds.length > 0 && !entry.kinds.some((kind) => kinds.includes(kind))) return;
       if (!tests.every((test) => test(index))) return;
       counts[entry.module]!++;
       if (isWithin(modules, entry.module, module)) found.push(index);

@@ -26,19 +26,20 @@ export interface Layout {
   readonly height: number;
 }
 
-/** All of a small graph; of a large one, what is a few steps before and after the focus. */
+/** All of a small graph; of a large one, what is a few steps before and after the focus. `reach` multiplies both. */
 export function neighbourhood(
   nodes: readonly GraphNode[],
   neededBy: readonly (readonly number[])[],
   focus: number | undefined,
+  reach: number,
 ): Set<number> {
-  if (nodes.length <= MOST_DRAWN_WHOLE) return new Set(nodes.keys());
+  if (nodes.length <= MOST_DRAWN_WHOLE * reach) return new Set(nodes.keys());
   if (focus === undefined) return new Set();
   const chosen = new Set([focus]);
   for (const next of [(node: number) => nodes[node]!.needs, (node: number) => neededBy[node]!]) {
     let ring = [focus];
-    for (let step = 0; step < MOST_STEPS; step++) {
-      ring = [...new Set(ring.flatMap(next))].filter((node) => !chosen.has(node)).slice(0, MOST_PER_STEP);
+    for (let step = 0; step < MOST_STEPS * reach && ring.length > 0; step++) {
+      ring = [...new Set(ring.flatMap(next))].filter((node) => !chosen.has(node)).slice(0, MOST_PER_STEP * reach);
       for (const node of ring) chosen.add(node);
     }
   }

@@ -2,31 +2,40 @@ import type { Kind, PageData } from "../src/page-data.js";
 import { Detail } from "./detail.js";
 import { KINDS, badge, button, count, html } from "./dom.js";
 import { matcher, type Filter } from "./filter.js";
+import { header } from "./header.js";
 import { ModuleTree } from "./module-tree.js";
+import { Places, type Place } from "./place.js";
 import { Rows } from "./rows.js";
+
+const NO_FILTER: Filter = { search: "", kinds: [], module: 0 };
 
 const data = JSON.parse(document.getElementById("data")!.textContent) as PageData;
 const match = matcher(data);
-const filter: Filter = { search: "", kinds: new Set(), module: 0 };
+const places = new Places(data);
+let place = places.current();
 let listed: readonly number[] = [];
-let selected: number | undefined;
 
 const search = html("input", { type: "search", placeholder: "Search addresses and diffs", "aria-label": "Search" });
 const status = html("span", { role: "status", class: "faint" });
-const list = new Rows({ id: "changes", role: "listbox", label: "Changes", draw: row, choose: select });
-const detail = new Detail(data, reveal);
-const tree = new ModuleTree(data.modules, (module) => {
-  filter.module = module;
-  refresh();
+const list = new Rows({
+  id: "changes",
+  role: "listbox",
+  label: "Changes",
+  draw: row,
+  choose: (entry, stepped) => go({ entry }, stepped ? "changes" : undefined),
 });
+const detail = new Detail(data, {
+  // A link leads even to a change that the filters hide.
+  reveal: (entry) => go({ entry, ...(!listed.includes(entry) && NO_FILTER) }),
+  openTab: (tab) => go({ tab }),
+});
+const tree = new ModuleTree(data.modules, (module, stepped) => go({ module }, stepped ? "modules" : undefined));
 const chips = new Map((Object.keys(KINDS) as Kind[]).flatMap(chip));
 
 function chip(kind: Kind): [Kind, HTMLElement][] {
   const total = data.entries.filter(({ kinds }) => kinds.includes(kind)).length;
-  const toggle = (): void => {
-    if (!filter.kinds.delete(kind)) filter.kinds.add(kind);
-    refresh();
-  };
+  const toggle = (): void =>
+    go({ kinds: place.kinds.includes(kind) ? place.kinds.filter((other) => other !== kind) : [...place.kinds, kind] });
   const words = [badge(kind), html("b", {}, [count(total)]), html("span", {}, [` ${KINDS[kind][1]}`])];
   return total === 0 ? [] : [[kind, button({ class: `chip ${kind}` }, words, toggle)]];
 }
@@ -39,69 +48,43 @@ function row(index: number): HTMLElement {
   ]);
 }
 
-function select(entry: number | undefined): void {
-  selected = entry;
-  list.show(listed, entry);
-  detail.show(entry === undefined ? undefined : data.entries[entry]);
+function go(change: Partial<Place>, run?: string): void {
+  show({ ...place, ...change });
+  places.record(place, run);
 }
 
-/** Follows a link, even to a change that the filters hide. */
-function reveal(entry: number): void {
-  selected = entry;
-  if (listed.includes(entry)) select(entry);
-  else clearFilters();
-}
-
-function clearFilters(): void {
-  search.value = filter.search = "";
-  filter.kinds.clear();
-  filter.module = 0;
-  refresh();
-}
-
-function refresh(): void {
-  const { entries, counts } = match(filter);
-  listed = entries;
+function show(wanted: Place): void {
+  // A link made for another plan may name a kind that has no chip here to turn it off.
+  const kinds = wanted.kinds.filter((kind) => chips.has(kind));
+  const { entries, counts } = match({ ...wanted, kinds });
+  const entry = wanted.entry !== undefined && entries.includes(wanted.entry) ? wanted.entry : entries[0];
+  [place, listed] = [{ ...wanted, kinds, entry }, entries];
+  search.value = place.search;
   status.textContent = `${count(listed.length)} of ${count(data.entries.length)}`;
-  for (const [kind, element] of chips) element.ariaPressed = String(filter.kinds.has(kind));
-  tree.show(counts, filter.module);
-  select(selected !== undefined && listed.includes(selected) ? selected : listed[0]);
+  for (const [kind, element] of chips) element.ariaPressed = String(kinds.includes(kind));
+  tree.show(counts, place.module);
+  list.show(listed, entry);
+  detail.show(entry === undefined ? undefined : data.entries[entry], place.tab);
 }
 
 const SHORTCUTS: Readonly<Record<string, () => void>> = {
   "/": () => search.focus(),
   j: () => list.move(1),
   k: () => list.move(-1),
-  1: () => detail.openTab(0),
-  2: () => detail.openTab(1),
-  3: () => detail.openTab(2),
-  Escape: clearFilters,
+  1: () => go({ tab: 0 }),
+  2: () => go({ tab: 1 }),
+  3: () => go({ tab: 2 }),
+  Escape: () => go(NO_FILTER),
 };
 
 function onKey(event: KeyboardEvent): void {
   if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  const leavesSearch = event.key === "Enter" || event.key === "ArrowDown";
-  const action = event.target !== search ? SHORTCUTS[event.key] : leavesSearch && (() => list.element.focus());
+  const leavesSearch = event.target === search && (event.key === "Enter" || event.key === "ArrowDown");
+  const action =
+    event.target instanceof HTMLInputElement ? leavesSearch && (() => list.element.focus()) : SHORTCUTS[event.key];
   if (!action) return;
   event.preventDefault();
   action();
-}
-
-function header(): HTMLElement {
-  return html("header", {}, [
-    html("div", { class: "title" }, [
-      html("h1", {}, [data.title]),
-      html("span", {}, [data.headline]),
-      html("time", { class: "faint" }, [data.timestamp]),
-    ]),
-    html("div", { class: "chips", role: "group", "aria-label": "Filter by action" }, [...chips.values()]),
-    data.notices.length > 0 &&
-      html(
-        "ul",
-        { class: "notices" },
-        data.notices.map((notice) => html("li", {}, [notice])),
-      ),
-  ]);
 }
 
 function footer(): HTMLElement {
@@ -115,13 +98,11 @@ function footer(): HTMLElement {
   return html("footer", { class: "faint" }, Object.entries(hints).map(hint));
 }
 
-search.addEventListener("input", () => {
-  filter.search = search.value;
-  refresh();
-});
+search.addEventListener("input", () => go({ search: search.value }, "search"));
+addEventListener("popstate", () => show(places.current()));
 document.addEventListener("keydown", onKey);
 document.body.append(
-  header(),
+  header(data, [...chips.values()]),
   html("main", {}, [
     html("nav", { "aria-label": "Modules" }, [tree.element]),
     html("section", { id: "list" }, [html("div", { class: "search" }, [search, status]), list.element]),
@@ -129,4 +110,4 @@ document.body.append(
   ]),
   footer(),
 );
-refresh();
+show(place);

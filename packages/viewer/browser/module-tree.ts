@@ -13,7 +13,7 @@ export class ModuleTree {
   #counts: readonly number[] = [];
   #current = 0;
 
-  constructor(modules: readonly ModuleNode[], choose: (module: number) => void) {
+  constructor(modules: readonly ModuleNode[], choose: (module: number, stepped?: boolean) => void) {
     this.#modules = modules;
     this.#children = modules.map(() => []);
     modules.forEach(({ parent }, index) => {
@@ -34,6 +34,10 @@ export class ModuleTree {
 
   show(counts: readonly number[], current: number): void {
     this.#counts = counts;
+    // A link or Back may lead to a module whose parents are folded.
+    if (current !== this.#current)
+      for (let at = this.#modules[current]!.parent; at !== undefined; at = this.#modules[at]!.parent)
+        this.#open.add(at);
     this.#current = current;
     const visible: number[] = [];
     const visit = (module: number): void => {

@@ -8,7 +8,8 @@ interface RowsOptions {
   readonly role: "listbox" | "tree";
   readonly label: string;
   draw(item: number): HTMLElement;
-  choose(item: number): void;
+  /** `stepped` if by a key. */
+  choose(item: number, stepped?: boolean): void;
 }
 
 /** A list that draws only the rows in sight, so that its length costs nothing. It is one stop for the Tab key. */
@@ -45,7 +46,7 @@ export class Rows {
 
   move(steps: number): void {
     const item = this.#items[Math.max(0, Math.min(this.#items.length - 1, this.#position + steps))];
-    if (item !== undefined) this.#options.choose(item);
+    if (item !== undefined) this.#options.choose(item, true);
   }
 
   #draw(): void {

@@ -1,11 +1,7 @@
-import { transitiveReduction } from "@yuba/dag";
 import type { GraphNode } from "./page-data.js";
 
 /** A hidden node that gathers more than this is drawn after all, or edges would grow with the square of the nodes. */
 const MOST_PASSED_ON = 8;
-
-/** Finding the edges that others imply takes a search for each node. */
-const MOST_REDUCED = 500;
 
 export interface Described extends Omit<GraphNode, "needs"> {
   readonly shown: boolean;
@@ -40,7 +36,5 @@ export function condense<T>(
     if (described.shown) place(node, needs, described);
     else (needs.length > MOST_PASSED_ON ? gathering : standIns).set(node, needs);
   }
-  if (nodes.length > MOST_REDUCED) return { nodes, indexes };
-  const direct = transitiveReduction((index: number) => nodes[index]!.needs);
-  return { nodes: nodes.map((node, index) => ({ ...node, needs: direct(index) })), indexes };
+  return { nodes, indexes };
 }

@@ -45,7 +45,7 @@ export async function dependencyGraph(proposal: Proposal, rows: readonly Row[]):
     const [entry] = own;
     if (entry === undefined)
       return { label, shown, note: (shown && UNCHANGED[(block as Declaration).kind]) || "gathers others" };
-    return { label, shown, entry, kind: rows[entry]!.kinds[0], note: tally(own.map((at) => rows[at]!)) };
+    return { label, shown, kind: rows[entry]!.kinds[0], note: tally(own.map((at) => rows[at]!)) };
   };
   const { order } = topologicalOrder<Block>([...declarations, ...recorded.keys()], needsOf);
   const { nodes, indexes } = condense(order, needsOf, describe);

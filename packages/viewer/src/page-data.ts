@@ -40,6 +40,7 @@ export interface GraphNode {
   readonly label: string;
   readonly note: string;
   readonly kind?: Kind | undefined;
+  /** For an operation. A block's entries name its node instead. */
   readonly entry?: number | undefined;
   /** Always earlier indexes. */
   readonly needs: readonly number[];
@@ -49,6 +50,8 @@ export interface PageData {
   readonly title: string;
   readonly headline: string;
   readonly timestamp: string;
+  /** The instances whose create got no answer. */
+  readonly inDoubt: readonly string[];
   readonly notices: readonly string[];
   /** The most dangerous first. */
   readonly entries: readonly Entry[];

@@ -1,13 +1,14 @@
 import { formatAddress } from "@yuba/addresses";
 import type { Diagnostic } from "@yuba/diagnostics";
 import type { Proposal } from "@yuba/engine";
+import { likelyRenames } from "@yuba/plans";
 import { printable } from "@yuba/render";
 import { Causes } from "./causes.js";
 import { dependencyGraph } from "./dependencies.js";
 import { executionGraph } from "./execution.js";
-import type { Entry, ModuleNode, PageData } from "./page-data.js";
+import type { Entry, Kind, ModuleNode, PageData } from "./page-data.js";
 import { Pool } from "./pool.js";
-import { rowsOf } from "./rows.js";
+import { rowsOf, type Row } from "./rows.js";
 
 const MOST_WARNINGS = 20;
 
@@ -36,8 +37,9 @@ export async function pageData(proposal: Proposal, title: string): Promise<PageD
   }
   return {
     title,
-    headline: headline(proposal),
+    headline: headline(proposal, rows),
     timestamp: plan.timestamp,
+    inDoubt: plan.inDoubt?.map((address) => printable(formatAddress(address))) ?? [],
     notices: notices(proposal).map(printable),
     entries,
     modules: modules.items,
@@ -48,30 +50,56 @@ export async function pageData(proposal: Proposal, title: string): Promise<PageD
   };
 }
 
-function headline({ summary, hasChanges, plan }: Proposal): string {
-  if (!hasChanges && !plan.errored) return plan.deferred.length > 0 ? "Nothing can be done yet." : "No changes.";
-  const parts = [
-    summary.import > 0 && `${summary.import} to import`,
-    `${summary.add} to add`,
-    `${summary.change} to change`,
-    `${summary.remove} to destroy`,
+/** Each thing that the plan holds has its part, so that no count of zero stands for the whole. */
+function headline({ summary, plan }: Proposal, rows: readonly Row[]): string {
+  const counted = (kind: Kind, words: string): string | false => {
+    const { length } = rows.filter(({ kinds }) => kinds.includes(kind));
+    return length > 0 && `${length} ${words.replace("(s)", length === 1 ? "" : "s")}`;
+  };
+  const { add, change, remove } = summary;
+  const actions = [
+    counted("import", "to import"),
+    add + change + remove > 0 && `${add} to add, ${change} to change, ${remove} to destroy`,
     summary.forget > 0 && `${summary.forget} to forget`,
+    counted("move", "to move"),
+    counted("read", "to read"),
+    counted("output", "output(s) to change"),
+  ].filter(Boolean);
+  const drift = counted(
+    "drift",
+    plan.mode === "refresh-only" ? "outside change(s) to record" : "object(s) changed outside of Yuba",
+  );
+  const idle =
+    plan.deferred.length > 0
+      ? "Nothing can be done yet"
+      : !drift
+        ? "No changes"
+        : plan.mode !== "refresh-only" && "Nothing to apply";
+  const sentences = [
+    plan.errored && "Planning failed",
+    actions.length > 0 ? actions.join(", ") : !plan.errored && idle,
+    drift,
+    counted("deferred", "deferred"),
   ];
-  return `${parts.filter(Boolean).join(", ")}.`;
+  return `${sentences.filter(Boolean).join(". ")}.`;
 }
 
 /** What a reviewer must know that no single change shows. */
 function notices({ plan, diagnostics }: Proposal): string[] {
   const warnings = [...new Set(diagnostics.filter(({ code }) => code !== "in-doubt").map(warningText))];
   return [
-    plan.errored && "Planning failed. This plan is incomplete and cannot be applied.",
-    plan.inDoubt !== undefined &&
-      `In doubt, as they may exist though the state lacks them: ${plan.inDoubt.map(formatAddress).join(", ")}.`,
+    plan.errored && "This plan is incomplete and cannot be applied.",
     plan.mode === "destroy" && "This is a plan to destroy.",
     plan.mode === "refresh-only" && "This plan only refreshes: applying it records the drift, and undoes none of it.",
     plan.targets.length > 0 && `This plan is limited to ${plan.targets.join(", ")}.`,
     plan.excludes.length > 0 && `This plan leaves out ${plan.excludes.join(", ")}.`,
     (plan.skippedRefreshes ?? 0) > 0 && `Unchanged objects that were not checked for drift: ${plan.skippedRefreshes}.`,
+    ...likelyRenames(plan)
+      .slice(0, MOST_WARNINGS)
+      .map(
+        ({ from, to }) =>
+          `${formatAddress(from)} is destroyed and ${formatAddress(to)} created with the same arguments. If it was only renamed, a moved block would keep it.`,
+      ),
     ...warnings.slice(0, MOST_WARNINGS),
     warnings.length > MOST_WARNINGS && `More warnings: ${warnings.length - MOST_WARNINGS}.`,
   ].filter((notice) => notice !== false);

@@ -20,7 +20,7 @@ afterAll(async () => {
 afterEach(async () => {
   await page?.close();
   expect(complaints).toEqual([]);
-  expect(requests).toHaveLength(1);
+  expect(new Set(requests.map((url) => url.replace(/#.*/, ""))).size).toBe(1);
 });
 
 async function visit(url, options = {}) {
@@ -93,9 +93,72 @@ test("the keyboard reaches the list, the tree, the filters and the graphs", asyn
   expect(await listed()).toEqual(["output.names"]);
   await press("Tab", "Tab", "Tab", "Tab", "ArrowLeft");
   expect(await page.textContent("figcaption")).toMatch(/What applying does.*whole graph/);
-  await press("Tab", "Tab", "Enter");
+  await press("Tab", "Tab", "Tab", "Tab", "Tab", "Tab", "Enter");
   expect(await page.textContent(".node:focus title")).toContain(await selected());
   expect(await selected()).not.toBe("output.names");
+});
+
+test("reloading, Back and a link all return to the same view", async () => {
+  await open(shop);
+  const view = async () => [
+    await selected(),
+    await listed(),
+    await page.inputValue("#list input"),
+    await texts('[role="tab"][aria-selected="true"]'),
+  ];
+  const first = await view();
+  await page.click(".chip.update");
+  await page.getByRole("treeitem", { name: "web" }).click();
+  await press("/", "d", "n", "s", "Enter", "2");
+  const dns = 'module.service["web"].terraform_data.dns';
+  const chosen = [dns, [dns], "dns", ["Dependencies"]];
+  await page.reload();
+  expect(await view()).toEqual(chosen);
+  const link = page.url();
+  for (let steps = 0; steps < 4; steps++) await page.goBack();
+  expect(await view()).toEqual(first);
+  await page.close();
+  await visit(link);
+  expect(await view()).toEqual(chosen);
+});
+
+test("a block in Dependencies leads to its change in the same module instance", async () => {
+  await open(shop);
+  await page.click('#changes [title*="web"][title$="dns"]');
+  await press("2");
+  await page.locator(".node", { hasText: "terraform_data.server" }).click();
+  expect(await selected()).toBe('module.service["web"].terraform_data.server');
+});
+
+test("every node of a large graph can be reached, and the picture zooms and pans", async () => {
+  await open(await renderPage(await planned(wide(80))));
+  await press("3");
+  await page.getByLabel("Find a node").fill("server[37]");
+  await press("Enter");
+  expect(await selected()).toBe("terraform_data.server[37]");
+  await page.getByText("Draw more").click();
+  expect(await page.locator(".node").count()).toBe(82);
+  const picture = () => page.locator("svg").boundingBox();
+  const before = await picture();
+  await page.getByLabel("Zoom in").click();
+  const zoomed = await picture();
+  expect(zoomed.width).toBeGreaterThan(before.width);
+  const frame = await page.locator(".picture").boundingBox();
+  await page.mouse.move(frame.x + 50, frame.y + 50);
+  await page.mouse.down();
+  await page.mouse.move(frame.x + 50, frame.y + 150);
+  await page.mouse.up();
+  expect((await picture()).y).toBeGreaterThan(zoomed.y + 50);
+  await page.getByText("Fit").click();
+  expect((await picture()).height).toBeLessThanOrEqual(frame.height);
+});
+
+test("creates in doubt come first", async () => {
+  const proposal = await planned(wide(2));
+  await open(
+    await renderPage({ ...proposal, plan: { ...proposal.plan, inDoubt: [proposal.plan.changes[0].address] } }),
+  );
+  expect(await page.textContent("header > :first-child")).toMatch(/^In doubt: .*terraform_data\.disk\[0\]$/);
 });
 
 test("users' strings stay text in every view", async () => {

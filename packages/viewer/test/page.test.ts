@@ -1,4 +1,5 @@
 import { stripVTControlCharacters } from "node:util";
+import { Engine } from "@yuba/engine";
 import { defineProvider, t } from "@yuba/provider-sdk";
 import { renderPage } from "../src/index.js";
 import { MARKED_UP, MARKUP, SHOP, dataOf, planned, wide } from "./plans.js";
@@ -24,7 +25,7 @@ describe("a plan of several kinds of change", () => {
   beforeAll(async () => (data = await review(SHOP)));
 
   test("lists the most dangerous first, each in its module", () => {
-    expect(data.headline).toBe("4 to add, 2 to change, 3 to destroy.");
+    expect(data.headline).toBe("4 to add, 2 to change, 3 to destroy, 1 to move, 1 output to change.");
     expect(listed(data)).toEqual([
       "delete terraform_data.legacy",
       'replace module.service["api"].terraform_data.server',
@@ -59,10 +60,14 @@ describe("a plan of several kinds of change", () => {
     expect(edges(data.dependencies)).toEqual([
       "module.service.dns > output.names",
       "module.service.server > module.service.dns",
+      // The output refers to the whole module, so it waits for all that is in it.
+      "module.service.server > output.names",
       "network > cache",
       "network > legacy",
       "network > module.service.server",
+      "network > output.names",
       "var.image > module.service.server",
+      "var.image > output.names",
     ]);
     expect(data.dependencies[entryAt(data, "cache[1]").block]).toMatchObject({ note: "2 create" });
   });
@@ -76,6 +81,7 @@ test("the execution graph has what touches the world, in order", async () => {
     resource "terraform_data" "b" { input = terraform_data.a.id }`;
   const { execution, entries } = await review({ before: source(1), after: source(2) });
   expect(edges(execution, ({ note, label }) => `${note} ${label}`)).toEqual([
+    "create a > destroy a",
     "create a > update b",
     "update b > destroy a",
   ]);
@@ -118,6 +124,7 @@ test("deferred changes are listed in their modules", async () => {
   const [, deferred] = data.entries;
   expect(diffOf(data, deferred)).toMatch(/^ {2}# module\.m\[\*\]\.terraform_data\.b.* is deferred: [^\n]+$/);
   expect(data.modules[deferred.module].name).toBe("module.m[*]");
+  expect(data.headline).toBe("1 to add, 0 to change, 0 to destroy. 1 deferred.");
 });
 
 test("a deposed object has its own entry, cause and step beside the current one's", async () => {
@@ -141,6 +148,29 @@ test("a deposed object has its own entry, cause and step beside the current one'
   expect(chain(data, deposed.why)[1]).toContain("an earlier run replaced it");
   expect(chain(data, current.why)[1]).toContain("size changes from 2 to 3");
   expect([deposed, current].map(({ step }) => data.execution[step].note)).toEqual(["destroy", "create"]);
+});
+
+const thing = (name, input = 1) => `resource "terraform_data" "${name}" { input = ${input} }\n`;
+
+test.each([
+  ["1 output to change.", `${thing("a")}output "o" { value = 1 }`],
+  ["1 to move.", `${thing("b")}moved {\nfrom = terraform_data.a\nto = terraform_data.b\n}`],
+  ["No changes.", thing("a")],
+])("the headline %s", async (headline, after) =>
+  expect(await review({ before: thing("a"), after })).toMatchObject({ headline }),
+);
+
+test("a dependency that a longer path implies is kept", async () => {
+  const after =
+    thing("a") + thing("b", "terraform_data.a.id") + thing("c", "[terraform_data.a.id, terraform_data.b.id]");
+  expect(edges((await review({ after })).dependencies)).toEqual(["a > b", "a > c", "b > c"]);
+});
+
+test("a likely rename is pointed out", async () => {
+  const { notices } = await review({ before: thing("a"), after: thing("b") });
+  expect(notices).toEqual([
+    expect.stringMatching(/^terraform_data\.a is destroyed and terraform_data\.b .* moved block/),
+  ]);
 });
 
 test("a partial plan says so", async () => {
@@ -227,6 +257,18 @@ describe("with a provider that keeps secrets", () => {
     expect(await proposal.json()).toContain("SECRET");
     expect(page).toContain("(sensitive value)");
     expect(page.match(/.{0,60}(SECRET|U0VDUkVU).{0,20}/g)).toBeNull();
+  });
+
+  test("a saved plan keeps its warnings, without their details", async () => {
+    const { after } = vault();
+    const bytes = await (await planned({ after })).save();
+    const { value: loaded } = await new Engine(after).loadPlan(bytes);
+    expect(dataOf(await renderPage(loaded)).notices).toEqual([expect.stringMatching(/^Warning: .* \(main\.tf:20\)$/)]);
+    expect(loaded.diagnostics[0].detail).toBe("");
+  });
+
+  test("the headline of a refresh counts its drift", async () => {
+    expect((await review({ ...vault(), mode: "refresh-only" })).headline).toMatch(/1 outside change to record\.$/);
   });
 
   test("drift is listed beside the change that undoes it, and a warning by its place", async () => {
