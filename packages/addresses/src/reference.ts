@@ -37,7 +37,7 @@ export function parseReference({ root, rootRange, steps, range }: Traversal): Re
     if (type === undefined || name === undefined) {
       return refuse(
         nameIndex === 0
-          ? `"${root}" would be a resource type, and must be followed by a resource's name. If you meant text, put it in quotes.`
+          ? `"${root}" would be a resource type, and must be followed by a resource's name. If you meant text, put it in quotes. For a variable or a local, write var.${root} or local.${root}.`
           : `Follow "${root}" with a type and a name, as in ${root}.TYPE.NAME.`,
       );
     }

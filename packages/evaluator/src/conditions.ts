@@ -14,6 +14,7 @@ import type { CheckStatus } from "@yuba/state";
 import { boolType, containsMark, convert, stringType } from "@yuba/values";
 import type { Declaration } from "./blueprint/declarations.js";
 import { worstStatus, type RuleGroup } from "./check-log.js";
+import { explainInequality } from "./difference.js";
 import type { Frame } from "./frame.js";
 
 export interface ConditionGroup {
@@ -92,7 +93,10 @@ export async function checkCondition(
   if (!failed) return "pass";
   if (message.text) failures.push(message.text);
   const text = message.text || "The condition does not hold, and its error message cannot be shown.";
-  const detail = group === "validation" ? `${text}\n\nThe rule is at ${formatRange(rule.range)}.` : text;
+  // Only a test's assertion is about no object.
+  const difference = address === undefined && (await explainInequality(frame, condition));
+  const more = group === "validation" ? `The rule is at ${formatRange(rule.range)}.` : difference;
+  const detail = more ? `${text}\n\n${more}` : text;
   const values: readonly ValueNote[] = describeReferences(condition, frame);
   diagnostics.push({ severity, summary, detail, subject: checked.subject ?? condition.range, values, address, code });
   return "fail";

@@ -1,6 +1,7 @@
 import type { InstanceKey } from "@yuba/addresses";
 import type { Repetition } from "@yuba/config";
 import { error, type Diagnostic } from "@yuba/diagnostics";
+import { describeReferences } from "@yuba/hcl";
 import {
   boolType,
   convert,
@@ -59,6 +60,7 @@ export async function expand(
         : readEnabled(value));
   const refuse = (detail: string): Diagnostic => ({
     ...error(`Invalid ${kind} argument`, detail, expression.range),
+    values: describeReferences(expression, frame),
     address,
   });
 
@@ -74,7 +76,11 @@ export async function expand(
   const { unknownKeys = "error" } = run.options;
   if (unknownKeys !== "error")
     return { repeats: undefined, after: unknownKeys === "defer" ? join([after, DEFERRED]) : after };
-  const advice = `Plan with -allow-deferral, or apply with -converge, to leave it for a later round; or apply the rest first with -exclude=${address}.`;
+  const remedy =
+    kind === "for_each"
+      ? "Use a map whose keys are fixed in the configuration, with what is unknown only in its values"
+      : "Compute it from variables or other values that are known while planning";
+  const advice = `${remedy}. Otherwise plan with -allow-deferral, or apply with -converge, to leave it for a later round; or apply the rest first with -exclude=${address}.`;
   run.report([
     refuse(
       `"${kind}" depends on values that are not known until apply, so the instances of ${address} cannot be planned yet.\n\n${advice}`,
@@ -90,7 +96,9 @@ const tooMany = {
 function secretProblem(value: Value, argument: string): KeysOrProblem | undefined {
   const secret = (["sensitive", "ephemeral"] as const).find((mark) => hasMark(value, mark));
   return (
-    secret && { problem: `"${argument}" cannot be ${secret}, because the addresses of instances are shown and stored.` }
+    secret && {
+      problem: `"${argument}" cannot be ${secret}, because the addresses of instances are shown and stored. Make the keys from values that are not secret${secret === "sensitive" ? ", or wrap them in nonsensitive()" : ""}.`,
+    }
   );
 }
 

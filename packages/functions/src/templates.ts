@@ -68,7 +68,7 @@ export function templateFunctions(
     for (const { root, range } of template.references) {
       if (entries.has(root)) continue;
       failQuoting(
-        `has no ${quoteString(root)}, which the template uses at ${formatRange(range)}.${didYouMean(root, entries.keys())}`.replace(
+        `it has no ${quoteString(root)}, which the template uses at ${formatRange(range)}.${didYouMean(root, entries.keys())}`.replace(
           /\.$/,
           "",
         ),

@@ -21,7 +21,9 @@ export function checkTraversal(block: BlockSchema, steps: readonly Step[]): Diag
   }
   const nested = block.blocks.get(name);
   if (nested) return checkNested(name, nested, rest);
-  const hint = didYouMean(name, [...block.attributes.keys(), ...block.blocks.keys()]);
+  const hint =
+    didYouMean(name, [...block.attributes.keys(), ...block.blocks.keys()]) ||
+    " Its provider's documentation lists those that it has.";
   return [error("Unsupported attribute", `This object has no attribute or nested block "${name}".${hint}`, range)];
 }
 

@@ -22,7 +22,11 @@ const list = new Rows({
   role: "listbox",
   label: "Changes",
   draw: row,
-  choose: (entry, stepped) => go({ entry }, stepped ? "changes" : undefined),
+  choose(entry, stepped) {
+    go({ entry }, stepped ? "changes" : undefined);
+    // On a narrow screen the change is below the list, perhaps out of sight.
+    if (!stepped) detail.element.scrollIntoView({ block: "nearest" });
+  },
 });
 const detail = new Detail(data, {
   // A link leads even to a change that the filters hide.

@@ -52,7 +52,12 @@ export class Places {
     ];
     const hash = `#${new URLSearchParams(parameters.filter(([, value]) => value)).toString()}`;
     if (hash === location.hash) return;
-    history[run && run === this.#lastRun ? "replaceState" : "pushState"](null, "", hash);
+    // A framed page would resolve a bare fragment against its parent's address.
+    history[run && run === this.#lastRun ? "replaceState" : "pushState"](
+      null,
+      "",
+      location.href.replace(/#.*|$/, hash),
+    );
     this.#lastRun = run;
   }
 }

@@ -1,5 +1,6 @@
 import type { Proposal } from "@yuba/engine";
 import { SCRIPT, STYLE } from "./assets.generated.js";
+import type { PageData } from "./page-data.js";
 import { contentPolicy } from "./policy.js";
 import { pageData } from "./review.js";
 
@@ -11,15 +12,19 @@ export interface PageOptions {
 
 /** A page for reviewing a plan, as one HTML document that needs no network. It holds no sensitive value. */
 export async function renderPage(proposal: Proposal, { title = "Plan" }: PageOptions = {}): Promise<string> {
+  return pageOf(await pageData(proposal, title));
+}
+
+export async function pageOf(review: PageData): Promise<string> {
   // With no "<" in it, nothing in the data can end its element or start a comment.
-  const data = JSON.stringify(await pageData(proposal, title)).replaceAll("<", "\\u003c");
+  const data = JSON.stringify(review).replaceAll("<", "\\u003c");
   return `<!doctype html>
 <html lang="en">
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${await contentPolicy()}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
-<title>${title.replaceAll("&", "&amp;").replaceAll("<", "&lt;")} · Yuba</title>
+<title>${review.title.replaceAll("&", "&amp;").replaceAll("<", "&lt;")} · Yuba</title>
 <style>${STYLE}</style>
 </head>
 <body>

@@ -1,7 +1,8 @@
 import type { Diagnostic } from "@yuba/diagnostics";
 import type { Proposal } from "@yuba/engine";
-import { renderPage, type PageOptions } from "./page.js";
+import { pageOf, type PageOptions } from "./page.js";
 import { contentPolicy } from "./policy.js";
+import { pageData } from "./review.js";
 
 const escaped = (text: string): string => text.replace(/[&<"]/g, (character) => `&#${character.charCodeAt(0)};`);
 
@@ -20,15 +21,15 @@ export async function renderRootsPage(
     ({ summary, detail }) => `<h2>Incomplete: ${escaped(summary)}</h2><pre>${escaped(detail)}</pre>`,
   );
   for (const { name, proposal } of roots) {
-    const { applyable, plan, summary } = proposal;
+    const { applyable, plan } = proposal;
     if (!applyable && plan.deferred.length === 0 && !plan.inDoubt) {
       parts.push(`<p>${escaped(name)}: no changes</p>`);
       continue;
     }
-    const page = escaped(await renderPage(proposal, { title: name }));
-    const counts = `${summary.add} to add, ${summary.change} to change, ${summary.remove} to destroy`;
+    const review = await pageData(proposal, name);
+    const page = escaped(await pageOf(review));
     parts.push(
-      `<details open><summary><b>${escaped(name)}</b>: ${counts}</summary><iframe title="${escaped(name)}" width="100%" height="720" srcdoc="${page}"></iframe></details>`,
+      `<details open><summary><b>${escaped(name)}</b>: ${review.headline}</summary><iframe title="${escaped(name)}" width="100%" height="720" srcdoc="${page}"></iframe></details>`,
     );
   }
   return `<!doctype html>
@@ -36,6 +37,7 @@ export async function renderRootsPage(
 <head>
 <meta charset="utf-8">
 <meta http-equiv="Content-Security-Policy" content="${await contentPolicy()}">
+<meta name="viewport" content="width=device-width, initial-scale=1">
 <meta name="color-scheme" content="light dark">
 <title>${escaped(title)} · Yuba</title>
 </head>

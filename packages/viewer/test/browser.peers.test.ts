@@ -3,7 +3,7 @@ import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { pathToFileURL } from "node:url";
 import { launchChromium } from "../scripts/chromium.cjs";
-import { renderPage, servePage } from "../src/index.js";
+import { renderRootsPage, renderPage, servePage } from "../src/index.js";
 import { MARKED_UP, MARKUP, SHOP, planned, wide } from "./plans.js";
 
 const folder = mkdtempSync(join(tmpdir(), "yuba-viewer-"));
@@ -153,6 +153,12 @@ test("every node of a large graph can be reached, and the picture zooms and pans
   expect((await picture()).height).toBeLessThanOrEqual(frame.height);
 });
 
+test("a root's page works inside the page of many roots", async () => {
+  await open(await renderRootsPage({ roots: [{ name: "shop", proposal: await planned(SHOP) }], gaps: [] }));
+  await page.frameLocator("iframe").locator(".chip.output").click();
+  expect(await page.frameLocator("iframe").locator("h2 .address").textContent()).toBe("output.names");
+});
+
 test("creates in doubt come first", async () => {
   const proposal = await planned(wide(2));
   await open(
@@ -186,6 +192,8 @@ test("on a narrow, dark screen nothing overflows", async () => {
     await press("j", tab);
     expect(await page.evaluate("document.documentElement.scrollWidth")).toBe(360);
   }
+  await page.click("#changes .row");
+  expect((await page.locator("h2").boundingBox()).y).toBeLessThan(400);
   expect(await page.evaluate("getComputedStyle(document.body).backgroundColor")).toBe("rgb(18, 22, 28)");
 });
 

@@ -24,6 +24,7 @@ function refuse(summary: string, detail: string): never {
 /** Finds the command that a line names, and the words that are left for it. */
 export function route(argv: readonly string[], env: Environment): Route {
   const start = argv.findIndex((word) => !word.startsWith("-"));
+  if (argv[start] === "help") return route(argv.with(start, "-help"), env);
   const global = start < 0 ? argv : argv.slice(0, start);
   const chdir = global.findLast((word) => /^--?chdir(=|$)/.test(word));
   const directory = chdir?.replace(/^[^=]*=?/, "");

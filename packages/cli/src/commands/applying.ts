@@ -3,24 +3,13 @@ import { PHRASES, DiagnosticError, errorOf, warning, type Diagnostic } from "@yu
 import type { Applied, Outcome, PlanOptions, Proposal } from "@yuba/engine";
 import type { Invocation } from "../invocation.js";
 import { confirm } from "../terminal/prompts.js";
-import { planOptions } from "./plan.js";
+import { planningFlags, planOptions } from "./plan.js";
 
 const QUESTIONS = {
   normal: [PHRASES.approveApply, "Yuba will do what is shown above."],
   destroy: [PHRASES.approveDestroy, "Yuba will destroy every object that is shown above. There is no undo."],
   "refresh-only": [PHRASES.approveApply, "Yuba will record these changes in the state, and change no real object."],
 } as const;
-
-const PLANNING_FLAGS = [
-  "destroy",
-  "refresh-only",
-  "replace",
-  "target",
-  "target-file",
-  "exclude",
-  "exclude-file",
-  "order",
-];
 
 /** What the question about a plan says. */
 interface Question {
@@ -84,7 +73,7 @@ export class Approval<Shown extends Pick<Proposal, "diagnostics">> {
 }
 
 export function checkFlagsForSaved(cli: Invocation): void {
-  const unused = PLANNING_FLAGS.filter((flag) => cli.flags.text(flag)).map((flag) => `-${flag}`);
+  const unused = planningFlags(cli);
   if (unused.length > 0)
     cli.view.diagnostics([
       warning(

@@ -1,5 +1,6 @@
 import type { PlanOptions, Proposal } from "@yuba/engine";
 import { decodeText } from "@yuba/hcl";
+import { isPlanFile } from "@yuba/plans";
 import { engineFor, runOptions } from "../engine.js";
 import { readNamed, writePrivate } from "../files.js";
 import type { Invocation } from "../invocation.js";
@@ -40,6 +41,43 @@ export function planOptions(cli: Invocation): PlanOptions {
     allowDeferral: flags.bool("allow-deferral"),
     order: flags.text("order") === "instance" ? "instance" : "resource",
   };
+}
+
+const PLANNING_FLAGS = [
+  "destroy",
+  "refresh-only",
+  "refresh",
+  "replace",
+  "target",
+  "target-file",
+  "exclude",
+  "exclude-file",
+  "allow-deferral",
+  "order",
+];
+
+/** Those that were given, of the flags that only a new plan can follow. */
+export function planningFlags({ flags }: Invocation, more: readonly string[] = []): string[] {
+  return [...PLANNING_FLAGS, ...more].filter((flag) => flags.text(flag)).map((flag) => `-${flag}`);
+}
+
+/** Whoever reviews a saved plan must not take it for the one that these flags would make. */
+export function refusePlanningFlags(cli: Invocation, more: readonly string[] = []): void {
+  const given = planningFlags(cli, ["state", ...more]).join(" and ");
+  if (given)
+    cli.misuse(
+      "Conflicting flags",
+      `A saved plan is shown as it was made, so ${given} cannot be used with one. Leave out the plan to make a new one.`,
+    );
+}
+
+/** The plan to review. */
+export async function savedOrNew(cli: Invocation, file: string | undefined): Promise<Proposal> {
+  if (!file) return cli.need(await engineFor(cli).plan(planOptions(cli)));
+  const bytes = readNamed(cli, file, "plan");
+  // The key of an encrypted plan may come from a variable.
+  refusePlanningFlags(cli, isPlanFile(bytes) ? ["var", "var-file"] : []);
+  return cli.need(await engineFor(cli).loadPlan(bytes, file));
 }
 
 /** A plan that failed before it got anywhere would only hide its errors. */

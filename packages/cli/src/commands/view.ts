@@ -2,20 +2,13 @@ import { once } from "node:events";
 import { basename } from "node:path";
 import { printable } from "@yuba/render";
 import { renderPage, servePage } from "@yuba/viewer";
-import { engineFor } from "../engine.js";
-import { readNamed, writePrivate } from "../files.js";
+import { writePrivate } from "../files.js";
 import type { Invocation } from "../invocation.js";
-import { planOptions } from "./plan.js";
+import { savedOrNew } from "./plan.js";
 
 export function view(cli: Invocation): Promise<void> {
   const [file] = cli.operands;
-  return present(cli, async (title) => {
-    const engine = engineFor(cli);
-    const proposal = cli.need(
-      file ? await engine.loadPlan(readNamed(cli, file, "plan"), file) : await engine.plan(planOptions(cli)),
-    );
-    return renderPage(proposal, { title });
-  });
+  return present(cli, async (title) => renderPage(await savedOrNew(cli, file), { title }));
 }
 
 /** Writes a page to a file, or serves it. */

@@ -1,10 +1,9 @@
 import { formatAddress } from "@yuba/addresses";
 import type { Cause } from "@yuba/engine";
 import { printable } from "@yuba/render";
-import { engineFor } from "../engine.js";
-import { printEither, readNamed } from "../files.js";
+import { printEither } from "../files.js";
 import type { Invocation } from "../invocation.js";
-import { planOptions } from "./plan.js";
+import { savedOrNew } from "./plan.js";
 
 type Chain = Cause & { readonly root?: string };
 
@@ -22,10 +21,7 @@ function lines({ text, location, because, root }: Chain, first = "", rest = "", 
 
 export async function why(cli: Invocation): Promise<void> {
   const [address, file] = cli.operands as [string, string?];
-  const engine = engineFor(cli);
-  const proposal = cli.need(
-    file ? await engine.loadPlan(readNamed(cli, file, "plan"), file) : await engine.plan(planOptions(cli)),
-  );
+  const proposal = await savedOrNew(cli, file);
   await printCauses(cli, await proposal.why(address), proposal.plan.inDoubt?.map(formatAddress));
 }
 

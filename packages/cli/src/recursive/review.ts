@@ -2,7 +2,7 @@
 import { formatAddress } from "@yuba/addresses";
 import type { RootsProposal } from "@yuba/roots";
 import { dot, quote } from "../commands/graph.js";
-import { planOptions } from "../commands/plan.js";
+import { refusePlanningFlags, planOptions } from "../commands/plan.js";
 import { printCauses } from "../commands/why.js";
 import { printEither } from "../files.js";
 import type { Invocation } from "../invocation.js";
@@ -10,6 +10,7 @@ import { rootsPlanText } from "../views/human.js";
 import { forRoots, loadPlan, rootsFor } from "./roots.js";
 
 async function savedOrNew(cli: Invocation, file: string | undefined): Promise<RootsProposal> {
+  if (file) refusePlanningFlags(cli);
   const roots = rootsFor(cli);
   return file ? loadPlan(cli, roots, file) : cli.need(await roots.plan(forRoots(planOptions(cli))));
 }

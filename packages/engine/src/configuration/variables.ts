@@ -68,13 +68,16 @@ export async function givenVariables(
     !hasErrors(first.diagnostics) && (await askFor(context, missingFrom(first.value))) ? await resolve() : first;
   report.check([
     ...diagnostics,
-    ...missingFrom(given).map(({ name, range }) =>
-      error(
-        PHRASES.missingVariable,
-        `${PHRASES.rootVariable} "${name}" ${PHRASES.variableUnset}. Give it a value with -var, -var-file or TF_VAR_${name}.`,
-        range,
+    // One whose value could not be read has its own error.
+    ...missingFrom(given)
+      .filter(({ name }) => !given.has(name) || !hasErrors(diagnostics))
+      .map(({ name, range }) =>
+        error(
+          PHRASES.missingVariable,
+          `${PHRASES.rootVariable} "${name}" ${PHRASES.variableUnset}. Give it a value with -var, -var-file or TF_VAR_${name}.`,
+          range,
+        ),
       ),
-    ),
   ]);
   return given;
 }

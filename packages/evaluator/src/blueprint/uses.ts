@@ -32,6 +32,15 @@ export interface Surroundings {
   readonly supplied?: { has(name: string): boolean };
 }
 
+/** What people write for the start of a reference, which would otherwise be a resource's type. */
+const MISSPELT_ROOTS = new Map([
+  ["vars", "var"],
+  ["variable", "var"],
+  ["variables", "var"],
+  ["locals", "local"],
+  ["modules", "module"],
+]);
+
 const FIXED_NAMES = {
   count: ["index"],
   each: ["key", "value"],
@@ -175,7 +184,7 @@ export class UsesCollector {
     if (target) return { kind: "value", target };
     return this.#refuse(
       `Undeclared ${noun}`,
-      `${this.#place()} declares no ${noun} named "${name}".${didYouMean(name, table.keys())}`,
+      `${this.#place()} declares no ${noun} named "${name}".${didYouMean(name, table.keys()) || ` Declare it in a "${noun === "local value" ? "locals" : "variable"}" block.`}`,
       range,
     );
   }
@@ -228,7 +237,12 @@ export class UsesCollector {
         (mode) => `${mode}${subject.resource.type}.${subject.resource.name}`,
       );
       const otherMode = others.find((other) => this.#module.resources.has(other));
-      const hint = otherMode ? ` Did you mean ${otherMode}?` : didYouMean(name, this.#module.resources.keys());
+      const root = MISSPELT_ROOTS.get(subject.resource.type);
+      const meant = otherMode ?? (root && `${root}.${subject.resource.name}`);
+      const hint = meant
+        ? ` Did you mean ${meant}?`
+        : didYouMean(name, this.#module.resources.keys()) ||
+          " Declare it here, or if another module has it, pass its value through a variable or an output.";
       return this.#refuse("Undeclared resource", `${this.#place()} declares no ${name}.${hint}`, range);
     }
     const { repetition, check } = target.resource;
@@ -262,7 +276,7 @@ export class UsesCollector {
     if (setting.self || setting.mayNameOwner) return undefined;
     return this.#refuse(
       "Resource refers to itself",
-      `The configuration of ${name} cannot refer to ${name} itself.`,
+      `The configuration of ${name} cannot refer to ${name} itself. Put a shared value in a local, or in a provisioner or postcondition use "self".`,
       range,
       this.#uses.lateProblems,
     );

@@ -178,7 +178,7 @@ function readNative(body: BodyContent, hidden: Hidden, index: SchemaIndex, readi
   for (const attribute of body.attributes.values()) {
     if (hidden.hiddenAttributes.has(attribute.name)) continue;
     if (index.attributes.has(attribute.name)) reading.attributes.set(attribute.name, attribute);
-    else reject?.(unsupportedArgument(attribute, index.schema));
+    else reject?.(unsupportedArgument(attribute, index.schema, hidden.hiddenBlocks.has(attribute.name)));
   }
   for (const block of body.blocks) {
     if (hidden.hiddenBlocks.has(block.type)) continue;

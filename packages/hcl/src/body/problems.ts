@@ -17,10 +17,11 @@ export function missingArgument(name: string, body: Body): Diagnostic {
 const attributeNames = (schema: BodySchema): string[] => (schema.attributes ?? []).map(({ name }) => name);
 const blockTypes = (schema: BodySchema): string[] => (schema.blocks ?? []).map(({ type }) => type);
 
-export function unsupportedArgument({ name, nameRange }: Attribute, schema: BodySchema): Diagnostic {
-  const hint = blockTypes(schema).includes(name)
-    ? ` It is a block, so write "${name} { ... }" with no equals sign.`
-    : didYouMean(name, attributeNames(schema));
+export function unsupportedArgument({ name, nameRange }: Attribute, schema: BodySchema, isBlock: boolean): Diagnostic {
+  const hint =
+    isBlock || blockTypes(schema).includes(name)
+      ? ` It is a block, so write "${name} { ... }" with no equals sign.`
+      : didYouMean(name, attributeNames(schema));
   return error("Unsupported argument", `There is no argument named "${name}" here.${hint}`, nameRange);
 }
 

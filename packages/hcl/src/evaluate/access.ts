@@ -47,7 +47,7 @@ function lookUpRoot(run: Evaluation, { root, rootRange }: Traversal): Target {
   if (!scope)
     return run.fail(
       "References not allowed",
-      "Only a constant value can be used here. If this is text, put it in quotes.",
+      "Only a constant value can be used here. Write the value itself, and put text in quotes.",
       rootRange,
     );
   try {

@@ -46,7 +46,7 @@ function attributeOf(run: Evaluation, value: Value, name: string, range: SourceR
   const names = run.mayShow(value) ? value : undefined;
   const detail = (): string => {
     if (type.kind === "map" || type.kind === "object") {
-      return `This ${type.kind} has no ${type.kind === "map" ? "key" : "attribute"} "${name}".${suggestKey(name, names)}`;
+      return `This ${type.kind} has no ${type.kind === "map" ? "key" : "attribute"} "${name}".${suggestKey(name, names) || listAttributes(names)}`;
     }
     const hint =
       type.kind === "list" || type.kind === "tuple" || type.kind === "set"
@@ -64,6 +64,13 @@ function suggestKey(name: string, value: Value | undefined): string {
   const keys =
     value?.type.kind === "object" ? value.type.attributes : value?.kind === "map" ? value.entries : undefined;
   return keys && keys.size <= MOST_KEYS_TO_SEARCH ? didYouMean(name, keys.keys()) : "";
+}
+
+const MOST_LISTED = 12;
+
+function listAttributes(value: Value | undefined): string {
+  const names = value?.type.kind === "object" ? value.type.attributes : undefined;
+  return names?.size && names.size <= MOST_LISTED ? ` It has: ${[...names.keys()].join(", ")}.` : "";
 }
 
 const INVALID = "Invalid index";
@@ -112,6 +119,8 @@ function explainMissing(value: Value, key: Value, showKey: boolean, showValue: b
   const index = formatNumber(key.value);
   if (!isInteger(key.value) || index.startsWith("-"))
     return `An index is a whole number from 0 up, and ${index} is not.`;
+  if (showValue && isSequence(value) && value.items.length === 0)
+    return `This ${kind} is empty. Where it may be, as with count = 0, use one() on a [*] expression, or try().`;
   const size =
     showValue && isSequence(value) ? ` It has ${count(value.items.length, "element")}, and indexes start at 0.` : "";
   return `This ${kind} has no element ${index}.${size}`;

@@ -1,4 +1,5 @@
 import {
+  isMapping,
   isSequence,
   mergeMarks,
   refine,
@@ -13,6 +14,7 @@ import {
 import type { Expression } from "../expression.js";
 import { valueOf } from "./evaluate.js";
 import type { Evaluation } from "./evaluation.js";
+import { aType } from "./wording.js";
 
 const INVALID = "Invalid template value";
 const NO_MARKS: readonly Mark[] = [];
@@ -34,6 +36,13 @@ export function evaluateTemplate(run: Evaluation, parts: readonly Expression[]):
       run.fail(
         INVALID,
         "This value is null, which a template cannot hold. Give it a default, such as an empty string.",
+        part.range,
+        part,
+      );
+    else if (isSequence(value) || isMapping(value))
+      run.fail(
+        INVALID,
+        `A template holds only text, and this is ${aType(value.type)}. Turn it into text with join() or jsonencode().`,
         part.range,
         part,
       );

@@ -58,7 +58,11 @@ async function locate(
   const override = options.cliConfig.devOverrides.get(provider);
   if (override !== undefined) return { executable: executableIn(override, provider) };
   if (!lock)
-    failAs("not-initialized", "Inconsistent dependency lock file", `${LOCK_FILE} selects no version. Run "yuba init".`);
+    failAs(
+      "not-initialized",
+      "Provider not installed",
+      `This folder has not been initialized since the configuration began to need it, so ${LOCK_FILE} selects no version. Run "yuba init".`,
+    );
   const { version } = lock;
   const constraints = constraintsOf(options, provider);
   if (!allows(constraints, version)) {

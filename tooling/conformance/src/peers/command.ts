@@ -1,14 +1,14 @@
 import { parseArgs } from "node:util";
 import { messageOf, UsageError } from "../command.js";
 import { peersHome } from "../paths.js";
-import { installAzurite } from "./azurite.js";
 import { installPeers } from "./conda.js";
+import { installAzurite, installCdktf } from "./npm.js";
 import { requireSystemPackages } from "./system.js";
 
 /** Tries every source, so that one run names all that is missing. */
 export function installEverything(): boolean {
   let complete = true;
-  for (const install of [() => installPeers("cloud"), installAzurite, requireSystemPackages]) {
+  for (const install of [() => installPeers("cloud"), installAzurite, installCdktf, requireSystemPackages]) {
     try {
       install();
     } catch (error) {

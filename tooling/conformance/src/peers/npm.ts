@@ -1,0 +1,25 @@
+import { existsSync, readFileSync } from "node:fs";
+import { join } from "node:path";
+import { peersHome } from "../paths.js";
+import { exclusively, runInstaller } from "./programs.js";
+
+/** Installs exact versions into a folder of the peers, unless they are there with the program that they give. */
+function installFromNpm(folder: string, program: string, versions: Readonly<Record<string, string>>): void {
+  const prefix = join(peersHome, folder);
+  const wanted = Object.entries(versions);
+  const versionOf = (name: string): unknown =>
+    JSON.parse(readFileSync(join(prefix, "node_modules", name, "package.json"), "utf8")).version;
+  exclusively(() => {
+    const linked = existsSync(join(prefix, "node_modules/.bin", program));
+    if (linked && wanted.every(([name, version]) => versionOf(name) === version)) return;
+    const packages = wanted.map(([name, version]) => `${name}@${version}`);
+    runInstaller("npm", ["install", "--prefix", prefix, "--ignore-scripts", "--loglevel=error", ...packages]);
+  });
+}
+
+/** Microsoft's emulator of Azure's storage, for the azurerm backend's tests. This is the last that runs on Node.js 20. */
+export const installAzurite = (): void => installFromNpm("npm", "azurite-blob", { azurite: "3.35.0" });
+
+/** CDKTF, to drive the command. Its successor, CDK Terrain, needs Node.js 22. */
+export const installCdktf = (): void =>
+  installFromNpm("cdktf", "cdktf", { "cdktf-cli": "0.21.0", cdktf: "0.21.0", constructs: "10.4.2" });
