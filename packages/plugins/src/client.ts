@@ -2,14 +2,12 @@ import type { ServiceError } from "@grpc/grpc-js";
 import { DiagnosticError, errorOf, type Diagnostic } from "@yuba/diagnostics";
 import type { ProviderSchema } from "@yuba/providers";
 import { isDisconnection, UNIMPLEMENTED } from "./channel.js";
+import type { CallWrapper } from "./call-wrapper.js";
 import type { Connection } from "./connection.js";
 import type { RawSchema } from "./schema/decode.js";
 import type { SchemaSource } from "./schema/source.js";
 import { methodPath, METHODS, type Method, type Request, type Response } from "./wire/methods.js";
 import { decode, encode, type Data, type Message } from "./wire/protobuf.js";
-
-/** Wraps each call to a provider, such as to trace it. `method` is the call's name in protocol 6. */
-export type CallWrapper = <T>(method: string, run: () => Promise<T>) => Promise<T>;
 
 const UNSUPPORTED = "provider-call-unsupported";
 

@@ -1,6 +1,7 @@
 import { statSync } from "node:fs";
 import type { ProviderFactory } from "@yuba/providers";
-import { Client, type CallWrapper } from "./client.js";
+import type { CallWrapper } from "./call-wrapper.js";
+import { Client } from "./client.js";
 import { LaunchedConnection } from "./launched.js";
 import { PluginProvider } from "./plugin-provider.js";
 import type { Environment } from "./process/plugin-process.js";
