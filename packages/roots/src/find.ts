@@ -1,9 +1,10 @@
 // Which folders are roots.
 import { readdirSync, realpathSync, statSync } from "node:fs";
-import { join, posix, relative, resolve, sep } from "node:path";
+import { join, posix, relative, sep } from "node:path";
 import { parseModuleSource, type Module } from "@yuba/config";
 import { DiagnosticError, didYouMean, error, type Diagnostic } from "@yuba/diagnostics";
 import type { Outcome } from "@yuba/engine";
+import { resolvePath } from "@yuba/paths";
 import { compareStrings } from "@yuba/values";
 
 export interface Found {
@@ -34,7 +35,7 @@ const mayDeclareBackend = ({ severity, subject }: Diagnostic): boolean =>
 
 /** One name for a folder, however it is reached. */
 function nameOf(directory: string, path: string): string | undefined {
-  const whole = resolve(directory, path);
+  const whole = resolvePath(directory, path);
   if (!statSync(whole, { throwIfNoEntry: false })?.isDirectory()) return undefined;
   return relative(realpathSync(directory), realpathSync(whole)).replaceAll(sep, "/") || ".";
 }

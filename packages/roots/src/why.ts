@@ -23,12 +23,20 @@ export async function traceAcross(roots: readonly RootPlan[], asked: string): Pr
     return causes;
   };
 
+  /** A data source changes with any of its outputs, but one that stays as it is causes nothing. */
+  const isIdle = (part: RootPlan, { address = "", output }: Cause): boolean => {
+    const plan = byName.get(part.links.get(address) ?? "")?.proposal.plan;
+    const changed = plan ? changedOutputs(plan) : [];
+    return output !== undefined && changed.length > 0 && !changed.includes(output);
+  };
+
   const placed = async (part: RootPlan, cause: Cause, depth: number): Promise<RootCause> => {
     const { location, address = "", output } = cause;
     const source = byName.get(part.links.get(address) ?? "");
     const because: RootCause[] = [];
     if (source) because.push(...(await outputsOf(source, output, depth + 1)));
-    if (because.length === 0) for (const one of cause.because) because.push(await placed(part, one, depth));
+    if (because.length === 0)
+      for (const one of cause.because) if (!isIdle(part, one)) because.push(await placed(part, one, depth));
     return {
       ...cause,
       root: part.name,

@@ -15,7 +15,10 @@ test("a reader is planned against planned outputs, and what is known stays known
 });
 
 test("why follows a cause into another root, through the output that is used", async () => {
-  const site = await applied({ network: `${NETWORK}output "region" { value = var.region }`, app: APP });
+  const site = await applied({
+    network: `${NETWORK}output "region" { value = var.region }`,
+    app: APP.replace('"in-', `"\${${from("network", "label")}}-`),
+  });
   const chain = ({ root, address, location, because }) => [
     ...(address ? [`${root} ${address} ${location.filename}`] : []),
     ...because.flatMap(chain),
@@ -101,6 +104,19 @@ describe("a link that depends on another value", () => {
     expect([proposal.roots.at(-1).reads, proposal.gaps]).toEqual([["index", "network"], []]);
     ok(await site.apply());
     expect(changesOf(ok(await site.roots(NORTH).plan({ parallelism: 1 })))).toContain("app delete-then-create server");
+  });
+
+  test("is found through a provider's data source, and orders a destroy", async () => {
+    const site = await applied({
+      network: NETWORK,
+      app: `data "cloud_search" "it" { name = "network" }\n${indirect('"../${data.cloud_search.it.name}/terraform.tfstate"')}`,
+    });
+    expect(changesOf(ok(await site.roots(NORTH).plan({ parallelism: 1 })))).toContain("app delete-then-create server");
+    expect(told(await site.roots().plan({ mode: "destroy", refresh: false }))).toMatch(
+      /links between roots are unknown/,
+    );
+    expect(told(await site.apply({}, { mode: "destroy" }))).toBe("");
+    expect(site.world.log.at(-1)).toBe("delete vpc-south");
   });
 
   test("is a gap if only applying shows it, and old outputs are never used", async () => {
