@@ -68,6 +68,14 @@ describe("terraform_remote_state", () => {
   });
 
   test.each([
+    ["apply", { provisional: true }],
+    ["later-plan", { deferred: "absent_prereq" }],
+  ])("outputs that are pending until %s give %j", async (pending, answer) => {
+    const readRemoteState = async () => ({ value: new Map([["a", unknownValue()]]), pending, diagnostics: [] });
+    expect(await providerWith({ readRemoteState }).read({ type, config: source({}) })).toMatchObject(answer);
+  });
+
+  test.each([
     [async () => ({ value: undefined, diagnostics: [] }), "No such remote state.workspace"],
     [() => Promise.reject(new DiagnosticError(error("Down", ""))), "Down"],
   ])("a state that cannot be had is an error, even with defaults", async (readRemoteState, place) => {
