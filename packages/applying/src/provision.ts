@@ -56,7 +56,8 @@ async function runSteps(
   for (const { block, provisioner, evaluate } of steps) {
     const evaluated = signal.aborted ? undefined : await evaluate();
     if (!evaluated) return false;
-    const secret = (["ephemeral", "sensitive"] as const).find((mark) => containsMark(evaluated.config, mark));
+    const hidden = run.inputs.showSensitive ? (["ephemeral"] as const) : (["ephemeral", "sensitive"] as const);
+    const secret = hidden.find((mark) => containsMark(evaluated.config, mark));
     const activity = run.begin({ action: "provision", address, provisioner: block.type });
     const found = await provisioner.run({
       config: unmarkDeep(evaluated.config),

@@ -37,6 +37,8 @@ export interface ApplyInputs extends SlotOptions, ConversationOptions {
   readonly settings: Settings;
   /** Keeps each result safe before anything builds on it. */
   readonly recorder?: Recorder;
+  /** Passes on the output of a provisioner that has sensitive arguments. */
+  readonly showSensitive?: boolean;
   readonly onProgress?: ProgressListener;
 }
 

@@ -40,6 +40,7 @@ export function engineOptions(cli: Invocation, { onEvent, ...overrides }: Partia
       outPath: flags.text("state-out"),
       backupPath: flags.text("backup"),
     },
+    showSensitive: flags.bool("show-sensitive"),
     trace: cli.tracing?.trace,
     ...logOptions(cli),
     onEvent(event) {

@@ -99,7 +99,7 @@ test("flags from the environment come first, so typed ones win", async () => {
 });
 
 test("-version leads with the name that wrappers look for", async () => {
-  expect(await project().ok("-version")).toMatch(/^OpenTofu v1\.11\.5 \(Yuba \d+\.\d+\.\d+\)\non \w+_\w+\n$/);
+  expect(await project().ok("-version")).toMatch(/^OpenTofu v1\.13\.0 \(Yuba \d+\.\d+\.\d+\)\non \w+_\w+\n$/);
   expect(await project().ok("version")).toBe(await project().ok("-version"));
 });
 

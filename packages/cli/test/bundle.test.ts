@@ -85,7 +85,10 @@ test("a closed standard output does not stop an apply", async () => {
 
 describe("tracing", () => {
   test("spans nest as the work does, under the caller's trace", async () => {
-    const { yuba } = await installed(["a", "b", "c"].map((name) => file(name, 'password = "hunter2"')).join(""));
+    const { yuba } = await installed(
+      ["a", "b", "c"].map((name) => file(name, 'password = "hunter2"')).join("") +
+        'resource "terraform_data" "d" {\nprovisioner "local-exec" { command = "echo $TRACEPARENT" }\n}',
+    );
     const bodies = [];
     const collector = createServer(async (request, response) => {
       bodies.push(Buffer.concat(await request.toArray()).toString());
@@ -113,6 +116,7 @@ describe("tracing", () => {
     expect(paths.filter((path) => path.endsWith("ApplyResourceChange"))).toEqual(
       Array(3).fill("yuba apply > Apply > Resource instance > ApplyResourceChange"),
     );
+    expect(result.out).toContain(`00-${traceId}-${spans.find(({ name }) => name === "local-exec").spanId}-01`);
     expect(paths).toContain("yuba apply > Validate > GetProviderSchema");
     expect(new Set(spans.map((span) => span.traceId))).toEqual(new Set([traceId]));
     expect(JSON.stringify(spans)).not.toContain("hunter2");

@@ -10,7 +10,6 @@ export { providerSourceOf } from "./merge.js";
 export { allModules, checkArguments, providerRequirements } from "./tree.js";
 export type { ProviderConstraint } from "./tree.js";
 export {
-  LANGUAGE_VERSION,
   compareVersions,
   formatConstraints,
   formatVersion,

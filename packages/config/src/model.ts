@@ -1,6 +1,6 @@
 import type { ModulePath, ProviderSource, ResourceName, Target } from "@yuba/addresses";
 import type { Diagnostic, Result, SourceRange } from "@yuba/diagnostics";
-import type { Attribute, Body, Defaults, Expression, Scope, Traversal } from "@yuba/hcl";
+import type { Attribute, Body, Defaults, Expression, Scope, Traversal, TypeConstraint } from "@yuba/hcl";
 import type { Path, Type, Value } from "@yuba/values";
 
 /** A module in its place in the tree. One folder that is called twice gives two of these. */
@@ -92,6 +92,8 @@ export interface Output {
   readonly name: string;
   readonly description?: string;
   readonly value: Expression;
+  /** What the value is converted to, if the block says. */
+  readonly type?: TypeConstraint;
   readonly sensitive: boolean;
   readonly ephemeral: boolean;
   readonly deprecated?: string;

@@ -1,6 +1,3 @@
-/** The OpenTofu language version that Yuba implements, and that `required_version` is checked against. */
-export const LANGUAGE_VERSION = "1.11.5";
-
 /**
  * Providers follow semantic versioning strictly, and a prerelease is picked only by its exact version. Modules and
  * `required_version` also allow a leading "v", any count of numbers, and ranges among one version's prereleases.

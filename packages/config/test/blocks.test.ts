@@ -66,6 +66,18 @@ test.each([
   ['module "a" {;source = "./a";version = "1.0";}', "2 Invalid module source"],
 ])("%s draws %s", async (text, expected) => expect(await problems(text)).toEqual([expected]));
 
+test.each([
+  ["1.11.5", true],
+  ["~> 1.11.0", true],
+  [">= 1.12, < 1.13", true],
+  [">= 1.13", true],
+  ["< 1.11.5", false],
+  ["> 1.13.0", false],
+])("whether a release that Yuba stands in for meets %s", async (constraint, met) => {
+  const found = await problems(`terraform {;required_version = "${constraint}";}`);
+  expect(found).toEqual(met ? [] : ["2 Unsupported language version"]);
+});
+
 test("mistakes in different blocks and files come at once", async () => {
   expect(await problems({ "main.tf": 'variable "1" {};check "a" {}', "other.tf": 'provider "A" {}' })).toHaveLength(3);
 });

@@ -14,3 +14,4 @@ export type { Diagnostic, Result, ValueNote } from "./diagnostic.js";
 export type { DiagnosticCode } from "./codes.js";
 export { didYouMean, suggest } from "./suggest.js";
 export { PHRASES } from "./phrases.js";
+export { LANGUAGE_VERSION } from "./release.js";

@@ -57,6 +57,7 @@ export const ENGINE = options<EngineOptions>({
   commons: v.instance(Commons),
   foresee: callback("foresee"),
   onEvent: listener,
+  showSensitive: v.boolean(),
   log: listener,
   providerLog: listener,
   trace: v.function(),

@@ -1,7 +1,7 @@
-import { finalVariableValue, type GivenVariable } from "@yuba/config";
+import { finalVariableValue, type GivenVariable, type Output } from "@yuba/config";
 import { error, warningOf, type Diagnostic } from "@yuba/diagnostics";
-import type { Expression } from "@yuba/hcl";
-import { containsMark, mark, unknownValue, withoutOptional, type Mark, type Value } from "@yuba/values";
+import { applyDefaults, type Expression } from "@yuba/hcl";
+import { containsMark, convert, formatPath, mark, unknownValue, withoutOptional, type Mark, type Value } from "@yuba/values";
 import type {
   CheckDeclaration,
   InputDeclaration,
@@ -129,7 +129,8 @@ async function computeOutput(frame: Frame, declaration: OutputDeclaration, objec
   ) {
     return undefined;
   }
-  const value = await evaluateOnce(frame, declaration, output.value);
+  const given = await evaluateOnce(frame, declaration, output.value);
+  const value = given && asDeclaredType(frame, output, given);
   if (!value || !run.report(outputMistakes(declaration, value, !parent))) return undefined;
   if (!parent) return value;
   if (!output.deprecated) return markedAsDeclared(value, output);
@@ -137,6 +138,16 @@ async function computeOutput(frame: Frame, declaration: OutputDeclaration, objec
   const deprecation: Mark = { kind: "deprecated", by, message: output.deprecated };
   if (blueprint.remote) run.remoteDeprecations.add(deprecation);
   return mark(markedAsDeclared(value, output), deprecation);
+}
+
+function asDeclaredType(frame: Frame, output: Output, value: Value): Value | undefined {
+  if (!output.type) return value;
+  const converted = convert(applyDefaults(value, output.type.defaults), output.type.type);
+  if (converted.ok) return converted.value;
+  // The keys of a secret are secret too.
+  const part = output.sensitive || output.ephemeral || value.containsMarks ? "" : formatPath(converted.path);
+  const detail = `The value does not suit the type of output.${output.name}${part}: ${converted.message}.`;
+  return frame.module.run.fail(error("Value does not suit the output", detail, output.value.range));
 }
 
 function outputMistakes({ output }: OutputDeclaration, value: Value, root: boolean): Diagnostic[] {

@@ -26,6 +26,7 @@ test.each([
   ["Output would show a secret", output("[sensitive(1)]")],
   ["Output would show a secret", call() + output("module.m.o"), output("1", "sensitive = true")],
   ["Output would show a secret", variable("default = 1", "sensitive = true") + output("var.v")],
+  ["Value does not suit the output", output('["web"]', "type = list(number)")],
   ["Output is not ephemeral", output("terraform.applying")],
   ["Variable is not ephemeral", call("v = terraform.applying"), variable()],
   ["Condition is not a bool", resource("a", lifecycle(condition("precondition", "path.cwd")))],

@@ -1,11 +1,13 @@
 import { formatRange, hasErrors, type Diagnostic } from "@yuba/diagnostics";
-import type { FunctionDefinition } from "@yuba/hcl";
+import { applyDefaults, FunctionError, parseTypeConstraint, type FunctionDefinition } from "@yuba/hcl";
 import {
   boolType,
   boolValue,
   canConvert,
+  convert,
   describeType,
   dynamicType,
+  formatPath,
   hasMark,
   listType,
   mapType,
@@ -79,6 +81,24 @@ export const languageFunctions: Definitions = {
   tolist: conversion(listType(dynamicType)),
   toset: conversion(setType(dynamicType)),
   tomap: conversion(mapType(dynamicType)),
+  convert: {
+    description: "Converts a value to a type, which is written as in a variable's declaration.",
+    parameters: [...ANYTHING, aValue("type")],
+    returnType: dynamicType,
+    call: () => fail("its type must be written out in an expression", 1),
+    callUnevaluated([given, written]) {
+      const constraint = parseTypeConstraint(written!.expression);
+      const { value, diagnostics } = given!.evaluate();
+      const mistakes = [...diagnostics, ...constraint.diagnostics];
+      if (hasErrors(mistakes)) throw new FunctionError("see the errors that follow", { diagnostics: mistakes });
+      const { type, defaults } = constraint.value;
+      const result = convert(applyDefaults(value, defaults), type);
+      if (result.ok) return result.value;
+      // The keys of a secret are secret too.
+      const place = result.path.length > 0 && !value.containsMarks ? `at ${formatPath(result.path)}, ` : "";
+      return fail(place + result.message, 0);
+    },
+  },
   list: removed("list", "tolist([ ... ])"),
   map: removed("map", "tomap({ ... })"),
   sensitive: remarking("Marks a value as a secret, so that it is not shown.", (value) => mark(value, "sensitive")),

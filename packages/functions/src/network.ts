@@ -61,7 +61,7 @@ function subnets(network: Network, extensions: readonly Value[]): string[] {
   let free = network.value;
   return extensions.map((extension, i) => {
     const more = integerOf(extension, i + 1);
-    if (more < 1 || more > 32) fail("must be from 1 to 32", i + 1);
+    if (more < 1) fail("must be at least 1", i + 1);
     const length = extended(network, more, i + 1);
     const mask = hostMask(bits, length);
     const value = (free + mask) & ~mask;

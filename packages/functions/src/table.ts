@@ -1,5 +1,6 @@
 import type { FunctionDefinition } from "@yuba/hcl";
 import { stringType, stringValue, unknownValue } from "@yuba/values";
+import { assumptionFunctions } from "./assumptions.js";
 import { listFunctions } from "./collections/lists.js";
 import { mapFunctions } from "./collections/maps.js";
 import { searchFunctions } from "./collections/search.js";
@@ -45,6 +46,7 @@ export interface FunctionOptions {
 const IMPURE_FUNCTIONS: readonly string[] = ["bcrypt", "timestamp", "uuid"];
 
 const STATELESS = [
+  assumptionFunctions,
   cryptoFunctions,
   csvFunctions,
   encodingFunctions,

@@ -18,11 +18,11 @@ const complaint = (source, files = {}) =>
     )
     .join("\n");
 
-test("there are 121 functions, each under core:: too, with a signature", () => {
+test("there are 134 functions, each under core:: too, with a signature", () => {
   const signatures = JSON.parse(
     stringifyJson(functionSignatures(createFunctions({ baseDirectory: "/", impure: "call" }))),
   );
-  expect(Object.keys(signatures)).toHaveLength(242);
+  expect(Object.keys(signatures)).toHaveLength(268);
   expect(signatures["core::format"]).toMatchObject({
     return_type: "string",
     parameters: [{ name: "format", type: "string" }],

@@ -1,4 +1,4 @@
-import { DiagnosticError, error, errorOf } from "@yuba/diagnostics";
+import { LANGUAGE_VERSION, DiagnosticError, error, errorOf } from "@yuba/diagnostics";
 import { blockType } from "@yuba/providers";
 import type { Answer, ChangeAnswer, ChangeRequest, FunctionAnswer, FunctionSchema } from "@yuba/providers";
 import type { ObjectAnswer, Provider, ProviderSchema, Renewal } from "@yuba/providers";
@@ -9,9 +9,6 @@ import { decodeType } from "./schema/decode.js";
 import { packStored, packValue, unpackDeferral, unpackDiagnostics, unpackPath } from "./wire/convert.js";
 import { unpackPrivate, unpackTime, unpackValue } from "./wire/convert.js";
 import type { Request, Response } from "./wire/methods.js";
-
-/** The release of OpenTofu that providers are told they are talking to. */
-const LANGUAGE_VERSION = "1.11.5";
 
 type Asked<Name extends keyof Provider> = Parameters<NonNullable<Provider[Name]>>[0];
 type Answered<Name extends keyof Provider> = ReturnType<NonNullable<Provider[Name]>>;

@@ -5,6 +5,7 @@ interface Described {
   readonly description?: string;
   readonly descriptionKind?: "plain" | "markdown";
   readonly deprecated?: boolean;
+  readonly deprecationMessage?: string;
 }
 
 /** One attribute: its type, who sets it, and how it is kept. */
@@ -56,7 +57,6 @@ export interface FunctionSchema extends Described {
   readonly variadic?: ParameterSchema;
   readonly returns: Type;
   readonly summary?: string;
-  readonly deprecationMessage?: string;
 }
 
 /** Asked for type by type, so that a provider with thousands of types decodes only those in use. */

@@ -1,4 +1,4 @@
-import { didYouMean, error, warning, type Diagnostic } from "@yuba/diagnostics";
+import { didYouMean, error, warningOf, type Diagnostic, type SourceRange } from "@yuba/diagnostics";
 import { applySteps, type Step } from "@yuba/hcl";
 import { unknownValue, withoutOptional, type Path } from "@yuba/values";
 import type { AttributeSchema, BlockSchema, NestedBlockSchema } from "./schema.js";
@@ -15,16 +15,28 @@ export function checkTraversal(block: BlockSchema, steps: readonly Step[]): Diag
   const attribute = block.attributes.get(name);
   if (attribute) {
     const { diagnostics } = applySteps(unknownValue(withoutOptional(attribute.type)), rest);
-    if (!attribute.deprecated) return [...diagnostics];
-    const detail = `The provider has deprecated "${name}". Its documentation says what to use instead.`;
-    return [warning("Deprecated attribute", detail, range), ...diagnostics];
+    return [...deprecationsAlong(attribute, [step, ...rest]), ...diagnostics];
   }
   const nested = block.blocks.get(name);
-  if (nested) return checkNested(name, nested, rest);
+  if (nested) return [...deprecation(nested.block, name, range), ...checkNested(name, nested, rest)];
   const hint =
     didYouMean(name, [...block.attributes.keys(), ...block.blocks.keys()]) ||
     " Its provider's documentation lists those that it has.";
   return [error("Unsupported attribute", `This object has no attribute or nested block "${name}".${hint}`, range)];
+}
+
+function deprecation(schema: AttributeSchema | BlockSchema, name: string, range: SourceRange): Diagnostic[] {
+  if (!schema.deprecated) return [];
+  const advice = schema.deprecationMessage || "Its documentation says what to use instead.";
+  return [warningOf("deprecated", "Deprecated attribute", `The provider has deprecated "${name}". ${advice}`, range)];
+}
+
+/** The first step names the attribute, and later ones may name those nested in it. */
+function deprecationsAlong(attribute: AttributeSchema | undefined, [step, ...rest]: readonly Step[]): Diagnostic[] {
+  if (!attribute || step?.kind !== "attribute") return [];
+  const inner = attribute.nested?.nesting === "single" ? rest : rest.slice(1);
+  const next = inner[0]?.kind === "attribute" ? attribute.nested?.attributes.get(inner[0].name) : undefined;
+  return [...deprecation(attribute, step.name, step.range), ...deprecationsAlong(next, inner)];
 }
 
 function checkNested(type: string, { nesting, block }: NestedBlockSchema, steps: readonly Step[]): Diagnostic[] {

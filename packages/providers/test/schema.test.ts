@@ -71,6 +71,19 @@ test.each([
   expect(checkTraversal(schema, steps(text)).map(({ summary }) => summary)).toEqual(expected);
 });
 
+test("deprecated blocks and nested attributes draw the provider's own advice", () => {
+  const old = { deprecated: true, deprecationMessage: "Use size." };
+  const attributes = { bytes: { type: stringType, ...old } };
+  const block = defineBlock({
+    attributes: { disks: { nesting: "list", attributes } },
+    blocks: { volume: { nesting: "single", ...old } },
+  });
+  for (const text of [".disks[0].bytes", ".volume"])
+    expect(checkTraversal(block, steps(text))).toMatchObject([
+      { code: "deprecated", detail: expect.stringContaining("Use size.") },
+    ]);
+});
+
 test("a near miss is suggested", () => expect(checkTraversal(schema, steps(".zone"))[0].detail).toContain('"zones"?'));
 
 test.each([

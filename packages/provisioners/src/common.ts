@@ -10,6 +10,8 @@ export interface ProvisionerOptions {
   readonly env: Readonly<Record<string, string | undefined>>;
   /** What relative paths start from. */
   readonly cwd: string;
+  /** Wraps each local command. The `traceparent` that it gives becomes the command's `TRACEPARENT`. */
+  readonly trace?: <T>(run: (traceparent?: string) => Promise<T>) => Promise<T>;
 }
 
 export type Request = Parameters<Provisioner["run"]>[0];

@@ -16,7 +16,7 @@ interface Settings {
 /** How much of a failed command's output its error repeats. */
 const TAIL_LENGTH = 8192;
 
-export function localExec({ env, cwd }: ProvisionerOptions): Provisioner {
+export function localExec({ env, cwd, trace = (run) => run() }: ProvisionerOptions): Provisioner {
   return {
     schema: defineBlock({
       attributes: {
@@ -50,15 +50,15 @@ export function localExec({ env, cwd }: ProvisionerOptions): Provisioner {
 
       let tail = "";
       const { runCommand } = await import("./command.js");
-      const failure = await runCommand(words, {
+      const failure = await trace((traceparent) => runCommand(words, {
         cwd: directory,
-        env: { ...env, ...Object.fromEntries(added) },
+        env: { ...env, ...(traceparent && { TRACEPARENT: traceparent }), ...Object.fromEntries(added) },
         signal,
         onLine(line) {
           tail = `${tail}${line}\n`.slice(-TAIL_LENGTH);
           onOutput(line);
         },
-      });
+      }));
       if (!failure) return;
       const what = quiet ? "The command" : `The command '${command}'`;
       throw new Error(`${what} failed: ${failure}.${tail && ` Its output:\n${tail.trimEnd()}`}`);

@@ -78,7 +78,7 @@ const missing = ({ name, range }: Variable): Diagnostic =>
   );
 
 function asDeclared(value: Value, variable: Variable | undefined): Value {
-  const filled = value.kind === "null" ? value : applyDefaults(value, variable?.typeDefaults);
+  const filled = applyDefaults(value, variable?.typeDefaults);
   const marked = variable?.sensitive ? mark(filled, "sensitive") : filled;
   return variable?.ephemeral ? mark(marked, "ephemeral") : marked;
 }

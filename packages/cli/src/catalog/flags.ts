@@ -47,7 +47,7 @@ export const GLOBAL_FLAGS: readonly Flag[] = [
   text(
     "deprecation",
     "module:all|local|none",
-    "Whose deprecated variables and outputs to warn of: every module's, local modules', or none. JSON has them all.",
+    "Whose deprecated variables, outputs and attributes to warn of: every module's, local modules', or none. JSON has them all.",
   ),
 ];
 

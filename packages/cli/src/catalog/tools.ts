@@ -72,7 +72,7 @@ export const TOOLS: readonly Command[] = [
     summary: "Evaluate expressions",
     description:
       'Evaluates expressions against the configuration and the state. At a terminal it has history and Tab completion, and "exit" or Ctrl-D ends it. It changes nothing.',
-    flags: [STATE, ...VARIABLES, ...unlisted(INPUT, ...LOCKING), ...UNUSED_TARGETS],
+    flags: [STATE, ...VARIABLES, ...LOCKING, ...unlisted(INPUT), ...UNUSED_TARGETS],
     load: async () => (await import("../commands/console.js")).openConsole,
   },
   {

@@ -1,6 +1,5 @@
 import { existsSync } from "node:fs";
-import { LANGUAGE_VERSION } from "@yuba/config";
-import { PHRASES } from "@yuba/diagnostics";
+import { LANGUAGE_VERSION, PHRASES } from "@yuba/diagnostics";
 import type { Invocation } from "../invocation.js";
 import { VERSION } from "../version.js";
 

@@ -83,7 +83,9 @@ export async function startTracing(env: Environment): Promise<Tracing> {
       // Only the fact of a failure is recorded: its message could hold a secret.
       let failed = true;
       try {
-        const result = await current.run(trace.setSpan(parent, span), run);
+        const { traceId, spanId, traceFlags } = span.spanContext();
+        const traceparent = `00-${traceId}-${spanId}-${traceFlags.toString(16).padStart(2, "0")}`;
+        const result = await current.run(trace.setSpan(parent, span), run, traceparent);
         failed = isFailure(result) || (parent === root && result === 1);
         return result;
       } finally {

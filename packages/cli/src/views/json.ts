@@ -1,6 +1,5 @@
 import { formatAddress } from "@yuba/addresses";
-import { LANGUAGE_VERSION } from "@yuba/config";
-import type { Diagnostic } from "@yuba/diagnostics";
+import { LANGUAGE_VERSION, type Diagnostic } from "@yuba/diagnostics";
 import type { Applied, Proposal } from "@yuba/engine";
 import { reportedDrift, type ResourceChange } from "@yuba/plans";
 import { diagnosticToJson } from "@yuba/render";

@@ -1,4 +1,4 @@
-import { bodyContent, type Block } from "@yuba/hcl";
+import { bodyContent, parseTypeConstraint, type Block } from "@yuba/hcl";
 import type { Output } from "../model.js";
 import { present } from "../present.js";
 import { readConditions } from "./condition.js";
@@ -8,7 +8,7 @@ import { readDependsOn } from "./static.js";
 /** Only what the block sets. */
 export type OutputBlock = Pick<Output, "name" | "range" | "preconditions"> & Partial<Output>;
 
-const optional = ["description", "depends_on", "sensitive", "ephemeral", "deprecated"];
+const optional = ["type", "description", "depends_on", "sensitive", "ephemeral", "deprecated"];
 const blocks = { precondition: [], postcondition: [] };
 const OUTPUT = schema({ required: ["value"], optional, blocks });
 const OUTPUT_OVERRIDE = schema({ optional: ["value", ...optional], blocks });
@@ -20,11 +20,12 @@ export function readOutput(block: Block, reading: Reading): OutputBlock {
   for (const { typeRange } of blocksOf(content, "postcondition")) {
     report.error("Postcondition on an output", 'An output can have only "precondition" blocks.', typeRange);
   }
-  const deprecated = attributes.get("deprecated");
+  const [type, deprecated] = [attributes.get("type"), attributes.get("deprecated")];
   return present({
     name: nameLabel(block, 0, "output name", report),
     description: constantString(attributes.get("description"), report) || undefined,
     value: attributes.get("value")?.expression,
+    type: type && report.takeSound(parseTypeConstraint(type.expression)),
     sensitive: constantBool(attributes.get("sensitive"), report),
     ephemeral: constantBool(attributes.get("ephemeral"), report),
     deprecated: deprecated && deprecation(deprecated, deprecated.expression.range, report),

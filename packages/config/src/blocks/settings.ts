@@ -1,8 +1,8 @@
-import type { SourceRange } from "@yuba/diagnostics";
+import { LANGUAGE_VERSION, type SourceRange } from "@yuba/diagnostics";
 import { asKeyword, bodyContent, evaluate, justAttributes, partialContent } from "@yuba/hcl";
 import type { Attribute, Block, BodyContent } from "@yuba/hcl";
 import type { Report } from "../report.js";
-import { LANGUAGE_VERSION, parseConstraints, parseVersion, satisfies } from "../versions.js";
+import { parseConstraints, parseVersion, satisfies } from "../versions.js";
 import { checkProviderName } from "./provider-reference.js";
 import { constantConstraint, schema, soleBlock } from "./reading.js";
 import { staticList } from "./static.js";
@@ -10,13 +10,15 @@ import { staticList } from "./static.js";
 /** A module's demand on the version of the language. */
 export interface VersionRequirement {
   readonly constraint: string;
-  /** The version that has to meet it. */
-  readonly implemented: string;
   readonly range: SourceRange;
 }
 
-/** The `language` block came with this version, whose additions to the language Yuba also reads. */
-const LANGUAGE_BLOCK_VERSION = "1.12.0";
+/** Patch releases add nothing to the language, so any number stands for one. */
+const patchesOf = (series: string, first: number): string[] =>
+  Array.from({ length: 100 - first }, (_, later) => `${series}.${first + later}`);
+
+/** The releases that Yuba stands in for, so that a module which is pinned to one of them keeps working. */
+const RELEASES = [LANGUAGE_VERSION, ...patchesOf("1.12", 0), ...patchesOf("1.11", 5)];
 
 const TERRAFORM = schema({
   optional: ["required_version", "experiments", "language"],
@@ -38,7 +40,7 @@ export function readTerraform(
     const detail = 'No experiment is open in this version of the language. Remove the "experiments" argument.';
     report.error("Module uses experimental features", detail, experiments.nameRange);
   }
-  return { content, version: readVersion(attributes.get("required_version"), LANGUAGE_VERSION, report) };
+  return { content, version: readVersion(attributes.get("required_version"), report) };
 }
 
 export function readLanguage(block: Block, report: Report): VersionRequirement | undefined {
@@ -49,26 +51,25 @@ export function readLanguage(block: Block, report: Report): VersionRequirement |
   // Its other arguments are addressed to other programs.
   const compatible = soleBlock(content, "compatible_with", report);
   const demands = compatible && report.take(partialContent(compatible.body, COMPATIBLE_WITH));
-  return readVersion(demands?.attributes.get("opentofu"), LANGUAGE_BLOCK_VERSION, report);
+  return readVersion(demands?.attributes.get("opentofu"), report);
 }
 
 function readVersion(
   attribute: Attribute | undefined,
-  implemented: string,
   report: Report,
 ): VersionRequirement | undefined {
   const constraint = constantConstraint(attribute, report);
-  return attribute && constraint !== undefined ? { constraint, implemented, range: attribute.range } : undefined;
+  return attribute && constraint !== undefined ? { constraint, range: attribute.range } : undefined;
 }
 
-export function checkVersion({ constraint, implemented, range }: VersionRequirement, report: Report): void {
+export function checkVersion({ constraint, range }: VersionRequirement, report: Report): void {
   const constraints = parseConstraints(constraint, "module")!;
   if (constraints.some(({ version }) => version.prerelease)) {
     report.error("Invalid version constraint", "The language has no prereleases. Name a full release.", range);
-  } else if (!satisfies(parseVersion(implemented)!, constraints, "module")) {
+  } else if (!RELEASES.some((release) => satisfies(parseVersion(release)!, constraints, "module"))) {
     const detail =
-      `This module asks for version "${constraint}", and Yuba implements OpenTofu ${implemented}. ` +
-      "Change the constraint only if the module is known to work with that version.";
+      `This module asks for version "${constraint}", and Yuba stands in for OpenTofu 1.11.5 to ${LANGUAGE_VERSION}. ` +
+      "Change the constraint only if the module is known to work with one of those.";
     report.error("Unsupported language version", detail, range);
   }
 }

@@ -78,8 +78,7 @@ function readType(
 function readDefault({ expression }: Attribute, variable: VariableBlock, report: Report): Value {
   const given = report.take(evaluate(expression));
   warnIgnoredAttributes(expression, variable.type ?? dynamicType, report);
-  const completed = given.kind === "null" ? given : applyDefaults(given, variable.typeDefaults);
-  return fitDefault(completed, variable, expression.range, report);
+  return fitDefault(applyDefaults(given, variable.typeDefaults), variable, expression.range, report);
 }
 
 function fitDefault(value: Value, variable: VariableBlock, range: SourceRange, report: Report): Value {

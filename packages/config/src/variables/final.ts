@@ -22,7 +22,7 @@ export function finalVariableValue(variable: Variable, given: Value | undefined,
     const detail = `"${name}" has no default. Set it with -var, with -var-file or as TF_VAR_${name} in the environment.`;
     return refuse(PHRASES.missingVariable, detail);
   }
-  const converted = convert(chosen.kind === "null" ? chosen : applyDefaults(chosen, variable.typeDefaults), type);
+  const converted = convert(applyDefaults(chosen, variable.typeDefaults), type);
   if (!converted.ok) {
     const origin = range ? ` at ${formatRange(range)}` : "";
     // A secret's keys are secret too.

@@ -18,11 +18,11 @@ export type EngineEvent =
   | { readonly type: "planned"; readonly proposal: Proposal; readonly round: number }
   | { readonly type: "applying"; readonly proposal: Proposal };
 
-/** Wraps a phase, the work on one instance, or one outside request. Calls nest as the work does. */
+/** Wraps a phase, the work on one instance, or one outside request. Calls nest as the work does. `run` may be given the span's W3C `traceparent`. */
 export type Tracer = <T>(
   name: string,
   attributes: Readonly<Record<string, string>>,
-  run: () => Promise<T>,
+  run: (traceparent?: string) => Promise<T>,
 ) => Promise<T>;
 
 /** One `terraform_remote_state`'s reading of a state. */
@@ -77,6 +77,8 @@ export interface EngineOptions {
   readonly foresee?: (read: RemoteRead) => Foresight | undefined | Promise<Foresight | undefined>;
   /** Events can be logged whole, as they show no secret. A throw or a rejection here is ignored. */
   readonly onEvent?: (event: EngineEvent) => void;
+  /** Lets the output of a provisioner that has sensitive arguments into events, which are then no longer safe to log. */
+  readonly showSensitive?: boolean;
   /** Takes the engine's own log lines, which hold no values. */
   readonly log?: (message: string) => void;
   /** Takes each line that a provider logs. Without it providers are told to be quiet, which makes them faster. */

@@ -83,6 +83,7 @@ export async function execute(
       settings: { ...settingsFor(context, "apply", variables, plan.timestamp), remembered },
       override,
       recorder,
+      showSensitive: context.options.showSensitive,
       onProgress(event) {
         const action = event.type === "complete" && event.task.action;
         if (action && action in COUNTED) counts[COUNTED[action as keyof typeof COUNTED]]++;

@@ -283,7 +283,10 @@ export class UsesCollector {
   }
 
   #checkAttributes({ schema }: ResourceDeclaration, steps: readonly Step[]): void {
-    if (schema) this.#uses.problems.push(...checkTraversal(schema.block, steps));
+    for (const found of schema ? checkTraversal(schema.block, steps) : []) {
+      const othersToMend = found.code === "deprecated" && this.#module.remote;
+      this.#uses.problems.push(othersToMend ? { ...found, code: "deprecated-remote" } : found);
+    }
   }
 
   #addFunction({ name: fullName, range }: FunctionCall): void {

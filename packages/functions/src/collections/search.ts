@@ -62,7 +62,8 @@ function candidates(
   list: Value,
   wanted: Value,
 ): { readonly known: readonly number[]; readonly open: readonly number[] } {
-  if (!isLarge(list)) {
+  // Nulls of all types are equal, which their keys need not be.
+  if (!isLarge(list) || wanted.kind === "null") {
     const all = itemsOf(list).map((_, at) => at);
     return { known: all, open: list.whollyKnown && wanted.whollyKnown ? [] : all };
   }
@@ -151,8 +152,8 @@ export const searchFunctions: Definitions = {
   }),
   contains: define({
     description: "Tells whether a list, tuple or set has a given element.",
-    parameters: [aValue("list"), aValue("value")],
-    returnType: boolType,
+    parameters: [aValue("list"), aValue("value", "null", "dynamic")],
+    returnType: ([, { kind, type }]) => (kind === "unknown" && type.kind === "dynamic" ? type : boolType),
     call([list, wanted]) {
       if (!isSequence(list)) fail("must be a list, a tuple or a set", 0);
       const { known, open } = candidates(list, wanted);

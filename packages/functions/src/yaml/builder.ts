@@ -89,8 +89,13 @@ export class Builder {
     if (name.kind === "null") this.#cursor.refuse("a key cannot be null");
     const value = readValue();
     const merges = key.text === "<<" && (key.properties.tag ?? `${STANDARD_TAGS}merge`) === `${STANDARD_TAGS}merge`;
-    if (!merges) entries.set(textOf(converted(name, stringType)), value);
-    else if (value.kind === "object") value.entries.forEach((item, merged) => entries.set(merged, item));
-    else this.#cursor.refuse("<< merges one mapping; to merge several, repeat it");
+    if (!merges) {
+      entries.set(textOf(converted(name, stringType)), value);
+      return;
+    }
+    for (const source of value.kind === "tuple" ? value.items : [value]) {
+      if (source.kind !== "object") this.#cursor.refuse("<< merges a mapping, or a sequence of mappings");
+      source.entries.forEach((item, merged) => entries.set(merged, item));
+    }
   }
 }

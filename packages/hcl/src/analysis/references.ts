@@ -69,7 +69,8 @@ class Collector {
         return this.visit(expression.loop);
       case "call":
         this.calls.push({ name: expression.name, range: expression.nameRange });
-        return this.all(expression.arguments);
+        // What `convert` takes second is a type, whose keywords are no variables.
+        return this.all(/^(core::)?convert$/.test(expression.name) ? expression.arguments.slice(0, 1) : expression.arguments);
       case "tuple":
         return this.all(expression.items);
       case "object":

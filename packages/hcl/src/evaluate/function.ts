@@ -36,7 +36,7 @@ export interface FunctionDefinition {
   /** Its result depends on its arguments alone, so a costly call that is repeated may be made only once. */
   readonly pure?: boolean;
   call(args: readonly Value[], returnType: Type): Value;
-  /** For `try` and `can`: an expression calls this in place of `call`, after checking only the number of arguments. */
+  /** For `try`, `can` and `convert`: an expression calls this in place of `call`, after checking only the number of arguments. */
   callUnevaluated?(args: readonly UnevaluatedArgument[]): Value;
 }
 

@@ -1,6 +1,6 @@
 import { createWriteStream } from "node:fs";
 import { pipeline } from "node:stream/promises";
-import { LANGUAGE_VERSION } from "@yuba/config";
+import { LANGUAGE_VERSION } from "@yuba/diagnostics";
 import { HttpClient, RequestError, shownUrl, type HttpReply, type HttpRequest } from "@yuba/net";
 import { fail } from "../failure.js";
 import type { InstallOptions, OutsideRequest } from "../options.js";

@@ -1,5 +1,6 @@
 import { formatAddress, type ProviderSource } from "@yuba/addresses";
-import { LANGUAGE_VERSION, type Configuration } from "@yuba/config";
+import type { Configuration } from "@yuba/config";
+import { LANGUAGE_VERSION } from "@yuba/diagnostics";
 import type { ProviderSchema } from "@yuba/providers";
 import { typeToJson, type Json, type Value } from "@yuba/values";
 import { schemaKey, type OutputChange, type Plan, type ResourceChange } from "../model.js";

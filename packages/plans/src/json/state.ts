@@ -1,5 +1,5 @@
 import { compareAddresses, type ModuleAddress } from "@yuba/addresses";
-import { LANGUAGE_VERSION } from "@yuba/config";
+import { LANGUAGE_VERSION } from "@yuba/diagnostics";
 import type { State, StoredInstance, StoredObject } from "@yuba/state";
 import { typeToJson, type Json } from "@yuba/values";
 import { schemaKey, type Schemas } from "../model.js";

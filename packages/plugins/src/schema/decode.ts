@@ -35,9 +35,10 @@ function described(fields: {
   description?: string;
   descriptionKind?: number;
   deprecated?: boolean;
-}): Pick<BlockSchema, "description" | "descriptionKind" | "deprecated"> {
-  const { description, descriptionKind, deprecated } = fields;
-  return { description, descriptionKind: descriptionKind === 1 ? "markdown" : "plain", deprecated };
+  deprecationMessage?: string;
+}): Pick<BlockSchema, "description" | "descriptionKind" | "deprecated" | "deprecationMessage"> {
+  const { description, descriptionKind, deprecated, deprecationMessage } = fields;
+  return { description, descriptionKind: descriptionKind === 1 ? "markdown" : "plain", deprecated, deprecationMessage };
 }
 
 function decodeAttributes(packed: readonly Uint8Array[] = [], protocol: Protocol): Map<string, AttributeSchema> {
@@ -82,7 +83,6 @@ export function decodeFunctions(entries: readonly Data<typeof FUNCTION_ENTRY>[] 
       variadic: definition.variadic && decodeParameter(definition.variadic),
       returns: decodeType(definition.returns?.type),
       summary: definition.summary,
-      deprecationMessage: definition.deprecationMessage,
     },
   ]);
   return sortedByName(functions);

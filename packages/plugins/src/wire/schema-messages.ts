@@ -12,8 +12,8 @@ const DESCRIBED_ATTRIBUTE = {
   deprecated: [9, "bool"],
 } as const;
 
-export const ATTRIBUTE_5 = { ...DESCRIBED_ATTRIBUTE, writeOnly: [10, "bool"] } as const;
-export const ATTRIBUTE_6 = { ...DESCRIBED_ATTRIBUTE, nested: [10, "bytes"], writeOnly: [11, "bool"] } as const;
+export const ATTRIBUTE_5 = { ...DESCRIBED_ATTRIBUTE, writeOnly: [10, "bool"], deprecationMessage: [11, "string"] } as const;
+export const ATTRIBUTE_6 = { ...DESCRIBED_ATTRIBUTE, nested: [10, "bytes"], writeOnly: [11, "bool"], deprecationMessage: [12, "string"] } as const;
 export const NESTED_ATTRIBUTES = { attributes: [1, "bytes", "repeated"], nesting: [3, "int"] } as const;
 
 /** By their numbers. */
@@ -33,6 +33,7 @@ export const BLOCK = {
   description: [4, "string"],
   descriptionKind: [5, "int"],
   deprecated: [6, "bool"],
+  deprecationMessage: [7, "string"],
 } as const;
 
 export const SCHEMA = { version: [1, "int"], block: [2, "bytes"] } as const;

@@ -1,4 +1,5 @@
 import { compareKeys, formatModule, formatProvider, type ProviderAddress } from "@yuba/addresses";
+import { LANGUAGE_VERSION } from "@yuba/diagnostics";
 import { compareStrings, type Path } from "@yuba/values";
 import type {
   CheckResult,
@@ -11,9 +12,6 @@ import type {
 } from "../model.js";
 import { escaped, readJson, toJson } from "./json.js";
 import { writeDynamic, writeTyped } from "./values.js";
-
-/** The release of OpenTofu whose language and formats Yuba implements. */
-export const LANGUAGE_VERSION = "1.11.5";
 
 /** Models are immutable, so their text is made once however many snapshots hold them. */
 function cached<Key extends object>(format: (key: Key) => string): (key: Key) => string {

@@ -1,8 +1,7 @@
 import { hostname, userInfo } from "node:os";
 import { setTimeout as sleep } from "node:timers/promises";
-import { PHRASES } from "@yuba/diagnostics";
+import { LANGUAGE_VERSION, PHRASES } from "@yuba/diagnostics";
 import { explained } from "../failure.js";
-import { LANGUAGE_VERSION } from "../format/write.js";
 import { LockedError, type LockInfo, type StateStore } from "./store.js";
 
 /** What a lock is taken for, and how long to wait for it. */
