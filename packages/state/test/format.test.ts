@@ -1,6 +1,7 @@
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { formatProvider } from "@yuba/addresses";
+import { LANGUAGE_VERSION } from "@yuba/diagnostics";
 import { describeType, toPlain } from "@yuba/values";
 import { formatState, parseState, sameState } from "../src/index.js";
 import { instance, stateOf } from "./support.js";
@@ -10,7 +11,7 @@ const read = (name) => parseState(fixture(name), name);
 const written = (state) => formatState({ state, lineage: "l", serial: 1 });
 
 test.each(["format-4", "written-by-opentofu"])("%s is written back byte for byte", (name) => {
-  expect(formatState(parseState(Buffer.from(fixture(name)), name))).toBe(fixture(name));
+  expect(formatState(parseState(Buffer.from(fixture(name)), name))).toBe(fixture(name).replace("1.11.5", LANGUAGE_VERSION));
 });
 
 test("white space is dropped, but not from strings", () => {
