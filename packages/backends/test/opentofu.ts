@@ -39,11 +39,11 @@ export function withOpenTofu(type, place, { workspaces = true, lockOutlivesHolde
     const backend = await open(type, config, env);
     // OpenTofu goes on without an init of its own.
     writeBackendRecord(join(cwd, ".terraform"), record);
-    return { tofu, cwd, record, backend, store: backend.store("default") };
+    return { tofu, cwd, backend, store: backend.store("default") };
   }
 
   test("OpenTofu's init records what ours does", async () => {
-    const { tofu, cwd, record } = await pair();
+    const { tofu, cwd } = await pair();
     const ours = readBackendRecord(join(cwd, ".terraform"));
     rmSync(join(cwd, ".terraform"), { recursive: true });
     await tofu("init");

@@ -41,17 +41,17 @@ function evaluate(filename, source) {
 
 const bundle = join(__dirname, "../bundle/yuba.js");
 const requireInstalled = createRequire(bundle);
-const libraries = new Map();
 
 function requireAny(name) {
   if (!name.startsWith("./libraries/")) return requireInstalled(name);
-  if (!libraries.has(name)) {
-    const [filename, exported] = [join(dirname(bundle), name), {}];
+  const filename = join(dirname(bundle), name);
+  if (!require.cache[filename]) {
+    const exported = {};
     const source = `(function (exports, require, __filename, __dirname) {${fs.readFileSync(filename, "utf8")}\n})`;
     evaluate(filename, source)(exported, requireInstalled, filename, dirname(filename));
-    libraries.set(name, exported);
+    require.cache[filename] = { id: filename, filename, loaded: true, exports: exported };
   }
-  return libraries.get(name);
+  return require.cache[filename].exports;
 }
 
 // The bundle is one function, all in ASCII.

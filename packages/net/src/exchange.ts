@@ -69,7 +69,8 @@ async function* chunksOf(response: IncomingMessage, request: HttpRequest, onChun
 }
 
 async function decoded(response: IncomingMessage): Promise<Chunks> {
-  if (!/^(x-)?gzip$/i.test(response.headers["content-encoding"] ?? "")) return response;
+  const isEmpty = response.statusCode === 204 || response.headers["content-length"] === "0";
+  if (isEmpty || !/^(x-)?gzip$/i.test(response.headers["content-encoding"] ?? "")) return response;
   const [{ pipeline }, { createGunzip }] = [await import("node:stream"), await import("node:zlib")];
   // A failure of either stream reaches whoever reads the second.
   return pipeline(response, createGunzip(), () => {});

@@ -79,3 +79,8 @@ test("only the absence of a listed package is explained", () => {
   expect(() => explainMissingSdk(absent("@a/b/c"), "It", ["@a/b@1", "d@2"])).toThrow("npm install @a/b@1 d@2");
   expect(() => explainMissingSdk(absent("@a/bc"), "It", ["@a/b@1"])).not.toThrow();
 });
+
+test("an empty reply may claim gzip encoding", async () => {
+  const { url } = await serve((response) => response.writeHead(204, { "content-encoding": "gzip" }).end());
+  expect((await clientWith().fetch({ url })).body).toHaveLength(0);
+});
