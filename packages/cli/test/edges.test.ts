@@ -50,6 +50,14 @@ test("fmt keeps a comment's bytes", async () => {
   expect(readFileSync(join(directory, "main.tf"), "latin1")).toBe("# é\nlocals {\n  a = 1\n}\n");
 });
 
+test("lines that end in CR alone are not read as nothing", async () => {
+  const files = { "main.tf": 'resource "terraform_data" "a" {}', skip: "# not this\rterraform_data.a\r" };
+  const { ok, yuba, write } = project({ ...files, "a.csv": "name\rone\r" });
+  expect(await ok("plan -exclude-file=skip")).toContain("No changes.");
+  write("main.tf", output('csvdecode(file("a.csv"))'));
+  expect((await yuba("plan")).err).toMatch(/carriage\sreturn/);
+});
+
 test("a state with a byte order mark is read, and one in another encoding is refused by name", async () => {
   const { ok, yuba, read, write } = project({ "main.tf": output('"é"') });
   await ok("apply -auto-approve");

@@ -1,4 +1,4 @@
-import { SourceFile, type Result } from "@yuba/diagnostics";
+import { error, SourceFile, type Result } from "@yuba/diagnostics";
 import { emptyBody, type Body } from "./body/body.js";
 import { decodeText } from "./decode.js";
 import type { Expression, Traversal } from "./expression.js";
@@ -24,6 +24,13 @@ export function parse(source: string | Uint8Array, filename: string, options: Pa
   if ((options.syntax ?? (filename.endsWith(".json") ? "json" : "native")) === "json") {
     const { value, diagnostics } = parseJsonFile(input.file);
     return { value: jsonBody(value), diagnostics };
+  }
+  // Such a file would be one line, so a comment would hide all the rest, and a plan would destroy what that declares.
+  const carriageReturn = input.text.includes("\n") ? -1 : input.text.search(/\r./);
+  if (carriageReturn >= 0) {
+    const range = { file: input.file, start: carriageReturn, end: carriageReturn + 1 };
+    const detail = `The lines of ${filename} end in a carriage return alone. Save it with LF or CRLF line endings.`;
+    return { value: emptyBody(range), diagnostics: [error("Unsupported line endings", detail, range)] };
   }
   const cursor = new Cursor(input, "body");
   return { value: readFile(cursor), diagnostics: cursor.diagnostics };

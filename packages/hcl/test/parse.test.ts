@@ -102,6 +102,9 @@ describe.each([
   ])("is read from %s", (_, source) => expect(toJson(body(source, name))).toEqual({ é: "😀" }));
 });
 
+test("a comment does not hide a file whose lines end in CR", () =>
+  expect(brief(parse("# one\ra = 1\r", "a.tf"))).toEqual(["1,6-7 Unsupported line endings"]));
+
 test("a comment may hold any bytes, and they can be written back", () => {
   const bytes = Buffer.concat([Buffer.from("# é\n/* ß */ // µ\n", "latin1"), Buffer.from('a = "é💀"\n')]);
   expect(toJson(body(bytes, "a.tf"))).toEqual({ a: "é💀" });

@@ -10,7 +10,7 @@ function addresses(cli: Invocation, flag: "target" | "exclude"): string[] | unde
     const { value: text, diagnostics } = decodeText(readNamed(cli, name, `${flag} file`), name);
     const lines = cli
       .need({ ok: diagnostics.length === 0, value: text, diagnostics })
-      .split("\n")
+      .split(/[\r\n]/)
       .map((line) => line.trim())
       .filter((line) => line && !line.startsWith("#"));
     // Taking it for no targets at all would plan everything, which is the opposite of what was asked.

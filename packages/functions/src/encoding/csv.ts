@@ -10,6 +10,10 @@ function readRows(source: string): string[][] {
   const refuse = (problem: string): never =>
     fail(`the CSV is invalid on line ${text.slice(0, at).split("\n").length}: ${problem}`);
 
+  // It would be all header, and so an empty list.
+  if (text.includes("\r") && !text.includes("\n"))
+    refuse("its lines end in a carriage return alone; save it with LF or CRLF line endings");
+
   function field(): string {
     const start = at;
     if (text[at] !== '"') {
