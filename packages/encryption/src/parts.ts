@@ -57,7 +57,7 @@ export function base64Member(json: unknown, name: string): Buffer | undefined {
 
 export function parseOrNothing(data: Uint8Array): unknown {
   try {
-    return JSON.parse(view(data).toString());
+    return JSON.parse(new TextDecoder().decode(data));
   } catch {
     return undefined;
   }

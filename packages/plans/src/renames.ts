@@ -1,4 +1,4 @@
-import { formatAddress, type InstanceAddress } from "@yuba/addresses";
+import { formatAddress, formatDeclaration, type InstanceAddress } from "@yuba/addresses";
 import type { BlockSchema } from "@yuba/providers";
 import { encodeJson, isMapping, isSequence, unmarkDeep, type Value } from "@yuba/values";
 import { schemaKey, type Plan, type ResourceChange } from "./model.js";
@@ -42,9 +42,13 @@ function grouped<T>(items: readonly T[], keyOf: (item: T) => string): Map<string
   return groups;
 }
 
-/** One with one, or else those that have the same key. */
+/** One with one. Of several, those with the same key, and the same name too unless one block became another. */
 function paired(olds: readonly ResourceChange[], news: readonly ResourceChange[]): Rename[] {
-  const keyOf = ({ address }: ResourceChange): string => (olds.length + news.length > 2 ? String(address.key) : "");
+  const oneBlock = [olds, news].every(
+    (side) => new Set(side.map(({ address }) => formatDeclaration(address))).size === 1,
+  );
+  const keyOf = ({ address }: ResourceChange): string =>
+    olds.length + news.length > 2 ? `${oneBlock ? "" : address.name} ${address.key}` : "";
   const byKey = grouped(olds, keyOf);
   return [...grouped(news, keyOf)].flatMap(([key, [to, ...others]]) => {
     const [from, ...rivals] = byKey.get(key) ?? [];

@@ -1,6 +1,6 @@
 import { readFileSync } from "node:fs";
-import { resolve } from "node:path";
 import { error } from "@yuba/diagnostics";
+import { resolvePath } from "@yuba/paths";
 import { defineBlock, type Provisioner } from "@yuba/providers";
 import { listType, stringType, toPlain, type Value } from "@yuba/values";
 import { countSet, reporting, type ProvisionerOptions } from "./common.js";
@@ -31,5 +31,5 @@ function scriptsOf(config: Value, cwd: string): Buffer[] {
   const [name, texts] = inline ? ["inline", inline] : scripts ? ["scripts", scripts] : ["script", [script]];
   if (!texts.every((text): text is string => Boolean(text)))
     throw new Error(`"${name}" cannot hold null or an empty string.`);
-  return inline ? [Buffer.from(`${texts.join("\n")}\n`)] : texts.map((path) => readFileSync(resolve(cwd, path)));
+  return inline ? [Buffer.from(`${texts.join("\n")}\n`)] : texts.map((path) => readFileSync(resolvePath(cwd, path)));
 }

@@ -27,6 +27,7 @@ test.each([
     [gone("t.a[0]"), gone("t.a[1]"), made("t.b[0]"), made("t.b[1]")],
     ["t.a[0] t.b[0]", "t.a[1] t.b[1]"],
   ],
+  ["a key that two unrelated blocks share", [gone("t.a[0]"), gone("t.b[1]"), made("t.c[0]")], []],
   ["a block that is only turned off", [gone("t.a", {}, "delete_because_enabled_false"), made("t.b")], []],
   [
     "a block that gains for_each",

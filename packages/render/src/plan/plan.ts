@@ -7,6 +7,7 @@ import {
   schemaKey,
   type Action,
   type Plan,
+  type Rename,
   type ResourceChange,
 } from "@yuba/plans";
 import type { Path } from "@yuba/values";
@@ -14,7 +15,7 @@ import type { Diff } from "../diff/model.js";
 import { pathTree, type PathTree } from "../diff/pair.js";
 import { DEFAULT_WIDTH, type RenderOptions } from "../options.js";
 import { Pen, actionSymbol } from "../print/pen.js";
-import { printable, wrapText } from "../text.js";
+import { plural, printable, wrapText } from "../text.js";
 import { diffChange, isShown, printChange, printOutputChanges } from "./change.js";
 import { IN_DOUBT, DEFERRAL_REASONS, countsText, nothingToDo, skippedText } from "./notes.js";
 
@@ -54,6 +55,8 @@ class PlanText {
     const changes = plan.changes.filter(isShown);
     const outputs = printOutputChanges(plan, this.#pen);
     const acts = changes.some((change) => change.action !== "no-op" || hasMoved(change));
+    const renames = likelyRenames(plan);
+    this.#renames(renames);
     const drifted = (plan.mode === "refresh-only" || acts || outputs !== "") && this.#drift();
     if (changes.length > 0 || outputs !== "") {
       if (drifted) this.#add(this.#pen.paint.gray("─".repeat(Math.max(this.#width - 1, 0))));
@@ -63,7 +66,10 @@ class PlanText {
         this.#prose(`${PHRASES.onlyOutputs} to record the outputs ${PHRASES.onlyOutputsEnd}.`);
       }
     } else if (!drifted || plan.errored) this.#nothingToDo();
-    this.#renames();
+    if (renames.length > 0)
+      this.#prose(
+        `The moved blocks above this plan may save ${plural(renames.length, "object")} from being destroyed.`,
+      );
     this.#deferred();
     this.#inDoubt();
     const skipped = skippedText(plan);
@@ -141,11 +147,11 @@ class PlanText {
     this.#add(`${bold((errored ? red : deferred.length > 0 ? yellow : green)(verdict))} ${bold(rest)}`);
   }
 
-  #renames(): void {
-    const renames = likelyRenames(this.#plan);
+  /** They come first, since programs take every indented line after the first change for part of the diff. */
+  #renames(renames: readonly Rename[]): void {
     if (renames.length === 0) return;
     this.#prose(
-      "Hint: some objects are destroyed, and created again with the same arguments. If they were only renamed, add this to the root module to keep them:",
+      "Hint: this plan destroys objects and creates others with the same arguments. If they were only renamed, add this to the root module to keep them:",
     );
     for (const { from, to } of renames)
       this.#add(printable(`moved {\n  from = ${formatAddress(from)}\n  to   = ${formatAddress(to)}\n}`));
