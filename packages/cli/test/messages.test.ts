@@ -32,10 +32,10 @@ test("a variable whose value cannot be read is not also called unset", async () 
 test.each([
   [
     'output.o == { a = 2, b = ["x", "y", "z"] }',
-    '["a"]: 1 on the left, 2 on the right ["b"][2]: nothing on the left, "z" on the right',
+    '["a"] is 1 on the left, 2 on the right │ the difference at ["b"][2] is nothing on the left, "z" on the right',
   ],
-  ['tolist(output.o.b) == ["x", "y"]', "the same elements, but list of string on the left, tuple on the right"],
-  ["sensitive(output.o) == {}", "differ: a secret on the left, {} on the right"],
+  ['tolist(output.o.b) == ["x", "y"]', "only the type: list of string on the left, tuple on the right"],
+  ["sensitive(output.o) == {}", "difference is a secret on the left, {} on the right"],
 ])("a failed %s shows the difference", async (condition, difference) => {
   const run = `run "r" {\nassert {\ncondition = ${condition}\nerror_message = "No."\n}\n}`;
   const { yuba } = project({ "main.tf": output('{ a = 1, b = ["x", "y"] }'), "a.tftest.hcl": run });

@@ -23,7 +23,7 @@ test("every way of looking at a plan names what is in doubt", async () => {
   for (const line of ["show -json p", "why -json terraform_data.a[0] p"])
     expect(JSON.parse(await ok(line)).in_doubt).toEqual(["terraform_data.a[1]"]);
   await ok("view -out=page.html p");
-  expect(read("page.html")).toMatch(/In doubt[^"]*terraform_data\.a\[1\]/);
+  expect(read("page.html")).toContain('"inDoubt":["terraform_data.a[1]"]');
 });
 
 test("an unattended apply waits for state settle", async () => {

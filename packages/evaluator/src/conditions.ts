@@ -93,11 +93,10 @@ export async function checkCondition(
   if (!failed) return "pass";
   if (message.text) failures.push(message.text);
   const text = message.text || "The condition does not hold, and its error message cannot be shown.";
+  const detail = group === "validation" ? `${text}\n\nThe rule is at ${formatRange(rule.range)}.` : text;
   // Only a test's assertion is about no object.
-  const difference = address === undefined && (await explainInequality(frame, condition));
-  const more = group === "validation" ? `The rule is at ${formatRange(rule.range)}.` : difference;
-  const detail = more ? `${text}\n\n${more}` : text;
-  const values: readonly ValueNote[] = describeReferences(condition, frame);
+  const difference = address === undefined ? await explainInequality(frame, condition) : [];
+  const values: readonly ValueNote[] = [...describeReferences(condition, frame), ...difference];
   diagnostics.push({ severity, summary, detail, subject: checked.subject ?? condition.range, values, address, code });
   return "fail";
 }

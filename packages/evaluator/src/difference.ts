@@ -1,8 +1,9 @@
+import type { ValueNote } from "@yuba/diagnostics";
 import { formatValue, type Expression } from "@yuba/hcl";
 import { describeType, identical, isMapping, isSequence, quoteString, type Value } from "@yuba/values";
 import type { Frame } from "./frame.js";
 
-const MOST_LINES = 20;
+const MOST_NOTES = 20;
 const LONGEST_VALUE = 200;
 
 function brief(value: Value | undefined): string {
@@ -12,13 +13,13 @@ function brief(value: Value | undefined): string {
   return text.length > LONGEST_VALUE ? `${text.slice(0, LONGEST_VALUE)}…` : text;
 }
 
-function differences(left: Value | undefined, right: Value | undefined, path: string): string[] {
-  const line = (one: string, other: string): string[] => [
-    `  ${path && `${path}: `}${one} on the left, ${other} on the right`,
+function differences(left: Value | undefined, right: Value | undefined, path: string): ValueNote[] {
+  const line = (one: string, other: string): ValueNote[] => [
+    { traversal: `the difference${path && ` at ${path}`}`, statement: `is ${one} on the left, ${other} on the right` },
   ];
   if (left && right && identical(left, right)) return [];
   if (!left || !right || left.marks.length + right.marks.length > 0) return line(brief(left), brief(right));
-  let inner: string[];
+  let inner: ValueNote[];
   if (isMapping(left) && isMapping(right)) {
     const keys = [...new Set([...left.entries.keys(), ...right.entries.keys()])];
     inner = keys.flatMap((key) =>
@@ -29,15 +30,15 @@ function differences(left: Value | undefined, right: Value | undefined, path: st
     inner = longer.items.flatMap((_, at) => differences(left.items[at], right.items[at], `${path}[${at}]`));
   } else return line(brief(left), brief(right));
   // A list and a tuple are never equal, whatever they hold.
-  return inner.length > 0 ? inner : line(`the same elements, but ${describeType(left.type)}`, describeType(right.type));
+  return inner.length > 0 ? inner : line(`only the type: ${describeType(left.type)}`, describeType(right.type));
 }
 
 /** Where the two sides of a false `==` differ. Nothing for any other condition. */
-export async function explainInequality(frame: Frame, condition: Expression): Promise<string | undefined> {
+export async function explainInequality(frame: Frame, condition: Expression): Promise<ValueNote[]> {
   if (condition.kind === "parentheses") return explainInequality(frame, condition.inner);
-  if (condition.kind !== "binary" || condition.operator !== "==") return undefined;
+  if (condition.kind !== "binary" || condition.operator !== "==") return [];
   const [left, right] = [await frame.attempt(condition.left), await frame.attempt(condition.right)];
-  const lines = differences(left.value, right.value, "");
-  const more = lines.length > MOST_LINES ? [`  and ${lines.length - MOST_LINES} more`] : [];
-  return lines.length > 0 ? ["The two sides differ:", ...lines.slice(0, MOST_LINES), ...more].join("\n") : undefined;
+  const notes = differences(left.value, right.value, "");
+  const more = { traversal: "the other differences", statement: `number ${notes.length - MOST_NOTES}` };
+  return notes.length > MOST_NOTES ? [...notes.slice(0, MOST_NOTES), more] : notes;
 }

@@ -109,7 +109,7 @@ test("the JUnit report counts each status, and holds users' text as text and no 
   expect(xml).toContain(
     '<testsuite name="&#60;&#38;&#34;&#62;.tftest.hcl" tests="4" failures="1" errors="1" skipped="1"',
   );
-  expect(xml).toContain('<failure message="]]&#62;&#60;/failure&#62;\ufffd &#38; &#34;&#10;&#10;The two sides differ:');
+  expect(xml).toContain('<failure message="]]&#62;&#60;/failure&#62;\ufffd &#38; &#34;">');
   expect(xml.match(/<\/failure>/g)).toHaveLength(1);
   expect(xml).not.toContain("\u0001");
   expect(xml).not.toContain("hunter2");

@@ -73,7 +73,8 @@ class Formatter {
     this.diagnostics.push(...diagnostics);
     if (hasErrors(diagnostics)) return;
     const formatted = encodeText(text);
-    if (!this.#list && !this.#write && !flags.bool("diff") && !flags.bool("check")) terminal.writeBytes(formatted);
+    if (!this.#list && !this.#write && !flags.bool("diff") && !flags.bool("check"))
+      terminal.writeBytes(encodeText(text.replace(/\n?$/, "\n")));
     if (Buffer.compare(formatted, bytes) === 0) return;
     this.untidy = true;
     if (this.#list) terminal.print(name);
