@@ -1,6 +1,7 @@
 import { parseProviderAddress } from "@yuba/addresses";
 import { errorOf } from "@yuba/diagnostics";
 import type { Operations, Site } from "@yuba/execgraph";
+import { asLive } from "@yuba/lifecycle";
 import { unknownAsNull, unmarkDeep } from "@yuba/values";
 import { provisionCreated, provisionDoomed } from "./provision.js";
 import { openLease, readObject } from "./reads.js";
@@ -40,7 +41,7 @@ export function operationsOf(run: Run): Operations<Results> {
       const instance = plan.priorState.instances.get(subject);
       const stored = deposed ? instance?.deposed.get(deposed) : instance?.current;
       if (!stored) throw invalidPlan(`Its prior state lacks ${subject}.`);
-      return { change, live: { value: change.before, private: stored.private }, stored, deposed };
+      return { change, live: asLive(stored, change.before), stored, deposed };
     },
     precondition: (_, { desired }) => desired.check("precondition"),
     postcondition: (_, { desired, object }) => desired.check("postcondition", object.live.value),

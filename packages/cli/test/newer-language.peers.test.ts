@@ -1,6 +1,7 @@
 // The language of OpenTofu 1.12.
+import { spawnSync } from "node:child_process";
 import { jsonLines } from "./harness.js";
-import { changing, realProject, withMoto } from "./peers.js";
+import { changing, peer, peerEnvironment, realProject, withMoto } from "./peers.js";
 
 const file = (lifecycle) =>
   `resource "local_file" "a" {\n filename = "a.txt"\n content = "a"\n lifecycle { ${lifecycle} }\n}\n`;
@@ -42,9 +43,14 @@ test("the language block, const variables and -json-into", async () => {
   expect(await site.yuba("plan")).toMatchObject({ code: 1, err: expect.stringContaining(">= 2") });
 });
 
-test("an object is imported by its identity", async () => {
+test("an object is imported by its identity, and keeps it through turns with Terraform and OpenTofu", async () => {
   await withMoto(async (url) => {
     const site = await realProject(`
+      terraform {
+        required_providers {
+          aws = { source = "registry.opentofu.org/hashicorp/aws" }
+        }
+      }
       provider "aws" {
         region                      = "eu-west-1"
         access_key                  = "test"
@@ -62,5 +68,29 @@ test("an object is imported by its identity", async () => {
     await site.ok("state rm aws_cloudwatch_log_group.a");
     site.write("import.tf", 'import {\n to = aws_cloudwatch_log_group.a\n identity = { name = "audit" }\n}');
     expect(await site.ok("apply -auto-approve")).toMatch(/1 imported, 0 added, 0 changed/);
+
+    const identity = () => JSON.parse(site.read("terraform.tfstate")).resources[0].instances[0].identity;
+    const expected = { account_id: "123456789012", name: "audit", region: "eu-west-1" };
+    expect(identity()).toEqual(expected);
+    const turn = (tool, ...words) => {
+      const env = { ...peerEnvironment, PATH: process.env.PATH, HOME: site.home, CHECKPOINT_DISABLE: "1" };
+      const { status, stderr } = spawnSync(peer(tool), words, { cwd: site.directory, env, encoding: "utf8" });
+      expect([status, stderr]).toEqual([0, ""]);
+    };
+    const retain = (days) =>
+      site.write("main.tf", site.read("main.tf").replace(/name = "audit"[^}]*/, `name = "audit"\nretention_in_days = ${days}\n`));
+    retain(1);
+    turn("terraform", "apply", "-auto-approve");
+    retain(3);
+    const { change } = (await site.planned()).resource_changes[0];
+    expect([change.before_identity, change.after_identity]).toEqual([expected, expected]);
+    await site.ok("apply p");
+    expect(identity()).toEqual(expected);
+    retain(5);
+    turn("tofu", "apply", "-auto-approve");
+    expect(identity()).toBeUndefined();
+    await site.ok("apply -auto-approve");
+    expect(identity()).toEqual(expected);
+    await site.ok("destroy -auto-approve");
   });
 }, 300_000);

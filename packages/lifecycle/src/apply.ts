@@ -20,7 +20,7 @@ export async function applyObject(
   const [before, next] = [unmarkDeep(prior?.value ?? absent(conversation)), unmarkDeep(planned.value)];
   // Sensitivity is nothing that the provider knows of.
   if (prior && isEqual(before, next) && !sameSensitivity(prior.value, planned.value)) {
-    return { value: { value: planned.value, private: prior.private }, diagnostics: [] };
+    return { value: { ...prior, value: planned.value }, diagnostics: [] };
   }
 
   const answer = await provider.apply({
@@ -29,6 +29,7 @@ export async function applyObject(
     config: unmarkDeep(config),
     next,
     private: planned.private,
+    identity: planned.identity,
     meta,
   });
   const unusable = wrongType(conversation, answer.value, "applying it");
@@ -48,7 +49,7 @@ export async function applyObject(
     const breaches = resultBreaches(schema.block, next, unmarkDeep(value));
     diagnostics.push(...judge(conversation, PHRASES.inconsistentResult, breaches, { forgiven, secrets }));
   }
-  return { value: { value, private: answer.private }, diagnostics };
+  return { value: { value, private: answer.private, identity: answer.identity }, diagnostics };
 }
 
 /** With no error, the object is gone. After one, a value is what the provider says is left of it. */
@@ -65,6 +66,7 @@ export async function deleteObject(
     config: nothing,
     next: nothing,
     private: plannedPrivate,
+    identity: prior.identity,
     meta,
   });
   if (answer.value.kind === "null") return { diagnostics: answer.diagnostics };
@@ -74,7 +76,7 @@ export async function deleteObject(
     diagnostics.push(providerBug(conversation, INVALID_RESULT, "reported a delete but still gave an object"));
   if (unusable.length > 0 || answer.value.kind !== "object") return { diagnostics };
   return {
-    value: { value: keepable(conversation, unknownAsNull(answer.value), prior.value), private: answer.private },
+    value: { value: keepable(conversation, unknownAsNull(answer.value), prior.value), private: answer.private, identity: answer.identity },
     diagnostics,
   };
 }

@@ -1,7 +1,7 @@
 import { shortProviderSource, type InstanceAddress, type ProviderSource } from "@yuba/addresses";
 import { errorOf } from "@yuba/diagnostics";
 import { blockType, markSensitive, nullWriteOnly } from "@yuba/providers";
-import type { DeferralReason, PrivateData, Provider, ProviderDiagnostic, ResourceSchema } from "@yuba/providers";
+import type { DeferralReason, Identity, PrivateData, Provider, ProviderDiagnostic, ResourceSchema } from "@yuba/providers";
 import { conforms, formatPath, markPaths, markedPaths, nullValue, pathEquals } from "@yuba/values";
 import type { MarkedPath, Path, Value } from "@yuba/values";
 
@@ -51,6 +51,7 @@ export function conversationAbout(
 export interface LiveObject {
   readonly value: Value;
   readonly private?: PrivateData;
+  readonly identity?: Identity;
 }
 
 /** `value` is absent after an error or a deferral, and where there is no object. */

@@ -1,6 +1,6 @@
 export { conversationAbout, sensitivePaths } from "./conversation.js";
 export type { Conversation, ConversationOptions, LiveObject, Outcome } from "./conversation.js";
-export { fromStored, toStored } from "./stored.js";
+export { asLive, fromStored, toStored } from "./stored.js";
 export { exactlyAt } from "./ignore.js";
 export { importObject, refreshObject, upgradeObject } from "./refresh.js";
 export { checkFinalPlan, planDelete, planObject } from "./plan.js";

@@ -46,11 +46,11 @@ export async function planObject(conversation: Conversation, request: PlanReques
     : ignored === "all"
       ? asConfiguration(schema.block, prior.value)
       : keepIgnored(prior.value, config, ignored);
-  const first = await ask(conversation, prior?.value ?? absent(conversation), wanted, prior?.private, ignored);
+  const first = await ask(conversation, prior ?? { value: absent(conversation) }, wanted, ignored);
   diagnostics.push(...first.diagnostics);
   if (!first.value) return { diagnostics, deferred: first.deferred };
-  const { requiresReplace, value: next, private: notes } = first.value;
-  if (!prior) return { value: { value: next, private: notes, action: "create", replacePaths: [] }, diagnostics };
+  const { requiresReplace, value: next, private: notes, identity } = first.value;
+  if (!prior) return { value: { value: next, private: notes, identity, action: "create", replacePaths: [] }, diagnostics };
 
   const [before, after] = [unmarkDeep(prior.value), unmarkDeep(next)];
   const replacePaths = changedAmong(conversation, requiresReplace, before, after, diagnostics);
@@ -59,23 +59,22 @@ export async function planObject(conversation: Conversation, request: PlanReques
     const unchanged = isEqual(before, after) && sameSensitivity(prior.value, next);
     // Most objects of a plan are unchanged, and one copy of each is enough.
     const value = unchanged && !next.containsMarks ? prior.value : next;
-    return { value: { value, private: notes, action: unchanged ? "no-op" : "update", replacePaths }, diagnostics };
+    return { value: { value, private: notes, identity, action: unchanged ? "no-op" : "update", replacePaths }, diagnostics };
   }
 
   // The new object owes nothing to the old one, so it is planned afresh and nothing is ignored.
-  const second = await ask(conversation, absent(conversation), config, notes, []);
+  const second = await ask(conversation, { value: absent(conversation), private: notes }, config, []);
   if (!second.value) return { diagnostics: [...diagnostics, ...second.diagnostics], deferred: second.deferred };
   return {
-    value: { value: second.value.value, private: second.value.private, action: "replace", replacePaths },
+    value: { value: second.value.value, private: second.value.private, identity: second.value.identity, action: "replace", replacePaths },
     diagnostics,
   };
 }
 
 async function ask(
   conversation: Conversation,
-  markedPrior: Value,
+  { value: markedPrior, private: privateData, identity }: LiveObject,
   markedConfig: Value,
-  privateData: PrivateData,
   ignored: IgnoreChanges,
 ): Promise<Outcome<LiveObject & { readonly requiresReplace: readonly Path[] }>> {
   const { provider, type, schema, meta } = conversation;
@@ -86,6 +85,7 @@ async function ask(
     config,
     next: propose(schema.block, prior, config),
     private: privateData,
+    identity,
     meta,
   });
   const refused = refusal(conversation, answer, "planning it");
@@ -99,7 +99,7 @@ async function ask(
   const next = !forgiven ? answer.value : ignored === "all" ? prior : keepIgnored(prior, answer.value, ignored);
   const value = keepable(conversation, next, markedConfig);
   return {
-    value: { value, private: answer.private, requiresReplace: answer.requiresReplace ?? [] },
+    value: { value, private: answer.private, identity: answer.identity, requiresReplace: answer.requiresReplace ?? [] },
     diagnostics: answer.diagnostics,
   };
 }
@@ -155,6 +155,7 @@ export async function planDelete(
     config: nothing,
     next: nothing,
     private: prior.private,
+    identity: prior.identity,
     meta,
   });
   const { diagnostics, deferred } = answer;

@@ -1,7 +1,8 @@
-import { blockType, markSensitive, type ResourceSchema } from "@yuba/providers";
+import { blockType, markSensitive, type Identity, type ResourceSchema } from "@yuba/providers";
 import type { StoredObject } from "@yuba/state";
 import {
   decodeJson,
+  decodeUntypedJson,
   encodeJson,
   JsonNumber,
   markPaths,
@@ -27,10 +28,21 @@ export function toStored(object: LiveObject, schema: ResourceSchema, notes: Note
     attributes: encodeJson(unknownAsNull(unmarkDeep(object.value)), blockType(schema.block)),
     sensitivePaths: sensitivePaths(object.value).map(({ path }) => path),
     private: object.private?.length ? object.private : undefined,
+    ...(object.identity && { identity: storedIdentity(object.identity) }),
     dependencies: notes.dependencies,
     createBeforeDestroy: notes.createBeforeDestroy,
     ...(notes.skipDestroy && { skipDestroy: true }),
   };
+}
+
+function storedIdentity({ version, value }: Identity): StoredObject["identity"] {
+  const known = unknownAsNull(value);
+  return { version, json: encodeJson(known, known.type) };
+}
+
+/** A stored object whose value the caller has already read, under its provider's present schema. */
+export function asLive({ private: notes, identity }: StoredObject, value: Value): LiveObject {
+  return { value, private: notes, identity: identity && { version: identity.version, value: decodeUntypedJson(identity.json) } };
 }
 
 /** What a reference to a stored object sees. It is unknown if only the provider could read it, after an upgrade. */

@@ -1,11 +1,11 @@
-import { LANGUAGE_VERSION, DiagnosticError, error, errorOf } from "@yuba/diagnostics";
+import { LANGUAGE_VERSION, DiagnosticError, error, errorOf, hasErrors } from "@yuba/diagnostics";
 import { blockType } from "@yuba/providers";
 import type { Answer, ChangeAnswer, ChangeRequest, FunctionAnswer, FunctionSchema } from "@yuba/providers";
-import type { ObjectAnswer, Provider, ProviderSchema, Renewal } from "@yuba/providers";
-import { nullValue, objectType, withoutOptional, type Type, type Value } from "@yuba/values";
-import { isUnsupported, type Client } from "./client.js";
+import type { Identity, ObjectAnswer, Provider, ProviderSchema, Renewal } from "@yuba/providers";
+import { nullValue, type Type, type Value } from "@yuba/values";
+import type { Client } from "./client.js";
 import { callFunction, listFunctions } from "./functions.js";
-import { decodeType } from "./schema/decode.js";
+import { Identities } from "./identities.js";
 import { packStored, packValue, unpackDeferral, unpackDiagnostics, unpackPath } from "./wire/convert.js";
 import { unpackPrivate, unpackTime, unpackValue } from "./wire/convert.js";
 import type { Request, Response } from "./wire/methods.js";
@@ -32,27 +32,17 @@ function packMeta({ providerMeta }: ProviderSchema, meta: Value | undefined): Re
   return providerMeta && packValue(meta ?? nullValue(blockType(providerMeta)), blockType(providerMeta));
 }
 
-function packChange(request: ChangeRequest, type: Type, schema: ProviderSchema): Request<"ApplyResourceChange"> {
-  return {
-    type: request.type,
-    prior: packValue(request.prior, type),
-    next: packValue(request.next, type),
-    config: packValue(request.config, type),
-    private: request.private,
-    meta: packMeta(schema, request.meta),
-  };
-}
-
 /** The `Provider` interface over the plugin protocol. */
 export class PluginProvider implements Provider {
   readonly #client: Client;
+  readonly #identities: Identities;
   #capabilities = { writeOnly: true, deferral: false };
   #configured = false;
   #functions: Promise<ReadonlyMap<string, FunctionSchema>> | undefined;
-  #identities: Promise<Response<"GetResourceIdentitySchemas">> | undefined;
 
   constructor(client: Client) {
     this.#client = client;
+    this.#identities = new Identities(client);
   }
 
   schema(options?: Asked<"schema">): Promise<ProviderSchema> {
@@ -91,24 +81,35 @@ export class PluginProvider implements Provider {
     });
   }
 
-  upgrade({ type, stored }: Asked<"upgrade">): Promise<ObjectAnswer> {
-    return this.#aboutObject("managed", type, () =>
+  async upgrade({ type, stored }: Asked<"upgrade">): Promise<ObjectAnswer> {
+    const answer = await this.#aboutObject("managed", type, () =>
       this.#client.call("UpgradeResourceState", { type, version: stored.version, stored: packStored(stored) }),
     );
+    const { identity } = stored;
+    if (!identity || hasErrors(answer.diagnostics)) return answer;
+    return this.#attempt<ObjectAnswer>(answer, async () => ({ ...answer, identity: await this.#identities.upgrade(type, identity) }));
   }
 
   move({ stored, ...request }: Asked<"move">): Promise<ObjectAnswer> {
+    const { version, identity } = stored;
     return this.#aboutObject("managed", request.type, () =>
-      this.#client.call("MoveResourceState", { ...request, version: stored.version, stored: packStored(stored) }),
+      this.#client.call("MoveResourceState", {
+        ...request,
+        version,
+        stored: packStored(stored),
+        storedIdentity: identity && packStored(identity),
+        identityVersion: identity?.version,
+      }),
     );
   }
 
   refresh(request: Asked<"refresh">): Promise<ObjectAnswer> {
-    return this.#aboutObject("managed", request.type, (type, schema) =>
+    return this.#aboutObject("managed", request.type, async (type, schema) =>
       this.#client.call("ReadResource", {
         type: request.type,
         prior: packValue(request.prior, type),
         private: request.private,
+        identity: request.identity && (await this.#identities.pack(request.type, request.identity.value)),
         meta: packMeta(schema, request.meta),
         capabilities: this.#capabilities,
       }),
@@ -121,42 +122,41 @@ export class PluginProvider implements Provider {
       if (request.next.kind === "null" && !schema.plansDestroy) {
         return { value: request.next, private: request.private, diagnostics: [] };
       }
-      const change = { ...packChange(request, type, schema), capabilities: this.#capabilities };
+      const change = { ...(await this.#packChange(request, type, schema)), capabilities: this.#capabilities };
       const response = await this.#client.call("PlanResourceChange", change);
-      return { ...this.#objectOf(response, type), requiresReplace: response.requiresReplace?.map(unpackPath) ?? [] };
+      return { ...(await this.#objectOf(response, request.type, type)), requiresReplace: response.requiresReplace?.map(unpackPath) ?? [] };
     });
   }
 
   apply(request: ChangeRequest): Promise<ChangeAnswer> {
-    return this.#aboutObject("managed", request.type, (type, schema) =>
-      this.#client.call("ApplyResourceChange", packChange(request, type, schema)),
+    return this.#aboutObject("managed", request.type, async (type, schema) =>
+      this.#client.call("ApplyResourceChange", await this.#packChange(request, type, schema)),
     );
   }
 
   async identityType(type: string): Promise<Type | undefined> {
     // A provider that cannot be reached says so in the import that follows.
-    return this.#identityType(type).catch(() => undefined);
+    return (await this.#identities.schemaOf(type).catch(() => undefined))?.type;
   }
 
   import({ type, id, identity }: Asked<"import">): Answered<"import"> {
     return this.#attempt({ objects: [] }, async (schema): Answered<"import"> => {
-      const identityType = identity && (await this.#identityType(type));
-      if (identity && !identityType) {
+      const packed = identity && (await this.#identities.pack(type, identity));
+      if (identity && !packed) {
         const detail = `The provider ${this.#client.name} cannot import ${type} by identity. Give an id instead.`;
         return {
           objects: [],
           diagnostics: [errorOf("provider-call-unsupported", "Import by identity is not supported", detail)],
         };
       }
-      const packed = identity && identityType && { value: packValue(identity, withoutOptional(identityType)) };
       const request = { type, id, identity: packed, capabilities: this.#capabilities };
       const response = await this.#client.call("ImportResourceState", request);
-      const objects = (response.objects ?? []).map((object) => ({
-        type: object.type || type,
-        value: unpackValue(object.value, this.#typeOf(schema, "managed", object.type || type)),
-        private: unpackPrivate(object.private),
+      const objects = await Promise.all((response.objects ?? []).map(async (object) => {
+        const found = object.type || type;
+        return { ...(await this.#objectOf(object, found, this.#typeOf(schema, "managed", found))), type: found };
       }));
-      return { ...answerOf(response), objects, deferred: unpackDeferral(response.deferred) };
+      const diagnostics = [answerOf(response), ...objects].flatMap((answer) => answer.diagnostics);
+      return { diagnostics, objects, deferred: unpackDeferral(response.deferred) };
     });
   }
 
@@ -176,7 +176,7 @@ export class PluginProvider implements Provider {
       const type = this.#typeOf(schema, "ephemeral", name);
       const request = { type: name, config: packValue(config, type), capabilities: this.#capabilities };
       const response = await this.#client.call("OpenEphemeralResource", request);
-      return { ...this.#objectOf(response, type), renewAt: unpackTime(response.renewAt) };
+      return { ...(await this.#objectOf(response, name, type)), renewAt: unpackTime(response.renewAt) };
     });
   }
 
@@ -217,21 +217,16 @@ export class PluginProvider implements Provider {
     return (this.#functions ??= listFunctions(this.#client));
   }
 
-  async #identityType(type: string): Promise<Type | undefined> {
-    await this.#client.schema();
-    this.#identities ??= this.#client.call("GetResourceIdentitySchemas", {}).catch((cause: unknown) => {
-      if (isUnsupported(cause)) return {};
-      throw cause;
-    });
-    const attributes = (await this.#identities).schemas?.find(({ name }) => name === type)?.schema?.attributes;
-    const optional = attributes?.flatMap(({ name = "", required }) => (required ? [] : name));
-    return (
-      attributes &&
-      objectType(
-        attributes.map(({ name = "", type: json }) => [name, decodeType(json)]),
-        optional,
-      )
-    );
+  async #packChange(request: ChangeRequest, type: Type, schema: ProviderSchema): Promise<Request<"ApplyResourceChange">> {
+    return {
+      type: request.type,
+      prior: packValue(request.prior, type),
+      next: packValue(request.next, type),
+      config: packValue(request.config, type),
+      private: request.private,
+      identity: request.identity && (await this.#identities.pack(request.type, request.identity.value)),
+      meta: packMeta(schema, request.meta),
+    };
   }
 
   #typeOf(schema: ProviderSchema, mode: Mode, type: string): Type {
@@ -241,18 +236,20 @@ export class PluginProvider implements Provider {
     throw new DiagnosticError(error("Unknown resource type", detail));
   }
 
-  #objectOf(response: Response<"PlanResourceChange">, type: Type): ChangeAnswer {
+  async #objectOf(response: Response<"PlanResourceChange">, name: string, type: Type): Promise<ChangeAnswer> {
     const diagnostics = unpackDiagnostics(response.diagnostics);
-    let value: Value;
+    let value: Value = nullValue(type);
+    let identity: Identity | undefined;
     try {
+      // The value comes first, so that an object that was made is kept even if its identity cannot be read.
       value = unpackValue(response.value, type);
+      identity = response.identity && (await this.#identities.unpack(name, response.identity));
     } catch (cause) {
-      value = nullValue(type);
       diagnostics.push(...this.#client.explain(cause));
     }
     const { legacyTypeSystem, deferred } = response;
     const kept = unpackPrivate(response.private);
-    return { value, private: kept, diagnostics, legacyTypeSystem, deferred: unpackDeferral(deferred) };
+    return { value, private: kept, identity, diagnostics, legacyTypeSystem, deferred: unpackDeferral(deferred) };
   }
 
   #aboutObject(
@@ -262,7 +259,7 @@ export class PluginProvider implements Provider {
   ): Promise<ChangeAnswer> {
     return this.#attempt({ value: nullValue() }, async (schema): Promise<ChangeAnswer> => {
       const type = this.#typeOf(schema, mode, name);
-      return this.#objectOf(await ask(type, schema), type);
+      return this.#objectOf(await ask(type, schema), name, type);
     });
   }
 

@@ -13,6 +13,7 @@ export type {
   ChangeRequest,
   DeferralReason,
   FunctionAnswer,
+  Identity,
   ObjectAnswer,
   PrivateData,
   Provider,

@@ -23,11 +23,18 @@ interface DeferrableAnswer extends Answer {
 /** Bytes that a provider keeps with an object for its own use. */
 export type PrivateData = Uint8Array | undefined;
 
+/** The few attributes by which a provider knows an object for all its life, and the version of their schema. */
+export interface Identity {
+  readonly version: number;
+  readonly value: Value;
+}
+
 /** An object as a state holds it, under a schema that may no longer exist. */
 export interface RawObject {
   readonly version: number;
   readonly json?: string;
   readonly flatmap?: ReadonlyMap<string, string>;
+  readonly identity?: { readonly version: number; readonly json: string };
 }
 
 /** An answer that is one object. */
@@ -35,6 +42,7 @@ export interface ObjectAnswer extends DeferrableAnswer {
   /** Null when the object does not exist. */
   readonly value: Value;
   readonly private?: PrivateData;
+  readonly identity?: Identity;
   /** While planning, for a data source in this process: the value may hold unknowns, and is read again when applying. */
   readonly provisional?: boolean;
 }
@@ -49,6 +57,8 @@ export interface ChangeRequest {
   /** The proposed object when planning, the planned one when applying. Null to delete. */
   readonly next: Value;
   readonly private?: PrivateData;
+  /** The prior one when planning or deleting, the planned one otherwise. */
+  readonly identity?: Identity;
   readonly meta?: Value;
 }
 
@@ -86,7 +96,7 @@ export interface Provider {
     stored: RawObject;
     private?: PrivateData;
   }): Promise<ObjectAnswer>;
-  refresh(request: { type: string; prior: Value; private?: PrivateData; meta?: Value }): Promise<ObjectAnswer>;
+  refresh(request: { type: string; prior: Value; private?: PrivateData; identity?: Identity; meta?: Value }): Promise<ObjectAnswer>;
   plan(request: ChangeRequest): Promise<ChangeAnswer & { readonly requiresReplace?: readonly Path[] }>;
   apply(request: ChangeRequest): Promise<ChangeAnswer>;
   /** The object type that identifies a resource, with the attributes that an import may omit as optional, if the provider can import it that way. */
@@ -96,7 +106,7 @@ export interface Provider {
     id?: string;
     identity?: Value;
   }): Promise<
-    DeferrableAnswer & { readonly objects: readonly { type: string; value: Value; private?: PrivateData }[] }
+    DeferrableAnswer & { readonly objects: readonly { type: string; value: Value; private?: PrivateData; identity?: Identity }[] }
   >;
   /** Only the built-in provider needs the `address`: a remote state's encryption is chosen by it. */
   read(request: { type: string; config: Value; meta?: Value; address?: string }): Promise<ObjectAnswer>;

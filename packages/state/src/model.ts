@@ -11,6 +11,8 @@ export interface StoredObject {
   readonly flatAttributes?: ReadonlyMap<string, string>;
   readonly sensitivePaths: readonly Path[];
   readonly private?: Uint8Array;
+  /** What its provider knows it by, as JSON text. OpenTofu 1.11 drops it, so it may be absent at any time. */
+  readonly identity?: { readonly version: number; readonly json: string };
   /** The resources, as `formatDeclaration` names them, that must outlive this object. Sorted. */
   readonly dependencies: readonly string[];
   readonly createBeforeDestroy: boolean;

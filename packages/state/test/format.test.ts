@@ -19,10 +19,18 @@ test("white space is dropped, but not from strings", () => {
   expect(parseState(spaced, "s").state.instances.get("a.b").current.attributes).toBe('{"id":" x \\\\\\" }\\\\"}');
 });
 
-test("identity and unknown members are dropped", () => {
+test("unknown members are dropped", () => {
   const plain = written(stateOf("a.b"));
-  const extended = plain.replace('"schema_version"', '"identity":{"id":1},"identity_schema_version":0,"later":[],$&');
-  expect(formatState(parseState(extended, "s"))).toBe(plain);
+  expect(formatState(parseState(plain.replace('"schema_version"', '"later":[],$&'), "s"))).toBe(plain);
+});
+
+test("an identity is kept, with every digit, and a version alone is not one", () => {
+  const rewritten = (members) =>
+    formatState(parseState(written(stateOf("a.b")).replace('"schema_version"', `${members},$&`), "s"));
+  expect(rewritten('"identity_schema_version":2,"identity":{\n"id": 12345678901234567890}')).toContain(
+    '"identity":{"id":12345678901234567890},"identity_schema_version":2',
+  );
+  expect(rewritten('"identity_schema_version":0')).not.toContain("identity");
 });
 
 test("an output may be called __proto__", () => {

@@ -112,7 +112,7 @@ class PlanReader {
   }
 
   #change(record: ChangeRecord): ResourceChange {
-    const { previousAddress, deposed, reason, validated, importing, generatedConfig } = record;
+    const { previousAddress, deposed, reason, validated, importing, identities, generatedConfig } = record;
     const before = this.#values.value(record.before);
     return {
       address: addressOf(record.address),
@@ -127,6 +127,12 @@ class PlanReader {
       ...(record.configuredSensitive && { configuredSensitive: this.#paths(record.configuredSensitive) }),
       ...(reason && { reason }),
       ...(record.private !== undefined && { private: bytesOf(record.private) }),
+      ...(identities && {
+        identities: {
+          ...(identities.before !== undefined && { before: this.#values.value(identities.before) }),
+          ...(identities.after !== undefined && { after: this.#values.value(identities.after) }),
+        },
+      }),
       ...(validated !== undefined && { validated }),
       ...(importing && {
         importing: {
@@ -149,7 +155,7 @@ class PlanReader {
   }
 
   #object(row: ObjectRow): StoredObject {
-    const { attributes, flatAttributes, skipDestroy } = row;
+    const { attributes, flatAttributes, identity, skipDestroy } = row;
     return {
       tainted: row.tainted ?? false,
       schemaVersion: row.version,
@@ -159,6 +165,7 @@ class PlanReader {
       ...(attributes !== undefined && { attributes }),
       ...(flatAttributes && { flatAttributes: new Map(flatAttributes) }),
       ...(row.private !== undefined && { private: bytesOf(row.private) }),
+      ...(identity && { identity }),
       ...(skipDestroy !== undefined && { skipDestroy }),
     };
   }

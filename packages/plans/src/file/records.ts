@@ -71,6 +71,7 @@ export type ChangeRecord = {
   hidden: PathRow[];
   replacePaths: PathRow[];
   private: string;
+  identities: Omittable<{ before: ValueRow; after: ValueRow }>;
   validated: boolean;
   importing: Omittable<{ id: string; identity: ValueRow }>;
   generatedConfig: string;
@@ -83,6 +84,7 @@ export type ObjectRow = { readonly version: number } & Omittable<{
   tainted: true;
   sensitivePaths: PathRow[];
   private: string;
+  identity: { version: number; json: string };
   dependencies: readonly string[];
   createBeforeDestroy: true;
   skipDestroy: boolean;

@@ -79,7 +79,7 @@ class PlanWriter {
   }
 
   change(change: ResourceChange): ChangeRecord {
-    const { before, after, previousAddress, importing, recorded } = change;
+    const { before, after, previousAddress, importing, identities, recorded } = change;
     if (recorded && !this.#recorded.has(recorded)) this.#recorded.set(recorded, this.#recorded.size);
     const values = this.#values;
     return {
@@ -95,6 +95,10 @@ class PlanWriter {
       configuredSensitive: change.configuredSensitive?.map((path) => values.path(path)),
       replacePaths: this.#paths(change.replacePaths),
       private: change.private && base64(change.private),
+      identities: identities && {
+        before: identities.before && values.value(identities.before),
+        after: identities.after && values.value(identities.after),
+      },
       validated: change.validated,
       importing: importing && { id: importing.id, identity: importing.identity && values.value(importing.identity) },
       generatedConfig: change.generatedConfig,
@@ -119,6 +123,7 @@ class PlanWriter {
       tainted: object.tainted || undefined,
       sensitivePaths: this.#paths(object.sensitivePaths),
       private: object.private && base64(object.private),
+      identity: object.identity,
       dependencies: object.dependencies.length > 0 ? object.dependencies : undefined,
       createBeforeDestroy: object.createBeforeDestroy || undefined,
       skipDestroy: object.skipDestroy,

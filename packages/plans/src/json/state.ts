@@ -1,7 +1,7 @@
 import { compareAddresses, type ModuleAddress } from "@yuba/addresses";
 import { LANGUAGE_VERSION } from "@yuba/diagnostics";
 import type { State, StoredInstance, StoredObject } from "@yuba/state";
-import { typeToJson, type Json } from "@yuba/values";
+import { parseJson, typeToJson, type Json } from "@yuba/values";
 import { schemaKey, type Schemas } from "../model.js";
 import { storedValue } from "../shown.js";
 import { list, object, sortedBy, table } from "./build.js";
@@ -51,5 +51,7 @@ function objectJson(instance: StoredInstance, stored: StoredObject, schemas: Sch
     depends_on: list(stored.dependencies, (name) => name),
     tainted: stored.tainted || undefined,
     deposed_key: deposed,
+    identity: stored.identity && parseJson(stored.identity.json),
+    identity_schema_version: stored.identity?.version,
   });
 }

@@ -65,6 +65,7 @@ export function handlersFor(provider: Provider, schema: ProviderSchema): Handler
     // They are all in the schema.
     GetFunctions: async () => ({}),
     GetResourceIdentitySchemas: async () => ({}),
+    UpgradeResourceIdentity: async () => ({}),
     ValidateProviderConfig: async ({ config }) =>
       packAnswer(await provider.validateConfig(unpackValue(config, settings))),
     ConfigureProvider: async ({ config, capabilities }) =>
@@ -109,7 +110,7 @@ export function handlersFor(provider: Provider, schema: ProviderSchema): Handler
       const answer = await provider.import({ type, id: identity ? undefined : (id ?? "") });
       return {
         ...packAnswer(answer),
-        objects: answer.objects.map((one) => ({ ...one, value: packValue(one.value, typeOf("managed", one.type)) })),
+        objects: answer.objects.map((one) => ({ type: one.type, private: one.private, value: packValue(one.value, typeOf("managed", one.type)) })),
       };
     },
     ReadDataSource: async (request) =>

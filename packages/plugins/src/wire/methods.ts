@@ -26,6 +26,7 @@ export const RAW_STATE = {
 export const TIMESTAMP = { seconds: [1, "int"], nanos: [2, "int"] } as const;
 export const DEFERRED = { reason: [1, "int"] } as const;
 const CAPABILITIES = { deferral: [1, "bool"], writeOnly: [2, "bool"] } as const;
+export const IDENTITY = { value: [1, VALUE] } as const;
 const TYPE = [1, "string"] as const;
 
 const diagnostics = (number: number) => [number, DIAGNOSTIC, "repeated"] as const;
@@ -61,6 +62,10 @@ export const METHODS = {
     request: { type: TYPE, version: [2, "int"], stored: [3, RAW_STATE] },
     response: { value: [1, VALUE], diagnostics: diagnostics(2) },
   },
+  UpgradeResourceIdentity: {
+    request: { type: TYPE, version: [2, "int"], stored: [3, RAW_STATE] },
+    response: { identity: [1, IDENTITY], diagnostics: diagnostics(2) },
+  },
   MoveResourceState: {
     request: {
       fromProvider: [1, "string"],
@@ -69,8 +74,10 @@ export const METHODS = {
       stored: [4, RAW_STATE],
       type: [5, "string"],
       private: [6, "bytes"],
+      storedIdentity: [7, RAW_STATE],
+      identityVersion: [8, "int"],
     },
-    response: { value: [1, VALUE], diagnostics: diagnostics(2), private: [3, "bytes"] },
+    response: { value: [1, VALUE], diagnostics: diagnostics(2), private: [3, "bytes"], identity: [4, IDENTITY] },
   },
   ReadResource: {
     request: {
@@ -79,11 +86,12 @@ export const METHODS = {
       private: [3, "bytes"],
       meta: [4, VALUE],
       capabilities: [5, CAPABILITIES],
+      identity: [6, IDENTITY],
     },
-    response: { value: [1, VALUE], diagnostics: diagnostics(2), private: [3, "bytes"], deferred: [4, DEFERRED] },
+    response: { value: [1, VALUE], diagnostics: diagnostics(2), private: [3, "bytes"], deferred: [4, DEFERRED], identity: [5, IDENTITY] },
   },
   PlanResourceChange: {
-    request: { ...CHANGE, capabilities: [7, CAPABILITIES] },
+    request: { ...CHANGE, capabilities: [7, CAPABILITIES], identity: [8, IDENTITY] },
     response: {
       value: [1, VALUE],
       requiresReplace: [2, PATH, "repeated"],
@@ -91,16 +99,17 @@ export const METHODS = {
       diagnostics: diagnostics(4),
       legacyTypeSystem: [5, "bool"],
       deferred: [6, DEFERRED],
+      identity: [7, IDENTITY],
     },
   },
   ApplyResourceChange: {
-    request: CHANGE,
-    response: { value: [1, VALUE], private: [2, "bytes"], diagnostics: diagnostics(3), legacyTypeSystem: [4, "bool"] },
+    request: { ...CHANGE, identity: [7, IDENTITY] },
+    response: { value: [1, VALUE], private: [2, "bytes"], diagnostics: diagnostics(3), legacyTypeSystem: [4, "bool"], identity: [5, IDENTITY] },
   },
   ImportResourceState: {
-    request: { type: TYPE, id: [2, "string"], capabilities: [3, CAPABILITIES], identity: [4, { value: [1, VALUE] }] },
+    request: { type: TYPE, id: [2, "string"], capabilities: [3, CAPABILITIES], identity: [4, IDENTITY] },
     response: {
-      objects: [1, { type: TYPE, value: [2, VALUE], private: [3, "bytes"] }, "repeated"],
+      objects: [1, { type: TYPE, value: [2, VALUE], private: [3, "bytes"], identity: [4, IDENTITY] }, "repeated"],
       diagnostics: diagnostics(2),
       deferred: [3, DEFERRED],
     },

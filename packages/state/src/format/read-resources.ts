@@ -16,7 +16,7 @@ import { FormatError, type Shape } from "./json.js";
 import { readProvider } from "./providers.js";
 import { readDynamic } from "./values.js";
 
-export const RESOURCE_SHAPE: Shape = { instances: { attributes: "text", sensitive_attributes: { value: "text" } } };
+export const RESOURCE_SHAPE: Shape = { instances: { attributes: "text", identity: "text", sensitive_attributes: { value: "text" } } };
 
 const NOTHING_DEPOSED: ReadonlyMap<string, StoredObject> = new Map();
 const NONE: readonly never[] = [];
@@ -120,6 +120,7 @@ export class ResourceReader {
     const status = text(fields.status, "status");
     if (status !== "" && status !== "tainted") throw new FormatError(`the status ${JSON.stringify(status)} is unknown`);
     const flat = fields.attributes === undefined && (fields.attributes_flat ?? undefined) !== undefined;
+    const identity = text(fields.identity, "identity");
     const paths = list(fields.sensitive_attributes, "sensitive_attributes");
     const dependencies = list(fields.dependencies, "dependencies");
     return {
@@ -129,6 +130,7 @@ export class ResourceReader {
       flatAttributes: flat ? textMap(fields.attributes_flat, "attributes_flat") : undefined,
       sensitivePaths: paths.length > 0 ? paths.map(readPath) : NONE,
       private: readPrivate(fields.private),
+      ...(identity && identity !== "null" && { identity: { version: count(fields.identity_schema_version, "identity_schema_version"), json: identity } }),
       dependencies: dependencies.map((each) => this.#dependency(text(each, "dependencies"))),
       createBeforeDestroy: flag(fields.create_before_destroy, "create_before_destroy"),
       ...(flag(fields.skip_destroy, "skip_destroy") && { skipDestroy: true }),

@@ -52,7 +52,9 @@ export function objectText(object: StoredObject): string {
   if (object.private?.length) text += `,"private":"${Buffer.from(object.private).toString("base64")}"`;
   if (object.dependencies.length > 0) text += `,"dependencies":${toJson(object.dependencies)}`;
   if (object.createBeforeDestroy) text += ',"create_before_destroy":true';
-  return object.skipDestroy ? `${text},"skip_destroy":true` : text;
+  if (object.skipDestroy) text += ',"skip_destroy":true';
+  const { identity } = object;
+  return identity ? `${text},"identity":${escaped(identity.json)},"identity_schema_version":${identity.version}` : text;
 }
 
 /** One entry of `instances` for each object. */
