@@ -1,4 +1,4 @@
-import { boolType, listType, mapType, numberType, objectType, setType, stringType, type Type } from "@yuba/values";
+import { boolType, dynamicType, hasDynamic, listType, mapType, numberType, objectType, setType, stringType, type Type } from "@yuba/values";
 
 /** Who gives an attribute its value. "either" is the user if they like, and otherwise the provider. */
 export type Presence = "required" | "optional" | "default" | "computed" | "either";
@@ -17,6 +17,7 @@ export interface Traits {
   readonly sensitive?: boolean;
   readonly writeOnly?: boolean;
   readonly replaces?: boolean;
+  readonly block?: boolean;
   readonly description?: string;
   readonly check?: (value: never) => string | undefined;
 }
@@ -59,6 +60,11 @@ export class Attribute<T, P extends Presence = "required"> {
     return this.#with({ replaces: true });
   }
 
+  /** Users write this object, or each one in this list or set, as a nested block. With no such block, a list or set is empty. */
+  block(): Attribute<T, P> {
+    return this.#with({ block: true });
+  }
+
   describe(description: string): Attribute<T, P> {
     return this.#with({ description });
   }
@@ -99,6 +105,7 @@ function collection<T>(typeOf: (element: Type) => Type, { traits }: Attribute<un
   const { type, presence, check } = traits;
   if (presence !== "required")
     throw new TypeError("Only a whole collection can be optional or computed, or have a default.");
+  if (hasDynamic(type)) throw new TypeError("A collection cannot hold t.any(). Use t.any() for the whole of it.");
   const checkEach = (elements: object): string | undefined =>
     Object.values(elements)
       .map((one) => (one === null ? undefined : check?.(one as never)))
@@ -109,7 +116,7 @@ function collection<T>(typeOf: (element: Type) => Type, { traits }: Attribute<un
   if (
     anyField(
       traits,
-      (field) => field.writeOnly || field.replaces || field.check || !["required", "optional"].includes(field.presence),
+      (field) => field.writeOnly || field.replaces || field.block || field.check || !["required", "optional"].includes(field.presence),
     )
   )
     throw new TypeError("In a collection of collections, an object's fields can only be optional or sensitive.");
@@ -123,6 +130,8 @@ export const t = {
   /** An integer beyond 2⁵³ arrives as a bigint. */
   number: (): Attribute<number> => of(numberType),
   bool: (): Attribute<boolean> => of(boolType),
+  /** Whatever the user gives, as plain data. */
+  any: (): Attribute<unknown> => of(dynamicType),
   list: <T>(element: Attribute<T>): Attribute<T[]> => collection(listType, element),
   set: <T>(element: Attribute<T>): Attribute<T[]> => collection(setType, element),
   map: <T>(element: Attribute<T>): Attribute<Record<string, T>> => collection(mapType, element),

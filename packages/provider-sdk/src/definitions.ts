@@ -26,6 +26,14 @@ export interface ProviderDefinition<A extends Attributes, Client> {
   configure?(settings: Config<A>): Awaitable<Client>;
 }
 
+/** What an object was before a `moved` block gave it another type. */
+export interface MovedFrom {
+  /** Such as `registry.opentofu.org/hashicorp/null`. */
+  readonly provider: string;
+  readonly type: string;
+  readonly version: number;
+}
+
 /** A managed resource type: its attributes, and the handlers of its objects' lives. */
 export interface ResourceDefinition<A extends Attributes, Client> {
   readonly description?: string;
@@ -40,6 +48,10 @@ export interface ResourceDefinition<A extends Attributes, Client> {
   delete(state: State<A>, context: Context<Client>): Awaitable<unknown>;
   /** Gives enough of an object for `read` to find the rest. */
   import?(id: string, context: Context<Client>): Awaitable<Partial<State<A>>>;
+  /** The attributes that together name an object for all its life. With them, it can be imported by `identity`. */
+  readonly identity?: readonly (keyof A & string)[];
+  /** For a `moved` block from another type: turns its stored object into one of this type, or gives nothing to refuse. */
+  move?(stored: Record<string, unknown>, from: MovedFrom): Partial<State<A>> | undefined;
   /** Turns an object that was stored under an earlier `version` into one of today's. */
   upgrade?(stored: Record<string, unknown>, version: number): Partial<State<A>>;
 }
@@ -69,13 +81,15 @@ export interface EphemeralDefinition<A extends Attributes, Handle, Client> {
 }
 
 /** A function that configurations call as `provider::NAME::FUNCTION`. */
-export interface FunctionDefinition<A extends Attributes, T> {
+export interface FunctionDefinition<A extends Attributes, T, Rest = unknown> {
   readonly description?: string;
   /** In the order of the call's arguments. An optional one may be given null. */
   readonly parameters: A;
+  /** The type of any further arguments. */
+  readonly rest?: Attribute<Rest>;
   readonly returns: Attribute<T>;
   /** It must give the same result for the same arguments. */
-  run(parameters: Config<A>): Awaitable<NoInfer<T>>;
+  run(parameters: Config<A>, rest: Rest[]): Awaitable<NoInfer<T>>;
 }
 
 /** All that a provider was given, with the types that mattered only to its author forgotten. */

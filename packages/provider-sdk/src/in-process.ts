@@ -1,10 +1,11 @@
 import { DiagnosticError, errorOf, warningOf } from "@yuba/diagnostics";
 import type { Answer, PrivateData, Provider, ProviderDiagnostic, ProviderSchema, Renewal } from "@yuba/providers";
 import { nullValue, parseJson, toPlain, unknownValue, valueFromJson, type JsonObject, type Value } from "@yuba/values";
-import type { Attributes } from "./attribute.js";
-import type { Awaitable, Context, Definitions } from "./definitions.js";
+import type { Attributes, Traits } from "./attribute.js";
+import type { Awaitable, Context, Definitions, ResourceDefinition } from "./definitions.js";
+import { identified, identityType } from "./identity.js";
 import { apply, expected, plan, refresh, upgraded } from "./managed.js";
-import { build, complete, nullObject, overlay, plainConfig, typed, validate } from "./objects.js";
+import { build, complete, nullObject, overlay, plainConfig, typed, validate, type Data } from "./objects.js";
 
 const messageOf = (thrown: unknown): string => (thrown as Error | undefined)?.message ?? String(thrown);
 
@@ -23,6 +24,10 @@ function decodeStored(attributes: Attributes, json: string): Value {
   const stored = parseJson(json) as JsonObject;
   return build(attributes, (name, { type }) => valueFromJson(stored.get(name) ?? null, type));
 }
+
+/** An object of which only some attributes are given, for `read` to complete. */
+const sketch = (resource: ResourceDefinition<Attributes, unknown>, given: Data): { value: Value } =>
+  identified(resource, { value: overlay(resource.attributes, nullObject(resource.attributes), given) });
 
 /** The `Provider` interface over a definition's handlers. Nothing that they throw gets out. */
 export function createProvider(definitions: Definitions, schema: ProviderSchema): Provider {
@@ -85,40 +90,43 @@ export function createProvider(definitions: Definitions, schema: ProviderSchema)
     upgrade: ({ type, stored }) =>
       attempt(`Cannot read the stored ${type}`, { value: nullValue() as Value }, () => {
         const resource = find(definitions.managed, type);
-        return { value: upgraded(resource, stored, (json) => decodeStored(resource.attributes, json)) };
+        return identified(resource, { value: upgraded(resource, stored, (json) => decodeStored(resource.attributes, json)) });
       }),
-    move: async ({ type, fromType }) => ({
-      value: nullValue(),
-      diagnostics: [
-        errorOf(
-          "provider-call-unsupported",
-          "Unsupported move",
-          `The provider cannot turn a ${fromType} into a ${type}.`,
-        ),
-      ],
-    }),
+    move: ({ type, fromProvider, fromType, stored: { json, version } }) =>
+      attempt("Unsupported move", { value: nullValue() as Value }, () => {
+        const resource = find(definitions.managed, type);
+        const moved = json && resource.move?.(JSON.parse(json) as Data, { provider: fromProvider, type: fromType, version });
+        if (moved) return sketch(resource, moved);
+        const detail = `The provider cannot turn a ${fromType} into a ${type}.`;
+        throw new DiagnosticError(errorOf("provider-call-unsupported", "Unsupported move", detail));
+      }),
     refresh: ({ type, prior }) =>
-      withClient(`Cannot read the ${type}`, { value: prior }, async (context) => ({
-        value: await refresh(find(definitions.managed, type), prior, context),
-      })),
+      withClient(`Cannot read the ${type}`, { value: prior }, async (context) => {
+        const resource = find(definitions.managed, type);
+        return identified(resource, { value: await refresh(resource, prior, context) });
+      }),
     plan: (request) =>
-      attempt(`Cannot plan the ${request.type}`, { value: request.prior }, () =>
-        plan(find(definitions.managed, request.type), request),
-      ),
+      attempt(`Cannot plan the ${request.type}`, { value: request.prior }, () => {
+        const resource = find(definitions.managed, request.type);
+        return identified(resource, plan(resource, request));
+      }),
     apply(request) {
       const verb = request.next.kind === "null" ? "delete" : request.prior.kind === "null" ? "create" : "update";
       const left = { value: request.prior };
-      return withClient(`Cannot ${verb} the ${request.type}`, left, (context) =>
-        apply(find(definitions.managed, request.type), request, context, (value) => (left.value = value)),
-      );
+      return withClient(`Cannot ${verb} the ${request.type}`, left, async (context) => {
+        const resource = find(definitions.managed, request.type);
+        const keep = (value: Value): unknown => Object.assign(left, identified(resource, { value }));
+        keep(request.prior);
+        return identified(resource, await apply(resource, request, context, keep));
+      });
     },
-    import: ({ type, id }) =>
+    identityType: async (type) => identityType(find(definitions.managed, type)),
+    import: ({ type, id, identity }) =>
       withClient(`Cannot import the ${type}`, { objects: [] as { type: string; value: Value }[] }, async (context) => {
         const resource = find(definitions.managed, type);
-        if (!resource.import || id === undefined)
-          throw new Error(`It cannot be imported${resource.import ? " by identity" : ""}.`);
-        const value = overlay(resource.attributes, nullObject(resource.attributes), await resource.import(id, context));
-        return { objects: [{ type, value }] };
+        const found = identity ? (toPlain(identity) as Data) : await resource.import?.(id ?? "", context);
+        if (!found) throw new Error(`It cannot be imported${resource.identity ? " by id. Give its identity" : ""}.`);
+        return { objects: [{ type, ...sketch(resource, found) }] };
       }),
     read: ({ type, config }) =>
       withClient(`Cannot read the ${type}`, { value: config }, async (context) => {
@@ -152,13 +160,14 @@ export function createProvider(definitions: Definitions, schema: ProviderSchema)
         const { traits } = definition.returns;
         if (!values.every((value) => value.whollyKnown)) return { value: unknownValue(traits.type) };
         const parameters = Object.entries(definition.parameters);
-        const given = parameters.map(([, parameter], at) => toPlain(values[at]!) ?? parameter.traits.fallback ?? null);
-        for (const [argument, [, parameter]] of parameters.entries()) {
-          const problem = given[argument] !== null && parameter.traits.check?.(given[argument] as never);
+        const traitsAt = (at: number): Traits => (parameters[at]?.[1] ?? definition.rest!).traits;
+        const given = values.map((value, at) => toPlain(value) ?? traitsAt(at).fallback ?? null);
+        for (const [argument, value] of given.entries()) {
+          const problem = value !== null && traitsAt(argument).check?.(value as never);
           if (problem) return { error: problem, argument };
         }
         const named = Object.fromEntries(parameters.map(([parameter], at) => [parameter, given[at]]));
-        return { value: typed("the result", traits, await definition.run(named)) };
+        return { value: typed("the result", traits, await definition.run(named, given.slice(parameters.length))) };
       } catch (thrown) {
         return { error: messageOf(thrown) };
       }

@@ -7,6 +7,7 @@ export type {
   DataSourceDefinition,
   EphemeralDefinition,
   FunctionDefinition,
+  MovedFrom,
   ProviderDefinition,
   ResourceDefinition,
 } from "./definitions.js";

@@ -1,9 +1,11 @@
 // Between the engine's values and the plain data that handlers take and give.
+import { isDeepStrictEqual } from "node:util";
 import { errorOf } from "@yuba/diagnostics";
 import type { ProviderDiagnostic } from "@yuba/providers";
 import {
   convert,
   fromPlain,
+  hasDynamic,
   isMapping,
   listType,
   mapType,
@@ -64,7 +66,9 @@ export function plainConfig(attributes: Attributes, config: Value): Data {
 export function overlay(attributes: Attributes, base: Value, answer: Data): Value {
   return build(attributes, (name, traits) => {
     if (traits.writeOnly) return nullValue(traits.type);
-    if (answer[name] !== undefined) return typed(name, traits, answer[name]);
+    // Plain data does not tell a list from a tuple, so an unchanged value of any type keeps the type that it had.
+    const same = hasDynamic(traits.type) && isDeepStrictEqual(answer[name], toPlain(member(base, name)));
+    if (answer[name] !== undefined && !same) return typed(name, traits, answer[name]);
     return base.kind === "null" ? nullValue(traits.type) : member(base, name);
   });
 }

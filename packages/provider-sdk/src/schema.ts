@@ -1,6 +1,7 @@
-import { defineProviderSchema, type AttributeDefinition, type ProviderSchema } from "@yuba/providers";
+import { defineProviderSchema, type AttributeDefinition, type BlockDefinition, type ProviderSchema } from "@yuba/providers";
 import type { Attributes, Traits } from "./attribute.js";
 import type { Definitions } from "./definitions.js";
+import { checkIdentity } from "./identity.js";
 
 const mapEntries = <T, U>(entries: Iterable<[string, T]>, change: (item: T, name: string) => U): Record<string, U> =>
   Object.fromEntries(Array.from(entries, ([name, item]) => [name, change(item, name)]));
@@ -20,10 +21,33 @@ function unsupported({ presence, writeOnly, replaces, check }: Traits, place: Pl
     : undefined;
 }
 
+function refuse(problem: string | undefined, owner: string, name: string): void {
+  if (problem) throw new TypeError(`The attribute ${owner}.${name} ${problem}.`);
+}
+
+function unfitForBlock({ type, fields, presence, sensitive, writeOnly }: Traits): string | undefined {
+  if (!fields || type.kind === "map") return "can be a block only if it is an object, or a list or set of objects";
+  const plain = (presence === "required" || presence === "optional") && !sensitive && !writeOnly;
+  return plain ? undefined : "is a block, which cannot be computed, sensitive or write-only, or have a default";
+}
+
+function defineBody(members: Attributes, owner: string, place: Place): BlockDefinition {
+  const entries = Object.entries(members);
+  return {
+    attributes: define(Object.fromEntries(entries.filter(([, { traits }]) => !traits.block)), owner, place),
+    blocks: mapEntries(entries.filter(([, { traits }]) => traits.block), ({ traits }, name) => {
+      refuse(unfitForBlock(traits) ?? unsupported(traits, place), owner, name);
+      const { type, fields, presence, description } = traits;
+      const nesting = type.kind === "list" || type.kind === "set" ? type.kind : "single";
+      const count = presence === "required" && { minItems: 1, ...(nesting === "single" && { maxItems: 1 }) };
+      return { ...defineBody(fields!, `${owner}.${name}`, "nested"), nesting, description, ...count };
+    }),
+  };
+}
+
 function define(attributes: Attributes, owner: string, place: Place): Record<string, AttributeDefinition> {
   return mapEntries(Object.entries(attributes), ({ traits }, name): AttributeDefinition => {
-    const problem = unsupported(traits, place);
-    if (problem) throw new TypeError(`The attribute ${owner}.${name} ${problem}.`);
+    refuse(traits.block ? "cannot be a block inside an attribute" : unsupported(traits, place), owner, name);
     const { type, presence, fields, sensitive, writeOnly, description } = traits;
     const flags = {
       required: presence === "required",
@@ -46,23 +70,21 @@ export function schemaOf({ provider, managed, data, ephemeral, functions }: Defi
       ({ attributes, description, version }, name) => ({
         description,
         version,
-        attributes: define(attributes, name, place),
+        ...defineBody(attributes, name, place),
       }),
     );
+  const parameter = (name: string, { type, description, presence }: Traits) => ({ name, type, description, allowNull: presence !== "required" });
+  managed.forEach(checkIdentity);
   return defineProviderSchema({
-    provider: { attributes: define(provider.settings ?? {}, "settings", "settings") },
+    provider: defineBody(provider.settings ?? {}, "settings", "settings"),
     resources: blocks(managed, "managed"),
     dataSources: blocks(data, "read"),
     ephemeralResources: blocks(ephemeral, "read"),
-    functions: mapEntries(functions, ({ parameters, returns, description }) => ({
+    functions: mapEntries(functions, ({ parameters, rest, returns, description }) => ({
       description,
       returns: returns.traits.type,
-      parameters: Object.entries(parameters).map(([name, { traits }]) => ({
-        name,
-        type: traits.type,
-        description: traits.description,
-        allowNull: traits.presence !== "required",
-      })),
+      parameters: Object.entries(parameters).map(([name, { traits }]) => parameter(name, traits)),
+      variadic: rest && parameter("rest", rest.traits),
     })),
   });
 }

@@ -17,4 +17,4 @@ describe("as a plugin under OpenTofu", () =>
       encoding: "utf8",
     });
     return { ok: status === 0, said: stdout + stderr };
-  }));
+  }, { identities: false }));

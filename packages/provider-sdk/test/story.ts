@@ -21,7 +21,7 @@ export function writePlugin(directory) {
 }
 
 /** `apply(directory)` applies its main.tf, and gives whether it succeeded and all that it said. */
-export function tellStory(apply) {
+export function tellStory(apply, { identities = true } = {}) {
   const directory = scratch();
   const [worldFile, stateFile] = [join(directory, "world.json"), join(directory, "terraform.tfstate")];
   const world = () => JSON.parse(readFileSync(worldFile, "utf8"));
@@ -100,5 +100,43 @@ export function tellStory(apply) {
     expect(stored("c")).toMatchObject({ status: "tainted", attributes: { id: "id-c" } });
     expect(await use("")).toMatchObject({ ok: true });
     expect(Object.keys(world()).sort()).toEqual(["lease", "old"]);
+  });
+
+  const shelf = (room, body = "") => `resource "notes_shelf" "${room}" {\nroom = "${room}"\n${body}\n}\n`;
+
+  it("takes nested blocks, values of any type and any number of arguments", async () => {
+    const body = 'extra = toset([provider::notes::join("-", 1, 2)])\nrow { size = 1 }\nrow {\nsize = 2\nlamp { watts = 9 }\n}';
+    expect(await use(shelf("hall", body))).toMatchObject({ ok: true });
+    const rows = [{ size: 1, lamp: null }, { size: 2, lamp: { watts: 9 } }];
+    expect(world().hall).toEqual({ room: "hall", extra: ["1-2"], row: rows });
+    expect(await use(shelf("hall", `${body}\nlifecycle { prevent_destroy = true }`))).toMatchObject({ ok: true });
+  });
+
+  it("moves an object from another type", async () => {
+    await use(note('name = "attic"'));
+    const moved = "moved {\nfrom = notes_note.a\nto = notes_shelf.attic\n}";
+    expect(await use(shelf("attic", "lifecycle { prevent_destroy = true }") + moved)).toMatchObject({ ok: true });
+    expect(stored("attic").attributes).toEqual({ room: "attic", extra: null, row: [] });
+  });
+
+  if (!identities) return;
+  it("imports by identity, and keeps it", async () => {
+    writeFileSync(worldFile, JSON.stringify({ ...world(), cellar: { row: [{ size: 3 }] } }));
+    const imported = 'import {\nto = notes_shelf.cellar\nidentity = { room = "cellar" }\n}';
+    const text = shelf("cellar", "row { size = 3 }\nlifecycle { prevent_destroy = true }") + imported;
+    expect(await use(text)).toMatchObject({ ok: true });
+    expect(stored("cellar")).toMatchObject({ identity: { room: "cellar" }, identity_schema_version: 0 });
+  });
+
+  it("upgrades an identity of an earlier version", async () => {
+    const rewrite = (members) => {
+      const old = state();
+      Object.assign(old.resources[0].instances[0], members);
+      writeFileSync(stateFile, JSON.stringify(old));
+    };
+    await use(note('name = "d"'));
+    rewrite({ identity: { title: "d" }, identity_schema_version: 0 });
+    expect(await use(note('name = "d"'))).toMatchObject({ ok: true });
+    expect(stored("a")).toMatchObject({ identity: { name: "d" }, identity_schema_version: 1 });
   });
 }

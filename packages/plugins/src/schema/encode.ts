@@ -5,7 +5,7 @@ import { encode, type Data } from "../wire/protobuf.js";
 import { ATTRIBUTE_5, ATTRIBUTE_6, BLOCK, NESTED_ATTRIBUTES, NESTINGS } from "../wire/schema-messages.js";
 import { PROVIDER_SCHEMA, type PARAMETER } from "../wire/schema-messages.js";
 
-const encodeType = (type: Type): Buffer => Buffer.from(stringifyJson(typeToJson(type)));
+export const encodeType = (type: Type): Buffer => Buffer.from(stringifyJson(typeToJson(type)));
 const kindOf = ({ descriptionKind }: Pick<BlockSchema, "descriptionKind">): number =>
   descriptionKind === "markdown" ? 1 : 0;
 

@@ -1,7 +1,9 @@
 import { error } from "@yuba/diagnostics";
 import { blockType, nullWriteOnly } from "@yuba/providers";
 import type { Answer, ChangeRequest, ObjectAnswer, Provider, ProviderSchema, Renewal } from "@yuba/providers";
-import type { Type } from "@yuba/values";
+import { objectType, objectValue, parseJson, valueFromJson } from "@yuba/values";
+import type { JsonObject, ObjectType, Type, Value } from "@yuba/values";
+import { encodeType } from "../schema/encode.js";
 import {
   packDeferral,
   packDiagnostics,
@@ -25,6 +27,23 @@ function packAnswer({ diagnostics, deferred }: Answer & Pick<ObjectAnswer, "defe
   return { diagnostics: packDiagnostics(diagnostics), deferred: packDeferral(deferred) };
 }
 
+const packIdentity = (value: Value | undefined) => value && { value: packValue(value, value.type) };
+
+/** An identity's schema takes its resource's version. */
+async function identitySchemas(provider: Provider, schema: ProviderSchema): Promise<Response<"GetResourceIdentitySchemas">> {
+  const schemas = [];
+  for (const name of schema.resourceTypes("managed")) {
+    const identity = await provider.identityType?.(name);
+    if (identity?.kind !== "object") continue;
+    const attributes = Array.from(identity.attributes, ([name, type]) => {
+      const optional = identity.optional?.has(name);
+      return { name, type: encodeType(type), required: !optional, optional };
+    });
+    schemas.push({ name, schema: { version: schema.resource("managed", name)!.version, attributes } });
+  }
+  return { schemas };
+}
+
 function packRenewal(answer: Renewal) {
   const at = answer.renewAt?.getTime();
   const renewAt = at === undefined ? undefined : { seconds: Math.floor(at / 1000), nanos: (at % 1000) * 1e6 };
@@ -42,6 +61,7 @@ export function handlersFor(provider: Provider, schema: ProviderSchema): Handler
     ...packAnswer(answer),
     value: packValue(answer.value, typeOf(mode, type)),
     private: answer.private,
+    identity: packIdentity(answer.identity?.value),
   });
   const configOf = (mode: Mode, { type = "", config }: Request<"ValidateDataResourceConfig">) => ({
     mode,
@@ -59,13 +79,23 @@ export function handlersFor(provider: Provider, schema: ProviderSchema): Handler
   });
   const validator = (mode: Mode) => async (request: Request<"ValidateDataResourceConfig">) =>
     packAnswer(await provider.validateResource(configOf(mode, request)));
+  const identityTypeOf = async (type: string): Promise<ObjectType> => {
+    const found = await provider.identityType?.(type);
+    if (found?.kind !== "object") throw new Error(`"${type}" has no identity`);
+    return objectType(found.attributes);
+  };
   const settings = blockType(schema.provider);
 
   return {
     // They are all in the schema.
     GetFunctions: async () => ({}),
-    GetResourceIdentitySchemas: async () => ({}),
-    UpgradeResourceIdentity: async () => ({}),
+    GetResourceIdentitySchemas: () => identitySchemas(provider, schema),
+    // What an older identity lacks is null until the next read gives it.
+    async UpgradeResourceIdentity({ type = "", ...request }) {
+      const [wanted, stored] = [await identityTypeOf(type), parseJson(unpackStored(request).json ?? "{}") as JsonObject];
+      const members = Array.from(wanted.attributes, ([name, each]) => [name, valueFromJson(stored.get(name) ?? null, each)] as const);
+      return { identity: packIdentity(objectValue(members)) };
+    },
     ValidateProviderConfig: async ({ config }) =>
       packAnswer(await provider.validateConfig(unpackValue(config, settings))),
     ConfigureProvider: async ({ config, capabilities }) =>
@@ -107,11 +137,10 @@ export function handlersFor(provider: Provider, schema: ProviderSchema): Handler
     ApplyResourceChange: async (request) =>
       packObject("managed", request.type, await provider.apply(changeOf(request))),
     async ImportResourceState({ type = "", id, identity }) {
-      const answer = await provider.import({ type, id: identity ? undefined : (id ?? "") });
-      return {
-        ...packAnswer(answer),
-        objects: answer.objects.map((one) => ({ type: one.type, private: one.private, value: packValue(one.value, typeOf("managed", one.type)) })),
-      };
+      const which = identity ? { identity: unpackValue(identity.value, await identityTypeOf(type)) } : { id: id ?? "" };
+      const answer = await provider.import({ type, ...which });
+      const objects = answer.objects.map((one) => ({ type: one.type, ...packObject("managed", one.type, { ...one, diagnostics: [] }) }));
+      return { ...packAnswer(answer), objects };
     },
     ReadDataSource: async (request) =>
       packObject("data", request.type, await provider.read({ ...configOf("data", request), meta: metaOf(request) })),

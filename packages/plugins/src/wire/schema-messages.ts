@@ -62,7 +62,7 @@ export const FUNCTION_ENTRY = { name: [1, "string"], definition: [2, FUNCTION] }
 
 export const IDENTITY_SCHEMA_ENTRY = {
   name: [1, "string"],
-  schema: [2, { version: [1, "int"], attributes: [2, { name: [1, "string"], type: [2, "bytes"], required: [3, "bool"] }, "repeated"] }],
+  schema: [2, { version: [1, "int"], attributes: [2, { name: [1, "string"], type: [2, "bytes"], required: [3, "bool"], optional: [4, "bool"] }, "repeated"] }],
 } as const;
 
 export const PROVIDER_SCHEMA = {
