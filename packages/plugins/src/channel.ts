@@ -84,6 +84,18 @@ export class Channel {
     );
   }
 
+  /** Hands over each answer as it comes, until there are no more or `take` answers false. */
+  async stream(path: string, request: Buffer, take: (answer: Buffer) => boolean): Promise<void> {
+    const call = this.#client.makeServerStreamRequest(path, asIs, asIs, request);
+    // Cancelling is an error too, which comes once nobody listens.
+    call.on("error", () => {});
+    try {
+      for await (const answer of call) if (!take(answer as Buffer)) break;
+    } finally {
+      call.cancel();
+    }
+  }
+
   close(): void {
     this.#output?.cancel();
     this.#client.close();

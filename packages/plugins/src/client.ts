@@ -1,7 +1,7 @@
 import type { ServiceError } from "@grpc/grpc-js";
 import { DiagnosticError, errorOf, type Diagnostic } from "@yuba/diagnostics";
 import type { ProviderSchema } from "@yuba/providers";
-import { isDisconnection, UNIMPLEMENTED } from "./channel.js";
+import { isDisconnection, UNIMPLEMENTED, type Channel } from "./channel.js";
 import type { CallWrapper } from "./call-wrapper.js";
 import type { Connection } from "./connection.js";
 import type { RawSchema } from "./schema/decode.js";
@@ -10,6 +10,10 @@ import { methodPath, METHODS, type Method, type Request, type Response } from ".
 import { decode, encode, type Data, type Message } from "./wire/protobuf.js";
 
 const UNSUPPORTED = "provider-call-unsupported";
+
+type Carrier<T> = (channel: Channel, path: string, request: Buffer) => Promise<T>;
+
+const unary: Carrier<Buffer> = (channel, path, request) => channel.call(path, request);
 
 export function isUnsupported(cause: unknown): boolean {
   return cause instanceof DiagnosticError && cause.diagnostics[0]?.code === UNSUPPORTED;
@@ -35,11 +39,17 @@ export class Client {
     return (await this.#schemas.get(() => this.#askForSchema(), live)).schema;
   }
 
-  async call<M extends Method>(method: M, request: Request<M>): Promise<Response<M>> {
-    if (this.#schemas.known?.mustAsk && method !== "StopProvider") await (this.#asked ?? this.#askForSchema());
-    const messages: { request: Message; response: Message } = METHODS[method];
-    const answer = await this.#send(method, encode(messages.request, request as Data<Message>));
-    return decode(messages.response, answer) as Response<M>;
+  call<M extends Method>(method: M, request: Request<M>): Promise<Response<M>> {
+    return this.#exchange(method, request, unary).then(
+      (answer) => decode(METHODS[method].response as Message, answer) as Response<M>,
+    );
+  }
+
+  /** For a method that answers many times. It is cut short once `take` answers false. */
+  stream<M extends Method>(method: M, request: Request<M>, take: (response: Response<M>) => boolean): Promise<void> {
+    return this.#exchange(method, request, (channel, path, bytes) =>
+      channel.stream(path, bytes, (answer) => take(decode(METHODS[method].response as Message, answer) as Response<M>)),
+    );
   }
 
   /** Any failure of a call, or of encoding for it or decoding after it. */
@@ -51,7 +61,7 @@ export class Client {
 
   #askForSchema(): Promise<RawSchema> {
     if (this.#asking) return this.#asking;
-    const asking = this.#send("GetProviderSchema", Buffer.alloc(0)).then(async (bytes) => {
+    const asking = this.#send("GetProviderSchema", Buffer.alloc(0), unary).then(async (bytes) => {
       // The answer may be megabytes, and is kept only by whoever wanted it.
       this.#asking = undefined;
       return { protocol: (await this.connection.link()).protocol, bytes };
@@ -61,9 +71,14 @@ export class Client {
     return (this.#asking = asking);
   }
 
-  async #send(method: Method, request: Buffer): Promise<Buffer> {
+  async #exchange<M extends Method, T>(method: M, request: Request<M>, carry: Carrier<T>): Promise<T> {
+    if (this.#schemas.known?.mustAsk && method !== "StopProvider") await (this.#asked ?? this.#askForSchema());
+    return this.#send(method, encode(METHODS[method].request as Message, request as Data<Message>), carry);
+  }
+
+  async #send<T>(method: Method, request: Buffer, carry: Carrier<T>): Promise<T> {
     const { channel, protocol } = await this.connection.link();
-    const run = (): Promise<Buffer> => channel.call(methodPath(protocol, method), request);
+    const run = (): Promise<T> => carry(channel, methodPath(protocol, method), request);
     try {
       return await (this.#onCall ? this.#onCall(method, run) : run());
     } catch (cause) {

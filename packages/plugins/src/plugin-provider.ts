@@ -1,23 +1,25 @@
 import { LANGUAGE_VERSION, DiagnosticError, error, errorOf, hasErrors } from "@yuba/diagnostics";
 import { blockType } from "@yuba/providers";
 import type { Answer, ChangeAnswer, ChangeRequest, FunctionAnswer, FunctionSchema } from "@yuba/providers";
-import type { Identity, ObjectAnswer, Provider, ProviderSchema, Renewal } from "@yuba/providers";
+import type { Identity, ObjectAnswer, Provider, ProviderSchema, Renewal, SchemaKind } from "@yuba/providers";
 import { nullValue, type Type, type Value } from "@yuba/values";
 import type { Client } from "./client.js";
 import { callFunction, listFunctions } from "./functions.js";
 import { Identities } from "./identities.js";
+import { invokeAction, listObjects } from "./streams.js";
 import { packStored, packValue, unpackDeferral, unpackDiagnostics, unpackPath } from "./wire/convert.js";
 import { unpackPrivate, unpackTime, unpackValue } from "./wire/convert.js";
 import type { Request, Response } from "./wire/methods.js";
 
 type Asked<Name extends keyof Provider> = Parameters<NonNullable<Provider[Name]>>[0];
 type Answered<Name extends keyof Provider> = ReturnType<NonNullable<Provider[Name]>>;
-type Mode = Asked<"validateResource">["mode"];
 
 const VALIDATORS = {
   managed: "ValidateResourceConfig",
   data: "ValidateDataResourceConfig",
   ephemeral: "ValidateEphemeralResourceConfig",
+  action: "ValidateActionConfig",
+  list: "ValidateListResourceConfig",
 } as const;
 
 function answerOf({ diagnostics }: Response<"ConfigureProvider">): Answer {
@@ -73,7 +75,19 @@ export class PluginProvider implements Provider {
     });
   }
 
-  validateResource({ mode, type, config }: Asked<"validateResource">): Promise<Answer> {
+  validateResource({ mode, ...request }: Asked<"validateResource">): Promise<Answer> {
+    return this.#validate(mode, request);
+  }
+
+  validateAction(request: Asked<"validateAction">): Promise<Answer> {
+    return this.#validate("action", request);
+  }
+
+  validateList(request: Asked<"validateList">): Promise<Answer> {
+    return this.#validate("list", request);
+  }
+
+  #validate(mode: SchemaKind, { type, config }: { type: string; config: Value }): Promise<Answer> {
     return this.#attempt({}, async (schema) => {
       const packed = packValue(config, this.#typeOf(schema, mode, type));
       const request = { type, config: packed, capabilities: this.#capabilities };
@@ -87,7 +101,10 @@ export class PluginProvider implements Provider {
     );
     const { identity } = stored;
     if (!identity || hasErrors(answer.diagnostics)) return answer;
-    return this.#attempt<ObjectAnswer>(answer, async () => ({ ...answer, identity: await this.#identities.upgrade(type, identity) }));
+    return this.#attempt<ObjectAnswer>(answer, async () => ({
+      ...answer,
+      identity: await this.#identities.upgrade(type, identity),
+    }));
   }
 
   move({ stored, ...request }: Asked<"move">): Promise<ObjectAnswer> {
@@ -124,7 +141,10 @@ export class PluginProvider implements Provider {
       }
       const change = { ...(await this.#packChange(request, type, schema)), capabilities: this.#capabilities };
       const response = await this.#client.call("PlanResourceChange", change);
-      return { ...(await this.#objectOf(response, request.type, type)), requiresReplace: response.requiresReplace?.map(unpackPath) ?? [] };
+      return {
+        ...(await this.#objectOf(response, request.type, type)),
+        requiresReplace: response.requiresReplace?.map(unpackPath) ?? [],
+      };
     });
   }
 
@@ -151,10 +171,12 @@ export class PluginProvider implements Provider {
       }
       const request = { type, id, identity: packed, capabilities: this.#capabilities };
       const response = await this.#client.call("ImportResourceState", request);
-      const objects = await Promise.all((response.objects ?? []).map(async (object) => {
-        const found = object.type || type;
-        return { ...(await this.#objectOf(object, found, this.#typeOf(schema, "managed", found))), type: found };
-      }));
+      const objects = await Promise.all(
+        (response.objects ?? []).map(async (object) => {
+          const found = object.type || type;
+          return { ...(await this.#objectOf(object, found, this.#typeOf(schema, "managed", found))), type: found };
+        }),
+      );
       const diagnostics = [answerOf(response), ...objects].flatMap((answer) => answer.diagnostics);
       return { diagnostics, objects, deferred: unpackDeferral(response.deferred) };
     });
@@ -188,6 +210,33 @@ export class PluginProvider implements Provider {
     return this.#attempt({}, async () => answerOf(await this.#client.call("CloseEphemeralResource", request)));
   }
 
+  planAction({ type, config }: Asked<"planAction">): Answered<"planAction"> {
+    return this.#attempt({}, async (schema): Answered<"planAction"> => {
+      const packed = packValue(config, this.#typeOf(schema, "action", type));
+      const response = await this.#client.call("PlanAction", {
+        type,
+        config: packed,
+        capabilities: this.#capabilities,
+      });
+      return { ...answerOf(response), deferred: unpackDeferral(response.deferred) };
+    });
+  }
+
+  invokeAction({ type, config, onProgress }: Asked<"invokeAction">): Promise<Answer> {
+    return this.#attempt({}, (schema) => {
+      const packed = packValue(config, this.#typeOf(schema, "action", type));
+      return invokeAction(this.#client, { type, config: packed, capabilities: this.#capabilities }, onProgress);
+    });
+  }
+
+  list(request: Asked<"list">): Answered<"list"> {
+    return this.#attempt({ objects: [] }, (schema): Answered<"list"> => {
+      const config = packValue(request.config, this.#typeOf(schema, "list", request.type));
+      const objectType = this.#typeOf(schema, "managed", request.type);
+      return listObjects(this.#client, this.#identities, { ...request, config }, objectType);
+    });
+  }
+
   async functions(): Promise<ReadonlyMap<string, FunctionSchema>> {
     // A provider that cannot be reached says so when one of them is called.
     return this.#allFunctions().catch(async () => (await this.schema()).functions);
@@ -217,7 +266,11 @@ export class PluginProvider implements Provider {
     return (this.#functions ??= listFunctions(this.#client));
   }
 
-  async #packChange(request: ChangeRequest, type: Type, schema: ProviderSchema): Promise<Request<"ApplyResourceChange">> {
+  async #packChange(
+    request: ChangeRequest,
+    type: Type,
+    schema: ProviderSchema,
+  ): Promise<Request<"ApplyResourceChange">> {
     return {
       type: request.type,
       prior: packValue(request.prior, type),
@@ -229,7 +282,7 @@ export class PluginProvider implements Provider {
     };
   }
 
-  #typeOf(schema: ProviderSchema, mode: Mode, type: string): Type {
+  #typeOf(schema: ProviderSchema, mode: SchemaKind, type: string): Type {
     const resource = schema.resource(mode, type);
     if (resource) return blockType(resource.block);
     const detail = `The provider ${this.#client.name} has no ${mode} resource type "${type}".`;
@@ -253,7 +306,7 @@ export class PluginProvider implements Provider {
   }
 
   #aboutObject(
-    mode: Mode,
+    mode: SchemaKind,
     name: string,
     ask: (type: Type, schema: ProviderSchema) => Promise<Response<"PlanResourceChange">>,
   ): Promise<ChangeAnswer> {

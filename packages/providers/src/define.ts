@@ -1,4 +1,3 @@
-import type { ResourceMode } from "@yuba/addresses";
 import type { Type } from "@yuba/values";
 import { nestedAttributeType } from "./implied.js";
 import type {
@@ -8,6 +7,7 @@ import type {
   NestedBlockSchema,
   ProviderSchema,
   ResourceSchema,
+  SchemaKind,
 } from "./schema.js";
 
 type Table<T> = Readonly<Record<string, T>>;
@@ -43,6 +43,9 @@ export interface ProviderDefinition {
   readonly resources?: Table<ResourceDefinition>;
   readonly dataSources?: Table<ResourceDefinition>;
   readonly ephemeralResources?: Table<ResourceDefinition>;
+  readonly actions?: Table<BlockDefinition>;
+  /** By the managed resource type that each one lists. */
+  readonly listResources?: Table<BlockDefinition>;
   readonly functions?: Table<FunctionSchema>;
   readonly plansDestroy?: boolean;
 }
@@ -74,10 +77,12 @@ function defineAttribute(definition: AttributeDefinition): AttributeSchema {
 export function defineProviderSchema(definition: ProviderDefinition): ProviderSchema {
   const define = (table: Table<ResourceDefinition> = {}): ReadonlyMap<string, ResourceSchema> =>
     mapTable(table, ({ version = 0, ...block }) => ({ version, block: defineBlock(block) }));
-  const byMode: Record<ResourceMode, ReadonlyMap<string, ResourceSchema>> = {
+  const byMode: Record<SchemaKind, ReadonlyMap<string, ResourceSchema>> = {
     managed: define(definition.resources),
     data: define(definition.dataSources),
     ephemeral: define(definition.ephemeralResources),
+    action: define(definition.actions),
+    list: define(definition.listResources),
   };
   return {
     provider: defineBlock(definition.provider),

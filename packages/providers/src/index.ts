@@ -6,6 +6,7 @@ export type {
   ParameterSchema,
   ProviderSchema,
   ResourceSchema,
+  SchemaKind,
 } from "./schema.js";
 export type {
   Answer,
@@ -14,6 +15,8 @@ export type {
   DeferralReason,
   FunctionAnswer,
   Identity,
+  ListedObject,
+  ListRequest,
   ObjectAnswer,
   PrivateData,
   Provider,

@@ -1,4 +1,3 @@
-import type { ResourceMode } from "@yuba/addresses";
 import { compareStrings, isPrimitiveType, stringifyJson, typeFromJson, typeToJson, type Type } from "@yuba/values";
 import { mapTable } from "./define.js";
 import { nestedAttributeType } from "./implied.js";
@@ -9,6 +8,7 @@ import type {
   NestedBlockSchema,
   ParameterSchema,
   ProviderSchema,
+  SchemaKind,
 } from "./schema.js";
 
 interface DescribedJson {
@@ -135,7 +135,7 @@ function attributeFromJson(json: AttributeJson): AttributeSchema {
 
 /** One entry of `provider_schemas` in the output of `providers schema -json`. */
 export function providerSchemaToJson(schema: ProviderSchema): Record<string, unknown> {
-  const resources = (mode: ResourceMode): unknown =>
+  const resources = (mode: SchemaKind): unknown =>
     table(
       schema.resourceTypes(mode).map((type) => [type, schema.resource(mode, type)!] as const),
       ({ version, block }) => ({ version, block: blockToJson(block) }),
@@ -145,6 +145,8 @@ export function providerSchemaToJson(schema: ProviderSchema): Record<string, unk
     resource_schemas: resources("managed"),
     data_source_schemas: resources("data"),
     ephemeral_resource_schemas: resources("ephemeral"),
+    list_resource_schemas: resources("list"),
+    action_schemas: resources("action"),
     functions: table(schema.functions, functionToJson),
   });
 }

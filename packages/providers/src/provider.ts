@@ -74,6 +74,24 @@ export interface Renewal extends Answer {
   readonly renewAt?: Date;
 }
 
+/** A search for the existing objects of a managed resource type. */
+export interface ListRequest {
+  readonly type: string;
+  readonly config: Value;
+  /** Each object's value is wanted, and not only its identity. */
+  readonly includeValues: boolean;
+  /** The most objects to give. */
+  readonly limit: number;
+}
+
+/** An existing object that a search found. */
+export interface ListedObject {
+  readonly identity: Identity;
+  /** For people. */
+  readonly displayName: string;
+  readonly value?: Value;
+}
+
 /** A function's result, or what is wrong and with which argument. */
 export type FunctionAnswer = { readonly value: Value } | { readonly error: string; readonly argument?: number };
 
@@ -96,17 +114,21 @@ export interface Provider {
     stored: RawObject;
     private?: PrivateData;
   }): Promise<ObjectAnswer>;
-  refresh(request: { type: string; prior: Value; private?: PrivateData; identity?: Identity; meta?: Value }): Promise<ObjectAnswer>;
+  refresh(request: {
+    type: string;
+    prior: Value;
+    private?: PrivateData;
+    identity?: Identity;
+    meta?: Value;
+  }): Promise<ObjectAnswer>;
   plan(request: ChangeRequest): Promise<ChangeAnswer & { readonly requiresReplace?: readonly Path[] }>;
   apply(request: ChangeRequest): Promise<ChangeAnswer>;
   /** The object type that identifies a resource, with the attributes that an import may omit as optional, if the provider can import it that way. */
   identityType?(type: string): Promise<Type | undefined>;
-  import(request: {
-    type: string;
-    id?: string;
-    identity?: Value;
-  }): Promise<
-    DeferrableAnswer & { readonly objects: readonly { type: string; value: Value; private?: PrivateData; identity?: Identity }[] }
+  import(request: { type: string; id?: string; identity?: Value }): Promise<
+    DeferrableAnswer & {
+      readonly objects: readonly { type: string; value: Value; private?: PrivateData; identity?: Identity }[];
+    }
   >;
   /** Only the built-in provider needs the `address`: a remote state's encryption is chosen by it. */
   read(request: { type: string; config: Value; meta?: Value; address?: string }): Promise<ObjectAnswer>;
@@ -114,6 +136,13 @@ export interface Provider {
   renew(request: { type: string; private?: PrivateData }): Promise<Renewal>;
   /** Closes an ephemeral resource that `open` opened. */
   release(request: { type: string; private?: PrivateData }): Promise<Answer>;
+  validateAction?(request: { type: string; config: Value }): Promise<Answer>;
+  /** Says whether an action could run with a configuration, which may hold unknowns. */
+  planAction?(request: { type: string; config: Value }): Promise<DeferrableAnswer>;
+  /** Runs an action, and answers when it has ended. */
+  invokeAction?(request: { type: string; config: Value; onProgress: (message: string) => void }): Promise<Answer>;
+  validateList?(request: { type: string; config: Value }): Promise<Answer>;
+  list?(request: ListRequest): Promise<Answer & { readonly objects: readonly ListedObject[] }>;
   /** The functions of a configured provider, which may be more than its schema lists. */
   functions?(): Promise<ReadonlyMap<string, FunctionSchema>>;
   call(request: { name: string; arguments: readonly Value[] }): Promise<FunctionAnswer>;

@@ -59,6 +59,9 @@ export interface FunctionSchema extends Described {
   readonly summary?: string;
 }
 
+/** The kinds of block whose body a provider defines: the three kinds of resource, actions, and a query's lists. */
+export type SchemaKind = ResourceMode | "action" | "list";
+
 /** Asked for type by type, so that a provider with thousands of types decodes only those in use. */
 export interface ProviderSchema {
   readonly provider: BlockSchema;
@@ -69,6 +72,6 @@ export interface ProviderSchema {
   /** It came from the cache, and so may differ from what the provider would say in this environment. */
   readonly cached?: boolean;
   /** The same object each time. */
-  resource(mode: ResourceMode, type: string): ResourceSchema | undefined;
-  resourceTypes(mode: ResourceMode): readonly string[];
+  resource(mode: SchemaKind, type: string): ResourceSchema | undefined;
+  resourceTypes(mode: SchemaKind): readonly string[];
 }

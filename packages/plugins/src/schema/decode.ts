@@ -93,7 +93,13 @@ export function decodeSchema({ protocol, bytes }: RawSchema, cached: boolean): D
   const fields = decode(PROVIDER_SCHEMA, bytes);
   const index = (entries: typeof fields.managed = []): Map<string, Data<typeof SCHEMA>> =>
     new Map(entries.map(({ name = "", schema = {} }) => [name, schema]));
-  const packed = { managed: index(fields.managed), data: index(fields.data), ephemeral: index(fields.ephemeral) };
+  const packed = {
+    managed: index(fields.managed),
+    data: index(fields.data),
+    ephemeral: index(fields.ephemeral),
+    list: index(fields.list),
+    action: index(fields.action?.map(({ name, wrapped }) => ({ name, ...wrapped }))),
+  };
   const decoded = new Map<Data<typeof SCHEMA>, ResourceSchema>();
   const schema: ProviderSchema = {
     provider: decodeBlock(fields.provider?.block, protocol),

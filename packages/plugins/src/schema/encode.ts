@@ -1,4 +1,4 @@
-import type { AttributeSchema, BlockSchema, ParameterSchema, ProviderSchema } from "@yuba/providers";
+import type { AttributeSchema, BlockSchema, ParameterSchema, ProviderSchema, SchemaKind } from "@yuba/providers";
 import { stringifyJson, typeToJson, type Type } from "@yuba/values";
 import type { Protocol } from "../wire/methods.js";
 import { encode, type Data } from "../wire/protobuf.js";
@@ -40,7 +40,7 @@ function packParameter(parameter: ParameterSchema): Data<typeof PARAMETER> {
 
 /** The answer to `GetProviderSchema`. With `mustAsk`, a client that has it cached is told to ask all the same. */
 export function encodeSchema(schema: ProviderSchema, protocol: Protocol, mustAsk: boolean): Buffer {
-  const entries = (mode: "managed" | "data" | "ephemeral"): Data<typeof PROVIDER_SCHEMA>["managed"] =>
+  const entries = (mode: SchemaKind): Data<typeof PROVIDER_SCHEMA>["managed"] =>
     schema.resourceTypes(mode).map((name) => {
       const { version, block } = schema.resource(mode, name)!;
       return { name, schema: { version, block: encodeBlock(block, protocol) } };
@@ -51,6 +51,8 @@ export function encodeSchema(schema: ProviderSchema, protocol: Protocol, mustAsk
     managed: entries("managed"),
     data: entries("data"),
     ephemeral: entries("ephemeral"),
+    list: entries("list"),
+    action: entries("action")?.map(({ name, schema }) => ({ name, wrapped: { schema } })),
     capabilities: { plansDestroy: schema.plansDestroy, schemaOptional: !mustAsk, movesState: true },
     functions: Array.from(schema.functions, ([name, definition]) => ({
       name,

@@ -15,7 +15,7 @@ import {
 } from "../wire/convert.js";
 import type { Method, Request, Response } from "../wire/methods.js";
 
-type Mode = Parameters<ProviderSchema["resource"]>[0];
+type Mode = Parameters<Provider["validateResource"]>[0]["mode"];
 type Handlers = { readonly [M in Method]?: (request: Request<M>) => Promise<Response<M>> };
 
 const WRITE_ONLY_UNSUPPORTED = error(

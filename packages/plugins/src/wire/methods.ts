@@ -42,7 +42,10 @@ const CHANGE = {
   meta: [6, VALUE],
 } as const;
 
-/** By their names in protocol 6. The answer to `GetProviderSchema` is kept as bytes, so it is not declared here. */
+/**
+ * By their names in protocol 6. One that `streams` answers any number of times. The answer to `GetProviderSchema` is
+ * kept as bytes, so it is not declared here.
+ */
 export const METHODS = {
   GetProviderSchema: { request: {}, response: {} },
   GetResourceIdentitySchemas: {
@@ -54,6 +57,11 @@ export const METHODS = {
   ValidateResourceConfig: { request: { ...TYPED_CONFIG, capabilities: [3, CAPABILITIES] }, response: ANSWER },
   ValidateDataResourceConfig: { request: TYPED_CONFIG, response: ANSWER },
   ValidateEphemeralResourceConfig: { request: TYPED_CONFIG, response: ANSWER },
+  ValidateActionConfig: { request: TYPED_CONFIG, response: ANSWER },
+  ValidateListResourceConfig: {
+    request: { ...TYPED_CONFIG, includeValues: [3, VALUE], limit: [4, VALUE] },
+    response: ANSWER,
+  },
   ConfigureProvider: {
     request: { languageVersion: [1, "string"], config: [2, VALUE], capabilities: [3, CAPABILITIES] },
     response: ANSWER,
@@ -88,7 +96,13 @@ export const METHODS = {
       capabilities: [5, CAPABILITIES],
       identity: [6, IDENTITY],
     },
-    response: { value: [1, VALUE], diagnostics: diagnostics(2), private: [3, "bytes"], deferred: [4, DEFERRED], identity: [5, IDENTITY] },
+    response: {
+      value: [1, VALUE],
+      diagnostics: diagnostics(2),
+      private: [3, "bytes"],
+      deferred: [4, DEFERRED],
+      identity: [5, IDENTITY],
+    },
   },
   PlanResourceChange: {
     request: { ...CHANGE, capabilities: [7, CAPABILITIES], identity: [8, IDENTITY] },
@@ -104,7 +118,13 @@ export const METHODS = {
   },
   ApplyResourceChange: {
     request: { ...CHANGE, identity: [7, IDENTITY] },
-    response: { value: [1, VALUE], private: [2, "bytes"], diagnostics: diagnostics(3), legacyTypeSystem: [4, "bool"], identity: [5, IDENTITY] },
+    response: {
+      value: [1, VALUE],
+      private: [2, "bytes"],
+      diagnostics: diagnostics(3),
+      legacyTypeSystem: [4, "bool"],
+      identity: [5, IDENTITY],
+    },
   },
   ImportResourceState: {
     request: { type: TYPE, id: [2, "string"], capabilities: [3, CAPABILITIES], identity: [4, IDENTITY] },
@@ -124,6 +144,20 @@ export const METHODS = {
   },
   RenewEphemeralResource: { request: LEASE, response: { ...ANSWER, renewAt: [2, TIMESTAMP], private: [3, "bytes"] } },
   CloseEphemeralResource: { request: LEASE, response: ANSWER },
+  PlanAction: {
+    request: { ...TYPED_CONFIG, capabilities: [3, CAPABILITIES] },
+    response: { ...ANSWER, deferred: [2, DEFERRED] },
+  },
+  InvokeAction: {
+    streams: true,
+    request: { ...TYPED_CONFIG, capabilities: [3, CAPABILITIES] },
+    response: { progress: [1, { message: [1, "string"] }], completed: [2, ANSWER] },
+  },
+  ListResource: {
+    streams: true,
+    request: { ...TYPED_CONFIG, includeValues: [3, "bool"], limit: [4, "int"] },
+    response: { identity: [1, IDENTITY], displayName: [2, "string"], value: [3, VALUE], diagnostics: diagnostics(4) },
+  },
   CallFunction: {
     request: { name: [1, "string"], arguments: [2, VALUE, "repeated"] },
     response: { value: [1, VALUE], error: [2, { text: [1, "string"], argument: [2, "int"] }] },

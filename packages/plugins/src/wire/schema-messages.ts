@@ -12,8 +12,17 @@ const DESCRIBED_ATTRIBUTE = {
   deprecated: [9, "bool"],
 } as const;
 
-export const ATTRIBUTE_5 = { ...DESCRIBED_ATTRIBUTE, writeOnly: [10, "bool"], deprecationMessage: [11, "string"] } as const;
-export const ATTRIBUTE_6 = { ...DESCRIBED_ATTRIBUTE, nested: [10, "bytes"], writeOnly: [11, "bool"], deprecationMessage: [12, "string"] } as const;
+export const ATTRIBUTE_5 = {
+  ...DESCRIBED_ATTRIBUTE,
+  writeOnly: [10, "bool"],
+  deprecationMessage: [11, "string"],
+} as const;
+export const ATTRIBUTE_6 = {
+  ...DESCRIBED_ATTRIBUTE,
+  nested: [10, "bytes"],
+  writeOnly: [11, "bool"],
+  deprecationMessage: [12, "string"],
+} as const;
 export const NESTED_ATTRIBUTES = { attributes: [1, "bytes", "repeated"], nesting: [3, "int"] } as const;
 
 /** By their numbers. */
@@ -62,7 +71,17 @@ export const FUNCTION_ENTRY = { name: [1, "string"], definition: [2, FUNCTION] }
 
 export const IDENTITY_SCHEMA_ENTRY = {
   name: [1, "string"],
-  schema: [2, { version: [1, "int"], attributes: [2, { name: [1, "string"], type: [2, "bytes"], required: [3, "bool"], optional: [4, "bool"] }, "repeated"] }],
+  schema: [
+    2,
+    {
+      version: [1, "int"],
+      attributes: [
+        2,
+        { name: [1, "string"], type: [2, "bytes"], required: [3, "bool"], optional: [4, "bool"] },
+        "repeated",
+      ],
+    },
+  ],
 } as const;
 
 export const PROVIDER_SCHEMA = {
@@ -74,4 +93,6 @@ export const PROVIDER_SCHEMA = {
   capabilities: [6, { plansDestroy: [1, "bool"], schemaOptional: [2, "bool"], movesState: [3, "bool"] }],
   functions: [7, FUNCTION_ENTRY, "repeated"],
   ephemeral: [8, SCHEMA_ENTRY, "repeated"],
+  list: [9, SCHEMA_ENTRY, "repeated"],
+  action: [11, { name: [1, "string"], wrapped: [2, { schema: [1, SCHEMA] }] }, "repeated"],
 } as const;
