@@ -1,5 +1,5 @@
 import { readdirSync, readFileSync, statSync, type Stats } from "node:fs";
-import { mkdir, mkdtemp, open, rename, rm } from "node:fs/promises";
+import { cp, mkdir, mkdtemp, open, rename, rm, symlink } from "node:fs/promises";
 import { basename, dirname, join, sep } from "node:path";
 import { codeOf } from "./failure.js";
 
@@ -64,4 +64,9 @@ export async function moveIntoPlace(staged: string, target: string): Promise<voi
       if (codeOf(thrown) !== "ENOENT") throw thrown;
     });
   }
+}
+
+/** A junction needs no privilege on Windows. Where even that is not allowed, the folder is copied. */
+export async function linkOrCopy(folder: string, link: string): Promise<void> {
+  await symlink(folder, link, "junction").catch(() => cp(folder, link, { recursive: true, dereference: true }));
 }

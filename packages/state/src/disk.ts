@@ -98,7 +98,9 @@ function lockingAddon(): { tryLock(descriptor: number, offset: number, length: n
 export function tryLock(descriptor: number, shared = false): boolean {
   const addon = lockingAddon();
   try {
-    addon.tryLock(descriptor, 0, 0, !shared);
+    // Windows keeps readers out of a locked range, so there it is one byte past any end, which OpenTofu's range includes.
+    const [offset, length] = process.platform === "win32" ? [2 ** 48, 1] : [0, 0];
+    addon.tryLock(descriptor, offset, length, !shared);
     return true;
   } catch (cause) {
     if (["EAGAIN", "EACCES", "EBUSY"].includes(errorCode(cause) ?? "")) return false;

@@ -1,5 +1,5 @@
 import { existsSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join, resolve, sep } from "node:path";
 import { formatAddress } from "@yuba/addresses";
 import { diskFiles, memoryFiles, type ModuleFiles } from "@yuba/config";
 import { DiagnosticError, error } from "@yuba/diagnostics";
@@ -54,7 +54,7 @@ export class Context {
     this.env = env;
     const given = resolvePath(".", directory ?? NOWHERE);
     this.directory = resolve(followLinks(".", given));
-    this.cwd = options.cwd ?? given;
+    this.cwd = (options.cwd ?? given).replaceAll(sep, "/");
     const dataDirectory = resolvePath(this.directory, env.TF_DATA_DIR || ".terraform");
     this.place =
       directory === undefined

@@ -1,6 +1,6 @@
-import { cp, mkdir, realpath, rename, symlink } from "node:fs/promises";
+import { mkdir, realpath, rename } from "node:fs/promises";
 import { dirname, join } from "node:path";
-import { isDirectory, moveIntoPlace, withStaging } from "../disk.js";
+import { isDirectory, linkOrCopy, moveIntoPlace, withStaging } from "../disk.js";
 import type { InstallOptions, PackageId } from "../options.js";
 import { withCacheLock } from "./cache-lock.js";
 import type { Catalog } from "./catalog.js";
@@ -99,7 +99,7 @@ async function link(source: string, target: string, root: string): Promise<void>
   if (isDirectory(target) && (await realpath(target)) === (await realpath(source))) return;
   await withStaging(root, async (staging) => {
     const staged = join(staging, "link");
-    await symlink(source, staged, "junction").catch(() => cp(source, staged, { recursive: true, dereference: true }));
+    await linkOrCopy(source, staged);
     await moveIntoPlace(staged, target);
   });
 }

@@ -58,7 +58,11 @@ export function localBackend(options: LocalBackendOptions): Backend {
       return [...new Set([DEFAULT_WORKSPACE, ...names.sort(compareStrings)])];
     },
     async createWorkspace(name) {
-      if (name !== DEFAULT_WORKSPACE) mkdirSync(folderOf(name), { recursive: true });
+      if (name === DEFAULT_WORKSPACE) return;
+      mkdirSync(folderOf(name), { recursive: true });
+      if (readdirSync(workspaceDirectory).includes(name)) return;
+      const detail = `On this disk, "${name}" would share a folder with a workspace whose name differs only in case. Choose another name.`;
+      throw new DiagnosticError(error("Invalid workspace name", detail));
     },
     async deleteWorkspace(name) {
       refuseDefaultWorkspace(name);

@@ -2,13 +2,13 @@ import { parseArgs } from "node:util";
 import { messageOf, UsageError } from "../command.js";
 import { peersHome } from "../paths.js";
 import { installPeers } from "./conda.js";
-import { installAzurite, installCdktf } from "./npm.js";
+import { installAzurite, installCdktf, installNodes } from "./npm.js";
 import { requireSystemPackages } from "./system.js";
 
 /** Tries every source, so that one run names all that is missing. */
 export function installEverything(): boolean {
   let complete = true;
-  for (const install of [() => installPeers("cloud"), installAzurite, installCdktf, requireSystemPackages]) {
+  for (const install of [() => installPeers("cloud"), installAzurite, installCdktf, installNodes, requireSystemPackages]) {
     try {
       install();
     } catch (error) {

@@ -18,6 +18,8 @@ const IS_PRESENT = {
   "openssh-server": () => existsSync("/usr/sbin/sshd"),
   "openssh-client": () => ["scp", "ssh-keygen", "ssh-agent", "ssh-add"].every(onPath),
   openssl: () => onPath("openssl"),
+  wine: () => onPath("wine"),
+  wine64: () => existsSync("/usr/lib/wine/wine64") || onPath("wine64"),
   chromium: () => process.env.CHROMIUM || ["chromium", "chromium-browser", "google-chrome"].some(onPath),
 };
 

@@ -1,6 +1,6 @@
-import { copyFile, symlink } from "node:fs/promises";
+import { copyFile } from "node:fs/promises";
 import { percentDecoded } from "@yuba/net";
-import { isDirectory, statOf } from "../../disk.js";
+import { isDirectory, linkOrCopy, statOf } from "../../disk.js";
 import { fail, failAs } from "../../failure.js";
 import { archiveFormat, getArchive, parseUrl, type Getter } from "./getter.js";
 
@@ -13,9 +13,9 @@ export const getFile: Getter = async (getting) => {
       "Invalid module source",
       "A file: source must be an absolute path, as in file:///modules/network.",
     );
-  const [path, format] = [percentDecoded(url.pathname), archiveFormat(url)];
+  const [path, format] = [percentDecoded(url.pathname).replace(/^\/(?=[a-z]:\/)/i, ""), archiveFormat(url)];
   if (format && statOf(path)?.isFile()) return getArchive(getting, format, (file) => copyFile(path, file));
   if (!isDirectory(path)) fail("Module folder not found", `There is no folder or archive ${JSON.stringify(path)}.`);
-  await symlink(path, getting.into, "junction");
+  await linkOrCopy(path, getting.into);
   return undefined;
 };
