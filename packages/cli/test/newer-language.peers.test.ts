@@ -78,7 +78,10 @@ test("an object is imported by its identity, and keeps it through turns with Ter
       expect([status, stderr]).toEqual([0, ""]);
     };
     const retain = (days) =>
-      site.write("main.tf", site.read("main.tf").replace(/name = "audit"[^}]*/, `name = "audit"\nretention_in_days = ${days}\n`));
+      site.write(
+        "main.tf",
+        site.read("main.tf").replace(/name = "audit"[^}]*/, `name = "audit"\nretention_in_days = ${days}\n`),
+      );
     retain(1);
     turn("terraform", "apply", "-auto-approve");
     retain(3);

@@ -62,7 +62,11 @@ function parseRemote(text: string): ModuleSource | string {
   const [given, outer] = splitSubdirectory(text);
   const [, method, location = ""] = /^(?:([\da-z]+)::)?(.*)$/is.exec(given)!;
   const onDrive = /^[a-z]:[/\\]/i.test(location);
-  const expanded = onDrive ? { url: `file:///${location.replaceAll("\\", "/")}` } : isUrl(location) ? { url: location } : expandShorthand(location);
+  const expanded = onDrive
+    ? { url: `file:///${location.replaceAll("\\", "/")}` }
+    : isUrl(location)
+      ? { url: location }
+      : expandShorthand(location);
   if (typeof expanded === "string") return expanded;
   const [url, inner] = splitSubdirectory(expanded.url);
   const subdirectory = inner && outer ? cleanPath(posix.join(inner, outer)) : inner || outer;

@@ -1,7 +1,16 @@
 import { finalVariableValue, type GivenVariable, type Output } from "@yuba/config";
 import { error, warningOf, type Diagnostic } from "@yuba/diagnostics";
 import { applyDefaults, type Expression } from "@yuba/hcl";
-import { containsMark, convert, formatPath, mark, unknownValue, withoutOptional, type Mark, type Value } from "@yuba/values";
+import {
+  containsMark,
+  convert,
+  formatPath,
+  mark,
+  unknownValue,
+  withoutOptional,
+  type Mark,
+  type Value,
+} from "@yuba/values";
 import type {
   CheckDeclaration,
   InputDeclaration,

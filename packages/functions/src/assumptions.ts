@@ -63,8 +63,12 @@ function lengthAssumptions(type: Type): Definitions {
       minLength: lengthAt(args, 1),
       maxLength: lengthAt(args, 2),
     })),
-    [`${name}min`]: assumption(promising("at least a number"), type, [min], (args) => ({ minLength: lengthAt(args, 1) })),
-    [`${name}max`]: assumption(promising("at most a number"), type, [max], (args) => ({ maxLength: lengthAt(args, 1) })),
+    [`${name}min`]: assumption(promising("at least a number"), type, [min], (args) => ({
+      minLength: lengthAt(args, 1),
+    })),
+    [`${name}max`]: assumption(promising("at most a number"), type, [max], (args) => ({
+      maxLength: lengthAt(args, 1),
+    })),
   };
 }
 

@@ -76,7 +76,11 @@ export async function deleteObject(
     diagnostics.push(providerBug(conversation, INVALID_RESULT, "reported a delete but still gave an object"));
   if (unusable.length > 0 || answer.value.kind !== "object") return { diagnostics };
   return {
-    value: { value: keepable(conversation, unknownAsNull(answer.value), prior.value), private: answer.private, identity: answer.identity },
+    value: {
+      value: keepable(conversation, unknownAsNull(answer.value), prior.value),
+      private: answer.private,
+      identity: answer.identity,
+    },
     diagnostics,
   };
 }

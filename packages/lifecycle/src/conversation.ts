@@ -1,7 +1,14 @@
 import { shortProviderSource, type InstanceAddress, type ProviderSource } from "@yuba/addresses";
 import { errorOf } from "@yuba/diagnostics";
 import { blockType, markSensitive, nullWriteOnly } from "@yuba/providers";
-import type { DeferralReason, Identity, PrivateData, Provider, ProviderDiagnostic, ResourceSchema } from "@yuba/providers";
+import type {
+  DeferralReason,
+  Identity,
+  PrivateData,
+  Provider,
+  ProviderDiagnostic,
+  ResourceSchema,
+} from "@yuba/providers";
 import { conforms, formatPath, markPaths, markedPaths, nullValue, pathEquals } from "@yuba/values";
 import type { MarkedPath, Path, Value } from "@yuba/values";
 
@@ -90,8 +97,7 @@ export function providerBug(
   summary: string,
   what: string,
 ): ProviderDiagnostic {
-  const advice =
-    "The fault is the provider's, not the configuration's. Try a newer version, and tell its maintainers.";
+  const advice = "The fault is the provider's, not the configuration's. Try a newer version, and tell its maintainers.";
   return errorOf("provider-reported", summary, `For ${address}, ${providerName} ${what}.\n\n${advice}`);
 }
 

@@ -50,7 +50,8 @@ export async function planObject(conversation: Conversation, request: PlanReques
   diagnostics.push(...first.diagnostics);
   if (!first.value) return { diagnostics, deferred: first.deferred };
   const { requiresReplace, value: next, private: notes, identity } = first.value;
-  if (!prior) return { value: { value: next, private: notes, identity, action: "create", replacePaths: [] }, diagnostics };
+  if (!prior)
+    return { value: { value: next, private: notes, identity, action: "create", replacePaths: [] }, diagnostics };
 
   const [before, after] = [unmarkDeep(prior.value), unmarkDeep(next)];
   const replacePaths = changedAmong(conversation, requiresReplace, before, after, diagnostics);
@@ -59,14 +60,23 @@ export async function planObject(conversation: Conversation, request: PlanReques
     const unchanged = isEqual(before, after) && sameSensitivity(prior.value, next);
     // Most objects of a plan are unchanged, and one copy of each is enough.
     const value = unchanged && !next.containsMarks ? prior.value : next;
-    return { value: { value, private: notes, identity, action: unchanged ? "no-op" : "update", replacePaths }, diagnostics };
+    return {
+      value: { value, private: notes, identity, action: unchanged ? "no-op" : "update", replacePaths },
+      diagnostics,
+    };
   }
 
   // The new object owes nothing to the old one, so it is planned afresh and nothing is ignored.
   const second = await ask(conversation, { value: absent(conversation), private: notes }, config, []);
   if (!second.value) return { diagnostics: [...diagnostics, ...second.diagnostics], deferred: second.deferred };
   return {
-    value: { value: second.value.value, private: second.value.private, identity: second.value.identity, action: "replace", replacePaths },
+    value: {
+      value: second.value.value,
+      private: second.value.private,
+      identity: second.value.identity,
+      action: "replace",
+      replacePaths,
+    },
     diagnostics,
   };
 }

@@ -32,7 +32,12 @@ export async function upgradeObject(
     current && stored.attributes
       ? withoutDroppedAttributes(stored.attributes, blockType(schema.block))
       : stored.attributes;
-  const raw: RawObject = { version: stored.schemaVersion, json, flatmap: stored.flatAttributes, identity: stored.identity };
+  const raw: RawObject = {
+    version: stored.schemaVersion,
+    json,
+    flatmap: stored.flatAttributes,
+    identity: stored.identity,
+  };
   const answer = await (movedFrom
     ? provider.move({
         type,
@@ -51,13 +56,22 @@ export async function upgradeObject(
     };
   }
   const value = markedAt(unknownAsNull(answer.value), stored.sensitivePaths);
-  return { value: { value, private: movedFrom ? answer.private : stored.private, identity: answer.identity }, diagnostics: answer.diagnostics };
+  return {
+    value: { value, private: movedFrom ? answer.private : stored.private, identity: answer.identity },
+    diagnostics: answer.diagnostics,
+  };
 }
 
 /** Asks what the object is like now. With no value and no error, it is gone. */
 export async function refreshObject(conversation: Conversation, prior: LiveObject): Promise<Outcome<LiveObject>> {
   const { provider, type, schema, meta } = conversation;
-  const answer = await provider.refresh({ type, prior: unmarkDeep(prior.value), private: prior.private, identity: prior.identity, meta });
+  const answer = await provider.refresh({
+    type,
+    prior: unmarkDeep(prior.value),
+    private: prior.private,
+    identity: prior.identity,
+    meta,
+  });
   const refused = refusal(conversation, answer, "refreshing it");
   if (refused || answer.value.kind === "null") return refused ?? { diagnostics: answer.diagnostics };
   const value = keepable(conversation, unknownAsNull(withBlocksFilledIn(schema.block, answer.value)), prior.value);

@@ -42,7 +42,11 @@ function storedIdentity({ version, value }: Identity): StoredObject["identity"] 
 
 /** A stored object whose value the caller has already read, under its provider's present schema. */
 export function asLive({ private: notes, identity }: StoredObject, value: Value): LiveObject {
-  return { value, private: notes, identity: identity && { version: identity.version, value: decodeUntypedJson(identity.json) } };
+  return {
+    value,
+    private: notes,
+    identity: identity && { version: identity.version, value: decodeUntypedJson(identity.json) },
+  };
 }
 
 /** What a reference to a stored object sees. It is unknown if only the provider could read it, after an upgrade. */

@@ -1,4 +1,15 @@
-import { boolType, dynamicType, hasDynamic, listType, mapType, numberType, objectType, setType, stringType, type Type } from "@yuba/values";
+import {
+  boolType,
+  dynamicType,
+  hasDynamic,
+  listType,
+  mapType,
+  numberType,
+  objectType,
+  setType,
+  stringType,
+  type Type,
+} from "@yuba/values";
 
 /** Who gives an attribute its value. "either" is the user if they like, and otherwise the provider. */
 export type Presence = "required" | "optional" | "default" | "computed" | "either";
@@ -116,7 +127,12 @@ function collection<T>(typeOf: (element: Type) => Type, { traits }: Attribute<un
   if (
     anyField(
       traits,
-      (field) => field.writeOnly || field.replaces || field.block || field.check || !["required", "optional"].includes(field.presence),
+      (field) =>
+        field.writeOnly ||
+        field.replaces ||
+        field.block ||
+        field.check ||
+        !["required", "optional"].includes(field.presence),
     )
   )
     throw new TypeError("In a collection of collections, an object's fields can only be optional or sensitive.");

@@ -14,7 +14,10 @@ export interface ProviderBuilder<Client> {
     type: string,
     definition: EphemeralDefinition<A, Handle, Client>,
   ): ProviderBuilder<Client>;
-  function<A extends Attributes, T, Rest>(name: string, definition: FunctionDefinition<A, T, Rest>): ProviderBuilder<Client>;
+  function<A extends Attributes, T, Rest>(
+    name: string,
+    definition: FunctionDefinition<A, T, Rest>,
+  ): ProviderBuilder<Client>;
   /** Runs it in this process, with no gRPC: give it to an engine's `providers`. */
   readonly factory: ProviderFactory;
   /** Runs it as a protocol 6 plugin, until its client ends the process: `provider.serve(process)`. */

@@ -11,7 +11,9 @@ export function checkIdentity({ identity = [], attributes }: Resource, type: str
   for (const name of identity) {
     const traits = attributes[name]?.traits;
     if (!traits || !isPrimitiveType(traits.type) || traits.sensitive || traits.writeOnly)
-      throw new TypeError(`${type}.${name} is in the identity, so it must be a string, number or bool that is no secret.`);
+      throw new TypeError(
+        `${type}.${name} is in the identity, so it must be a string, number or bool that is no secret.`,
+      );
   }
 }
 
@@ -26,7 +28,10 @@ export function identityType({ identity, attributes }: Resource): Type | undefin
 }
 
 /** The answer with its object's identity, once that is known. */
-export function identified<T extends { readonly value: Value }>({ identity, version = 0 }: Resource, answer: T): T & { identity?: Identity } {
+export function identified<T extends { readonly value: Value }>(
+  { identity, version = 0 }: Resource,
+  answer: T,
+): T & { identity?: Identity } {
   if (!identity || answer.value.kind !== "object") return answer;
   const value = objectValue(identity.map((name) => [name, member(answer.value, name)]));
   return value.whollyKnown ? { ...answer, identity: { version, value } } : answer;

@@ -90,12 +90,15 @@ export function createProvider(definitions: Definitions, schema: ProviderSchema)
     upgrade: ({ type, stored }) =>
       attempt(`Cannot read the stored ${type}`, { value: nullValue() as Value }, () => {
         const resource = find(definitions.managed, type);
-        return identified(resource, { value: upgraded(resource, stored, (json) => decodeStored(resource.attributes, json)) });
+        return identified(resource, {
+          value: upgraded(resource, stored, (json) => decodeStored(resource.attributes, json)),
+        });
       }),
     move: ({ type, fromProvider, fromType, stored: { json, version } }) =>
       attempt("Unsupported move", { value: nullValue() as Value }, () => {
         const resource = find(definitions.managed, type);
-        const moved = json && resource.move?.(JSON.parse(json) as Data, { provider: fromProvider, type: fromType, version });
+        const moved =
+          json && resource.move?.(JSON.parse(json) as Data, { provider: fromProvider, type: fromType, version });
         if (moved) return sketch(resource, moved);
         const detail = `The provider cannot turn a ${fromType} into a ${type}.`;
         throw new DiagnosticError(errorOf("provider-call-unsupported", "Unsupported move", detail));

@@ -1,4 +1,9 @@
-import { defineProviderSchema, type AttributeDefinition, type BlockDefinition, type ProviderSchema } from "@yuba/providers";
+import {
+  defineProviderSchema,
+  type AttributeDefinition,
+  type BlockDefinition,
+  type ProviderSchema,
+} from "@yuba/providers";
 import type { Attributes, Traits } from "./attribute.js";
 import type { Definitions } from "./definitions.js";
 import { checkIdentity } from "./identity.js";
@@ -35,13 +40,16 @@ function defineBody(members: Attributes, owner: string, place: Place): BlockDefi
   const entries = Object.entries(members);
   return {
     attributes: define(Object.fromEntries(entries.filter(([, { traits }]) => !traits.block)), owner, place),
-    blocks: mapEntries(entries.filter(([, { traits }]) => traits.block), ({ traits }, name) => {
-      refuse(unfitForBlock(traits) ?? unsupported(traits, place), owner, name);
-      const { type, fields, presence, description } = traits;
-      const nesting = type.kind === "list" || type.kind === "set" ? type.kind : "single";
-      const count = presence === "required" && { minItems: 1, ...(nesting === "single" && { maxItems: 1 }) };
-      return { ...defineBody(fields!, `${owner}.${name}`, "nested"), nesting, description, ...count };
-    }),
+    blocks: mapEntries(
+      entries.filter(([, { traits }]) => traits.block),
+      ({ traits }, name) => {
+        refuse(unfitForBlock(traits) ?? unsupported(traits, place), owner, name);
+        const { type, fields, presence, description } = traits;
+        const nesting = type.kind === "list" || type.kind === "set" ? type.kind : "single";
+        const count = presence === "required" && { minItems: 1, ...(nesting === "single" && { maxItems: 1 }) };
+        return { ...defineBody(fields!, `${owner}.${name}`, "nested"), nesting, description, ...count };
+      },
+    ),
   };
 }
 
@@ -73,7 +81,12 @@ export function schemaOf({ provider, managed, data, ephemeral, functions }: Defi
         ...defineBody(attributes, name, place),
       }),
     );
-  const parameter = (name: string, { type, description, presence }: Traits) => ({ name, type, description, allowNull: presence !== "required" });
+  const parameter = (name: string, { type, description, presence }: Traits) => ({
+    name,
+    type,
+    description,
+    allowNull: presence !== "required",
+  });
   managed.forEach(checkIdentity);
   return defineProviderSchema({
     provider: defineBody(provider.settings ?? {}, "settings", "settings"),

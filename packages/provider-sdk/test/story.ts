@@ -105,9 +105,13 @@ export function tellStory(apply, { identities = true } = {}) {
   const shelf = (room, body = "") => `resource "notes_shelf" "${room}" {\nroom = "${room}"\n${body}\n}\n`;
 
   it("takes nested blocks, values of any type and any number of arguments", async () => {
-    const body = 'extra = toset([provider::notes::join("-", 1, 2)])\nrow { size = 1 }\nrow {\nsize = 2\nlamp { watts = 9 }\n}';
+    const body =
+      'extra = toset([provider::notes::join("-", 1, 2)])\nrow { size = 1 }\nrow {\nsize = 2\nlamp { watts = 9 }\n}';
     expect(await use(shelf("hall", body))).toMatchObject({ ok: true });
-    const rows = [{ size: 1, lamp: null }, { size: 2, lamp: { watts: 9 } }];
+    const rows = [
+      { size: 1, lamp: null },
+      { size: 2, lamp: { watts: 9 } },
+    ];
     expect(world().hall).toEqual({ room: "hall", extra: ["1-2"], row: rows });
     expect(await use(shelf("hall", `${body}\nlifecycle { prevent_destroy = true }`))).toMatchObject({ ok: true });
   });

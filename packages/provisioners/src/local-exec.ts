@@ -50,15 +50,17 @@ export function localExec({ env, cwd, trace = (run) => run() }: ProvisionerOptio
 
       let tail = "";
       const { runCommand } = await import("./command.js");
-      const failure = await trace((traceparent) => runCommand(words, {
-        cwd: directory,
-        env: { ...env, ...(traceparent && { TRACEPARENT: traceparent }), ...Object.fromEntries(added) },
-        signal,
-        onLine(line) {
-          tail = `${tail}${line}\n`.slice(-TAIL_LENGTH);
-          onOutput(line);
-        },
-      }));
+      const failure = await trace((traceparent) =>
+        runCommand(words, {
+          cwd: directory,
+          env: { ...env, ...(traceparent && { TRACEPARENT: traceparent }), ...Object.fromEntries(added) },
+          signal,
+          onLine(line) {
+            tail = `${tail}${line}\n`.slice(-TAIL_LENGTH);
+            onOutput(line);
+          },
+        }),
+      );
       if (!failure) return;
       const what = quiet ? "The command" : `The command '${command}'`;
       throw new Error(`${what} failed: ${failure}.${tail && ` Its output:\n${tail.trimEnd()}`}`);

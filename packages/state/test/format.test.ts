@@ -11,7 +11,9 @@ const read = (name) => parseState(fixture(name), name);
 const written = (state) => formatState({ state, lineage: "l", serial: 1 });
 
 test.each(["format-4", "written-by-opentofu"])("%s is written back byte for byte", (name) => {
-  expect(formatState(parseState(Buffer.from(fixture(name)), name))).toBe(fixture(name).replace("1.11.5", LANGUAGE_VERSION));
+  expect(formatState(parseState(Buffer.from(fixture(name)), name))).toBe(
+    fixture(name).replace("1.11.5", LANGUAGE_VERSION),
+  );
 });
 
 test("white space is dropped, but not from strings", () => {

@@ -53,7 +53,9 @@ export async function everything(args: string[]): Promise<boolean> {
   const conformance = [join(suite, "run-typescript.mjs"), join(suite, "src/main.ts")];
   for (const words of SUITES) part(words.join(" "), () => node(".", [...conformance, ...words]));
   const newest = `${join(peersHome, "newest/node_modules/.bin")}${delimiter}${process.env.PATH}`;
-  part(`a sample of the scenarios on Node.js ${NEWEST_NODE}`, () => node(".", [...conformance, "scenarios", ...SAMPLE], newest));
+  part(`a sample of the scenarios on Node.js ${NEWEST_NODE}`, () =>
+    node(".", [...conformance, "scenarios", ...SAMPLE], newest),
+  );
 
   console.log(["", ...results.map(({ line }) => line)].join("\n"));
   return results.every(({ passed }) => passed);

@@ -45,7 +45,10 @@ async function liveProviders() {
 
 beforeAll(() => {
   const options = { bundle: true, write: false, platform: "node", conditions: ["@yuba/source"] };
-  windows.write("provider.cjs", buildSync({ ...options, stdin: { contents: PROVIDER, resolveDir: __dirname } }).outputFiles[0].text);
+  windows.write(
+    "provider.cjs",
+    buildSync({ ...options, stdin: { contents: PROVIDER, resolveDir: __dirname } }).outputFiles[0].text,
+  );
   const program = "mirror/example.test/yuba/disk/1.0.0/windows_amd64/terraform-provider-disk_v1.0.0.exe";
   windows.write(program, "");
   copyFileSync(windowsNode, windows.at(program));
@@ -79,9 +82,18 @@ test("paths, file functions, modules by drive letter and local-exec", async () =
   await ok("site", "init");
   await ok("", "-chdir=C:\\site apply -auto-approve");
   await ok("site", "apply -auto-approve");
-  expect(JSON.parse(await ok("site", "output -json all"))).toEqual(
-    ["near/by", "far", "C:/site", "C:/site/x", "b.txt", "C:\\a\\b", "a", "a", false, ["deep/a.txt"]],
-  );
+  expect(JSON.parse(await ok("site", "output -json all"))).toEqual([
+    "near/by",
+    "far",
+    "C:/site",
+    "C:/site/x",
+    "b.txt",
+    "C:\\a\\b",
+    "a",
+    "a",
+    false,
+    ["deep/a.txt"],
+  ]);
   expect(read("site/data/deep/said.txt")).toBe("hello\r\n");
 });
 

@@ -54,10 +54,7 @@ export function readLanguage(block: Block, report: Report): VersionRequirement |
   return readVersion(demands?.attributes.get("opentofu"), report);
 }
 
-function readVersion(
-  attribute: Attribute | undefined,
-  report: Report,
-): VersionRequirement | undefined {
+function readVersion(attribute: Attribute | undefined, report: Report): VersionRequirement | undefined {
   const constraint = constantConstraint(attribute, report);
   return attribute && constraint !== undefined ? { constraint, range: attribute.range } : undefined;
 }

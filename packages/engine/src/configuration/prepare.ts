@@ -64,7 +64,11 @@ export function prepare(
   providers: ProviderPool,
   { validating = true } = {},
 ): Promise<Prepared> {
-  const provisioners = createProvisioners({ env: context.env, cwd: context.directory, trace: (run) => context.trace("local-exec", {}, run) });
+  const provisioners = createProvisioners({
+    env: context.env,
+    cwd: context.directory,
+    trace: (run) => context.trace("local-exec", {}, run),
+  });
   const fixedLocals: Prepared["fixedLocals"] = new Map();
   const attempt = async (live: boolean): Promise<{ blueprint: Blueprint; diagnostics: readonly Diagnostic[] }> => {
     const schemas = await loadSchemas(available, providers, live);

@@ -80,7 +80,12 @@ export function workspacesOf(context: Context): Workspaces {
       request(async (report, backend, names, { encryption }) => {
         const creation = checked("options", options({ ...locking, state }), given);
         if (names.includes(checkedWorkspace(name)))
-          report.stop(error(`Workspace "${name}" ${PHRASES.existingWorkspace}`, 'Switch to it with "yuba workspace select", or choose another name.'));
+          report.stop(
+            error(
+              `Workspace "${name}" ${PHRASES.existingWorkspace}`,
+              'Switch to it with "yuba workspace select", or choose another name.',
+            ),
+          );
         await ensureWorkspace(context, report, backend, name, encryption, creation);
       }),
     select: (name) =>

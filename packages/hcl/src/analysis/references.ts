@@ -70,7 +70,9 @@ class Collector {
       case "call":
         this.calls.push({ name: expression.name, range: expression.nameRange });
         // What `convert` takes second is a type, whose keywords are no variables.
-        return this.all(/^(core::)?convert$/.test(expression.name) ? expression.arguments.slice(0, 1) : expression.arguments);
+        return this.all(
+          /^(core::)?convert$/.test(expression.name) ? expression.arguments.slice(0, 1) : expression.arguments,
+        );
       case "tuple":
         return this.all(expression.items);
       case "object":

@@ -30,7 +30,10 @@ function packAnswer({ diagnostics, deferred }: Answer & Pick<ObjectAnswer, "defe
 const packIdentity = (value: Value | undefined) => value && { value: packValue(value, value.type) };
 
 /** An identity's schema takes its resource's version. */
-async function identitySchemas(provider: Provider, schema: ProviderSchema): Promise<Response<"GetResourceIdentitySchemas">> {
+async function identitySchemas(
+  provider: Provider,
+  schema: ProviderSchema,
+): Promise<Response<"GetResourceIdentitySchemas">> {
   const schemas = [];
   for (const name of schema.resourceTypes("managed")) {
     const identity = await provider.identityType?.(name);
@@ -92,8 +95,14 @@ export function handlersFor(provider: Provider, schema: ProviderSchema): Handler
     GetResourceIdentitySchemas: () => identitySchemas(provider, schema),
     // What an older identity lacks is null until the next read gives it.
     async UpgradeResourceIdentity({ type = "", ...request }) {
-      const [wanted, stored] = [await identityTypeOf(type), parseJson(unpackStored(request).json ?? "{}") as JsonObject];
-      const members = Array.from(wanted.attributes, ([name, each]) => [name, valueFromJson(stored.get(name) ?? null, each)] as const);
+      const [wanted, stored] = [
+        await identityTypeOf(type),
+        parseJson(unpackStored(request).json ?? "{}") as JsonObject,
+      ];
+      const members = Array.from(
+        wanted.attributes,
+        ([name, each]) => [name, valueFromJson(stored.get(name) ?? null, each)] as const,
+      );
       return { identity: packIdentity(objectValue(members)) };
     },
     ValidateProviderConfig: async ({ config }) =>
@@ -139,7 +148,10 @@ export function handlersFor(provider: Provider, schema: ProviderSchema): Handler
     async ImportResourceState({ type = "", id, identity }) {
       const which = identity ? { identity: unpackValue(identity.value, await identityTypeOf(type)) } : { id: id ?? "" };
       const answer = await provider.import({ type, ...which });
-      const objects = answer.objects.map((one) => ({ type: one.type, ...packObject("managed", one.type, { ...one, diagnostics: [] }) }));
+      const objects = answer.objects.map((one) => ({
+        type: one.type,
+        ...packObject("managed", one.type, { ...one, diagnostics: [] }),
+      }));
       return { ...packAnswer(answer), objects };
     },
     ReadDataSource: async (request) =>

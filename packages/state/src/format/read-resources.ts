@@ -16,7 +16,9 @@ import { FormatError, type Shape } from "./json.js";
 import { readProvider } from "./providers.js";
 import { readDynamic } from "./values.js";
 
-export const RESOURCE_SHAPE: Shape = { instances: { attributes: "text", identity: "text", sensitive_attributes: { value: "text" } } };
+export const RESOURCE_SHAPE: Shape = {
+  instances: { attributes: "text", identity: "text", sensitive_attributes: { value: "text" } },
+};
 
 const NOTHING_DEPOSED: ReadonlyMap<string, StoredObject> = new Map();
 const NONE: readonly never[] = [];
@@ -130,7 +132,10 @@ export class ResourceReader {
       flatAttributes: flat ? textMap(fields.attributes_flat, "attributes_flat") : undefined,
       sensitivePaths: paths.length > 0 ? paths.map(readPath) : NONE,
       private: readPrivate(fields.private),
-      ...(identity && identity !== "null" && { identity: { version: count(fields.identity_schema_version, "identity_schema_version"), json: identity } }),
+      ...(identity &&
+        identity !== "null" && {
+          identity: { version: count(fields.identity_schema_version, "identity_schema_version"), json: identity },
+        }),
       dependencies: dependencies.map((each) => this.#dependency(text(each, "dependencies"))),
       createBeforeDestroy: flag(fields.create_before_destroy, "create_before_destroy"),
       ...(flag(fields.skip_destroy, "skip_destroy") && { skipDestroy: true }),

@@ -8,7 +8,13 @@ import { requireSystemPackages } from "./system.js";
 /** Tries every source, so that one run names all that is missing. */
 export function installEverything(): boolean {
   let complete = true;
-  for (const install of [() => installPeers("cloud"), installAzurite, installCdktf, installNodes, requireSystemPackages]) {
+  for (const install of [
+    () => installPeers("cloud"),
+    installAzurite,
+    installCdktf,
+    installNodes,
+    requireSystemPackages,
+  ]) {
     try {
       install();
     } catch (error) {

@@ -14,7 +14,15 @@ function installFromNpm(folder: string, program: string, versions: Readonly<Reco
     if (linked && wanted.every(([name, version]) => versionOf(name) === version)) return;
     const packages = wanted.map(([name, version]) => `${name}@${version}`);
     // Without --force, npm refuses a program for another system.
-    runInstaller("npm", ["install", "--prefix", prefix, "--ignore-scripts", "--force", "--loglevel=error", ...packages]);
+    runInstaller("npm", [
+      "install",
+      "--prefix",
+      prefix,
+      "--ignore-scripts",
+      "--force",
+      "--loglevel=error",
+      ...packages,
+    ]);
   });
 }
 
