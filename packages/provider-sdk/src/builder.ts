@@ -1,8 +1,8 @@
 import { servePlugin, type PluginHost } from "@yuba/plugins";
 import type { ProviderFactory, ProviderSchema } from "@yuba/providers";
 import type { Attributes } from "./attribute.js";
-import type { DataSourceDefinition, EphemeralDefinition, FunctionDefinition } from "./definitions.js";
-import type { Definitions, ProviderDefinition, ResourceDefinition } from "./definitions.js";
+import type { ActionDefinition, DataSourceDefinition, EphemeralDefinition, FunctionDefinition } from "./definitions.js";
+import type { Definitions, ListDefinition, ProviderDefinition, ResourceDefinition } from "./definitions.js";
 import { createProvider } from "./in-process.js";
 import { schemaOf } from "./schema.js";
 
@@ -14,6 +14,9 @@ export interface ProviderBuilder<Client> {
     type: string,
     definition: EphemeralDefinition<A, Handle, Client>,
   ): ProviderBuilder<Client>;
+  action<A extends Attributes>(type: string, definition: ActionDefinition<A, Client>): ProviderBuilder<Client>;
+  /** For a resource type that was added before. */
+  list<A extends Attributes>(type: string, definition: ListDefinition<A, Client>): ProviderBuilder<Client>;
   function<A extends Attributes, T, Rest>(
     name: string,
     definition: FunctionDefinition<A, T, Rest>,
@@ -29,6 +32,8 @@ function builderOf<Client>(definitions: Definitions): ProviderBuilder<Client> {
   const wholeSchema = (): ProviderSchema => (schema ??= schemaOf(definitions));
   const adder = (kind: Exclude<keyof Definitions, "provider">) => (name: string, definition: object) => {
     if (definitions[kind].has(name)) throw new TypeError(`The provider already has "${name}".`);
+    if (kind === "list" && !definitions.managed.get(name)?.identity)
+      throw new TypeError(`To list "${name}", first add it as a resource with an identity.`);
     schemaOf({ ...NO_DEFINITIONS, [kind]: new Map([[name, definition]]) });
     return builderOf<Client>({
       ...definitions,
@@ -40,6 +45,8 @@ function builderOf<Client>(definitions: Definitions): ProviderBuilder<Client> {
     resource: adder("managed"),
     dataSource: adder("data"),
     ephemeral: adder("ephemeral"),
+    action: adder("action"),
+    list: adder("list"),
     function: adder("functions"),
     factory,
     serve: (host) => servePlugin(factory(), host),
@@ -51,6 +58,8 @@ const NO_DEFINITIONS: Definitions = {
   managed: new Map(),
   data: new Map(),
   ephemeral: new Map(),
+  action: new Map(),
+  list: new Map(),
   functions: new Map(),
 };
 

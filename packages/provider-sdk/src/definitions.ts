@@ -80,6 +80,22 @@ export interface EphemeralDefinition<A extends Attributes, Handle, Client> {
   close?(handle: Handle, context: Context<Client>): Awaitable<unknown>;
 }
 
+/** Something that a configuration can have done, which leaves no object behind. */
+export interface ActionDefinition<A extends Attributes, Client> {
+  readonly description?: string;
+  readonly attributes: A;
+  invoke(config: Config<A>, context: Context<Client> & { progress(message: string): void }): Awaitable<unknown>;
+}
+
+/** How a query finds the existing objects of a resource type that has an `identity`. */
+export interface ListDefinition<A extends Attributes, Client> {
+  readonly description?: string;
+  /** What a query can filter by. */
+  readonly attributes: A;
+  /** Gives at least the identity's attributes of each object. It is stopped once a query has enough. */
+  list(config: Config<A>, context: Context<Client>): Awaitable<Iterable<object>> | AsyncIterable<object>;
+}
+
 /** A function that configurations call as `provider::NAME::FUNCTION`. */
 export interface FunctionDefinition<A extends Attributes, T, Rest = unknown> {
   readonly description?: string;
@@ -98,5 +114,7 @@ export interface Definitions {
   readonly managed: ReadonlyMap<string, ResourceDefinition<Attributes, unknown>>;
   readonly data: ReadonlyMap<string, DataSourceDefinition<Attributes, unknown>>;
   readonly ephemeral: ReadonlyMap<string, EphemeralDefinition<Attributes, unknown, unknown>>;
+  readonly action: ReadonlyMap<string, ActionDefinition<Attributes, unknown>>;
+  readonly list: ReadonlyMap<string, ListDefinition<Attributes, unknown>>;
   readonly functions: ReadonlyMap<string, FunctionDefinition<Attributes, unknown>>;
 }

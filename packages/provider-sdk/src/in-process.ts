@@ -1,11 +1,12 @@
 import { DiagnosticError, errorOf, warningOf } from "@yuba/diagnostics";
-import type { Answer, PrivateData, Provider, ProviderDiagnostic, ProviderSchema, Renewal } from "@yuba/providers";
+import type { Answer, ListedObject, PrivateData, Provider, ProviderDiagnostic } from "@yuba/providers";
+import type { ProviderSchema, Renewal, SchemaKind } from "@yuba/providers";
 import { nullValue, parseJson, toPlain, unknownValue, valueFromJson, type JsonObject, type Value } from "@yuba/values";
 import type { Attributes, Traits } from "./attribute.js";
-import type { Awaitable, Context, Definitions, ResourceDefinition } from "./definitions.js";
+import type { Awaitable, Context, Definitions } from "./definitions.js";
 import { identified, identityType } from "./identity.js";
-import { apply, expected, plan, refresh, upgraded } from "./managed.js";
-import { build, complete, nullObject, overlay, plainConfig, typed, validate, type Data } from "./objects.js";
+import { apply, expected, list, plan, refresh, sketch, upgraded } from "./managed.js";
+import { build, complete, plainConfig, typed, validate, type Data } from "./objects.js";
 
 const messageOf = (thrown: unknown): string => (thrown as Error | undefined)?.message ?? String(thrown);
 
@@ -24,10 +25,6 @@ function decodeStored(attributes: Attributes, json: string): Value {
   const stored = parseJson(json) as JsonObject;
   return build(attributes, (name, { type }) => valueFromJson(stored.get(name) ?? null, type));
 }
-
-/** An object of which only some attributes are given, for `read` to complete. */
-const sketch = (resource: ResourceDefinition<Attributes, unknown>, given: Data): { value: Value } =>
-  identified(resource, { value: overlay(resource.attributes, nullObject(resource.attributes), given) });
 
 /** The `Provider` interface over a definition's handlers. Nothing that they throw gets out. */
 export function createProvider(definitions: Definitions, schema: ProviderSchema): Provider {
@@ -72,6 +69,11 @@ export function createProvider(definitions: Definitions, schema: ProviderSchema)
     return { ...failed, diagnostics: [errorOf("provider-reported", summary, detail)] };
   }
 
+  const validated = (kind: SchemaKind, { type, config }: { type: string; config: Value }): Promise<Answer> =>
+    attempt(`Invalid ${type}`, {}, () => ({
+      diagnostics: validate(find<{ attributes: Attributes }>(definitions[kind], type).attributes, config),
+    }));
+
   return {
     schema: async () => schema,
     validateConfig: (config) =>
@@ -83,10 +85,9 @@ export function createProvider(definitions: Definitions, schema: ProviderSchema)
           configured = { client: await definitions.provider.configure?.(plainConfig(settings, config)) };
         return {};
       }),
-    validateResource: ({ mode, type, config }) =>
-      attempt(`Invalid ${type}`, {}, () => ({
-        diagnostics: validate(find<{ attributes: Attributes }>(definitions[mode], type).attributes, config),
-      })),
+    validateResource: (request) => validated(request.mode, request),
+    validateAction: (request) => validated("action", request),
+    validateList: (request) => validated("list", request),
     upgrade: ({ type, stored }) =>
       attempt(`Cannot read the stored ${type}`, { value: nullValue() as Value }, () => {
         const resource = find(definitions.managed, type);
@@ -157,6 +158,22 @@ export function createProvider(definitions: Definitions, schema: ProviderSchema)
         await find(definitions.ephemeral, lease.type).close?.(unpack(lease.private), context);
         return {};
       }),
+    planAction: async () => ({ diagnostics: [] }),
+    invokeAction: ({ type, config, onProgress }) =>
+      withClient(`The ${type} failed`, {}, async (context) => {
+        const action = find(definitions.action, type);
+        await action.invoke(plainConfig(action.attributes, config), { ...context, progress: onProgress });
+        return {};
+      }),
+    list: (request) =>
+      withClient(`Cannot list the ${request.type}`, { objects: [] as ListedObject[] }, async (context) => ({
+        objects: await list(
+          find(definitions.managed, request.type),
+          find(definitions.list, request.type),
+          request,
+          context,
+        ),
+      })),
     async call({ name, arguments: values }) {
       try {
         const definition = find(definitions.functions, name);

@@ -3,10 +3,12 @@ export type { Attribute, Attributes, Computed, Config, State } from "./attribute
 export { defineProvider } from "./builder.js";
 export type { ProviderBuilder } from "./builder.js";
 export type {
+  ActionDefinition,
   Context,
   DataSourceDefinition,
   EphemeralDefinition,
   FunctionDefinition,
+  ListDefinition,
   MovedFrom,
   ProviderDefinition,
   ResourceDefinition,

@@ -1,8 +1,9 @@
 // The life of a managed resource, in terms of its definition's handlers.
-import type { ChangeRequest, ObjectAnswer, RawObject } from "@yuba/providers";
+import type { ChangeRequest, Identity, ListedObject, ListRequest, ObjectAnswer, RawObject } from "@yuba/providers";
 import { identical, nullValue, toPlain, unknownValue, type Path, type Value } from "@yuba/values";
 import type { Attributes, Traits } from "./attribute.js";
-import type { Context, ResourceDefinition } from "./definitions.js";
+import type { Context, ListDefinition, ResourceDefinition } from "./definitions.js";
+import { identified } from "./identity.js";
 import { build, complete, configured, member, nullObject, overlay, pathTo, plainConfig, type Data } from "./objects.js";
 
 type Resource = ResourceDefinition<Attributes, unknown>;
@@ -81,4 +82,25 @@ export function upgraded(resource: Resource, { json, version }: RawObject, decod
   if (version === current) return decode(json);
   if (!resource.upgrade) throw new Error(`The provider cannot upgrade an object from schema version ${version}.`);
   return overlay(attributes, nullObject(attributes), resource.upgrade(JSON.parse(json) as Data, version));
+}
+
+/** An object of which only some attributes are given, for `read` to complete. */
+export const sketch = (resource: Resource, given: Data): { value: Value; identity?: Identity } =>
+  identified(resource, { value: overlay(resource.attributes, nullObject(resource.attributes), given) });
+
+export async function list(
+  resource: Resource,
+  lister: ListDefinition<Attributes, unknown>,
+  { config, includeValues, limit }: ListRequest,
+  context: Context<unknown>,
+): Promise<ListedObject[]> {
+  const objects: ListedObject[] = [];
+  for await (const found of await lister.list(plainConfig(lister.attributes, config), context)) {
+    const { value: partial, identity } = sketch(resource, found as Data);
+    const value = includeValues ? await refresh(resource, partial, context) : undefined;
+    const displayName = Object.values(toPlain(identity!.value) as Data).join("/");
+    if (value?.kind !== "null") objects.push({ identity: identity!, displayName, value });
+    if (objects.length >= limit) break;
+  }
+  return objects;
 }

@@ -3,6 +3,7 @@ import {
   type AttributeDefinition,
   type BlockDefinition,
   type ProviderSchema,
+  type SchemaKind,
 } from "@yuba/providers";
 import type { Attributes, Traits } from "./attribute.js";
 import type { Definitions } from "./definitions.js";
@@ -71,8 +72,8 @@ function define(attributes: Attributes, owner: string, place: Place): Record<str
   });
 }
 
-export function schemaOf({ provider, managed, data, ephemeral, functions }: Definitions): ProviderSchema {
-  const blocks = (types: Definitions["managed" | "data" | "ephemeral"], place: Place) =>
+export function schemaOf({ provider, managed, data, ephemeral, action, list, functions }: Definitions): ProviderSchema {
+  const blocks = (types: Definitions[SchemaKind], place: Place) =>
     mapEntries<{ attributes: Attributes; description?: string; version?: number }, object>(
       types,
       ({ attributes, description, version }, name) => ({
@@ -93,6 +94,8 @@ export function schemaOf({ provider, managed, data, ephemeral, functions }: Defi
     resources: blocks(managed, "managed"),
     dataSources: blocks(data, "read"),
     ephemeralResources: blocks(ephemeral, "read"),
+    actions: blocks(action, "settings"),
+    listResources: blocks(list, "settings"),
     functions: mapEntries(functions, ({ parameters, rest, returns, description }) => ({
       description,
       returns: returns.traits.type,

@@ -1,7 +1,9 @@
 import { spawnSync } from "node:child_process";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
 import { Engine } from "@yuba/engine";
 import { pluginFactory } from "@yuba/plugins";
-import { fromPlain } from "@yuba/values";
+import { fromPlain, listValue, objectValue, stringType, stringValue, toPlain } from "@yuba/values";
 import { defineProvider, t } from "../src/index.js";
 import { notes } from "./fixtures/notes.js";
 import { scratch, SOURCE, tellStory, writePlugin } from "./story.js";
@@ -24,6 +26,40 @@ describe("as a plugin", () => {
       status: 1,
       stderr: expect.stringContaining("provider plugin"),
     });
+  });
+});
+
+describe.each([
+  ["in process", notes.factory],
+  ["as a plugin", pluginFactory({ executable, name: SOURCE, env: {}, cwd: "." })],
+])("actions and lists %s", (_, factory) => {
+  const world = join(scratch(), "world.json");
+  let provider;
+  beforeAll(async () => {
+    writeFileSync(world, JSON.stringify({ hall: { extra: 1 }, attic: {} }));
+    provider = factory();
+    await provider.configure(fromPlain({ world }));
+  });
+  afterAll(() => provider.close());
+
+  it("tell of an action's progress and of its failure", async () => {
+    const said = [];
+    const ring = (bell) =>
+      provider.invokeAction({ type: "notes_ring", config: fromPlain({ bell }), onProgress: (line) => said.push(line) });
+    expect(await ring("small")).toEqual({ diagnostics: [] });
+    expect((await ring("cracked")).diagnostics).toMatchObject([{ detail: "It is cracked." }]);
+    expect([said, JSON.parse(readFileSync(world, "utf8")).rung]).toEqual([
+      ["Ringing small", "Ringing cracked"],
+      "small",
+    ]);
+  });
+
+  it("list objects up to a limit, with their values", async () => {
+    const config = objectValue([["rooms", listValue(["none", "hall", "attic"].map(stringValue), stringType)]]);
+    const { objects } = await provider.list({ type: "notes_shelf", config, includeValues: true, limit: 1 });
+    expect(objects.map(({ identity, value }) => [toPlain(identity.value), toPlain(value).extra])).toEqual([
+      [{ room: "hall" }, 1],
+    ]);
   });
 });
 

@@ -1,5 +1,6 @@
 // Timing whole processes.
 import { readFileSync } from "node:fs";
+import { basename } from "node:path";
 import { Sandbox, UsageError } from "@yuba/conformance";
 import type { Phase, Workload } from "./workloads.js";
 
@@ -19,9 +20,9 @@ interface Step {
   readonly proof: RegExp;
 }
 
-const stepsFor = (size: number): Record<Phase, Step> => ({
+const stepsFor = (size: number, flags: readonly string[] = []): Record<Phase, Step> => ({
   validate: { command: "validate", proof: /valid/ },
-  plan: { command: "plan", args: ["-out=plan.out"], proof: new RegExp(`Plan: ${size} to add`) },
+  plan: { command: "plan", args: ["-out=plan.out", ...flags], proof: new RegExp(`Plan: ${size} to add`) },
   apply: { command: "apply", args: ["plan.out"], proof: new RegExp(`Resources: ${size} added`) },
   replan: { command: "plan", args: ["-detailed-exitcode"], proof: /No changes/ },
 });
@@ -60,7 +61,10 @@ export async function measure(tool: string, workload: Workload, size: number, ti
   Object.assign(box.env, workload.env);
   try {
     await box.run(tool, ["init", "-input=false"]);
-    const steps = stepsFor(workload.instances ?? size);
+    const steps = stepsFor(
+      workload.instances ?? size,
+      /^(tofu|terraform)$/.test(basename(tool)) ? [] : workload.ownFlags,
+    );
     const pass = new Map<Phase | "first validate", Figure>([
       ["first validate", await timed(box, tool, steps.validate, timeout)],
     ]);

@@ -12,6 +12,8 @@ export interface Workload {
   readonly peers?: PeerSet;
   /** The speed-up wanted over the faster peer, for each phase that is reported. */
   readonly goal: Readonly<Partial<Record<Phase, number>>>;
+  /** Planning flags that only Yuba takes. */
+  readonly ownFlags?: readonly string[];
   readonly files: (size: number) => Record<string, string>;
   readonly env?: Readonly<Record<string, string>>;
 }
@@ -21,7 +23,7 @@ export const WORKLOADS: Readonly<Record<string, Workload>> = {
   small: {
     size: 4,
     fixed: true,
-    goal: { validate: 1.5, plan: 1.5, apply: 1.5, replan: 1.5 },
+    goal: { validate: 2, plan: 2, apply: 2, replan: 2 },
     files: () => ({
       "main.tf": `
         resource "random_pet" "name" {}
@@ -37,7 +39,7 @@ export const WORKLOADS: Readonly<Record<string, Workload>> = {
   // Many independent objects through a real gRPC provider.
   wide: {
     size: 2000,
-    goal: { plan: 2, apply: 4, replan: 2 },
+    goal: { plan: 3, apply: 5, replan: 3 },
     files: (size) => ({
       "main.tf": `
         locals {
@@ -53,7 +55,7 @@ export const WORKLOADS: Readonly<Record<string, Workload>> = {
   // Each instance refers to one instance of another resource.
   indexed: {
     size: 1000,
-    goal: { plan: 8, apply: 30, replan: 8 },
+    goal: { plan: 15, apply: 60, replan: 12 },
     files: (size) => ({
       "main.tf": `
         resource "terraform_data" "network" {
@@ -71,7 +73,7 @@ export const WORKLOADS: Readonly<Record<string, Workload>> = {
   // Many instances of a module with variables, locals, a nested module and outputs.
   modules: {
     size: 1000,
-    goal: { plan: 2.5, apply: 2.5, replan: 1.5 },
+    goal: { plan: 3, apply: 3, replan: 2.5 },
     files: (size) => ({
       "main.tf": `
         module "team" {
@@ -110,7 +112,7 @@ export const WORKLOADS: Readonly<Record<string, Workload>> = {
   compute: {
     size: 1,
     instances: 1,
-    goal: { plan: 5 },
+    goal: { plan: 8 },
     files: (size) => ({
       "hosts.json": JSON.stringify(
         Array.from({ length: 4000 * size }, (_, i) => ({
@@ -137,6 +139,7 @@ export const WORKLOADS: Readonly<Record<string, Workload>> = {
     size: 9,
     fixed: true,
     goal: { apply: 2 },
+    ownFlags: ["-order=instance"],
     files: () => ({
       "main.tf": [0, 1, 2]
         .map(
@@ -155,7 +158,7 @@ export const WORKLOADS: Readonly<Record<string, Workload>> = {
   aws: {
     size: 60,
     peers: "cloud",
-    goal: { validate: 4, plan: 3 },
+    goal: { validate: 8, plan: 6 },
     files: (size) => ({
       "main.tf": `
         provider "aws" {

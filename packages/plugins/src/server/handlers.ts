@@ -1,6 +1,14 @@
 import { error } from "@yuba/diagnostics";
 import { blockType, nullWriteOnly } from "@yuba/providers";
-import type { Answer, ChangeRequest, ObjectAnswer, Provider, ProviderSchema, Renewal } from "@yuba/providers";
+import type {
+  Answer,
+  ChangeRequest,
+  ObjectAnswer,
+  Provider,
+  ProviderSchema,
+  Renewal,
+  SchemaKind,
+} from "@yuba/providers";
 import { objectType, objectValue, parseJson, valueFromJson } from "@yuba/values";
 import type { JsonObject, ObjectType, Type, Value } from "@yuba/values";
 import { encodeType } from "../schema/encode.js";
@@ -15,8 +23,10 @@ import {
 } from "../wire/convert.js";
 import type { Method, Request, Response } from "../wire/methods.js";
 
-type Mode = Parameters<Provider["validateResource"]>[0]["mode"];
-type Handlers = { readonly [M in Method]?: (request: Request<M>) => Promise<Response<M>> };
+/** A method that streams answers through `send`, and gives its last answer, if it has one more. */
+type Handlers = {
+  readonly [M in Method]?: (request: Request<M>, send: (response: Response<M>) => void) => Promise<Response<M> | void>;
+};
 
 const WRITE_ONLY_UNSUPPORTED = error(
   "Write-only attribute is not supported",
@@ -55,18 +65,21 @@ function packRenewal(answer: Renewal) {
 
 /** The protocol's calls, answered by a provider. The schema's is apart, since its form depends on the protocol. */
 export function handlersFor(provider: Provider, schema: ProviderSchema): Handlers {
-  const typeOf = (mode: Mode, type = ""): Type => {
+  const typeOf = (mode: SchemaKind, type = ""): Type => {
     const resource = schema.resource(mode, type);
     if (!resource) throw new Error(`the provider has no "${type}"`);
     return blockType(resource.block);
   };
-  const packObject = (mode: Mode, type: string | undefined, answer: ObjectAnswer) => ({
+  const packObject = (mode: SchemaKind, type: string | undefined, answer: ObjectAnswer) => ({
     ...packAnswer(answer),
     value: packValue(answer.value, typeOf(mode, type)),
     private: answer.private,
     identity: packIdentity(answer.identity?.value),
   });
-  const configOf = (mode: Mode, { type = "", config }: Request<"ValidateDataResourceConfig">) => ({
+  const configOf = <Kind extends SchemaKind>(
+    mode: Kind,
+    { type = "", config }: Request<"ValidateDataResourceConfig">,
+  ) => ({
     mode,
     type,
     config: unpackValue(config, typeOf(mode, type)),
@@ -80,7 +93,7 @@ export function handlersFor(provider: Provider, schema: ProviderSchema): Handler
     private: unpackPrivate(request.private),
     meta: metaOf(request),
   });
-  const validator = (mode: Mode) => async (request: Request<"ValidateDataResourceConfig">) =>
+  const validator = (mode: "data" | "ephemeral") => async (request: Request<"ValidateDataResourceConfig">) =>
     packAnswer(await provider.validateResource(configOf(mode, request)));
   const identityTypeOf = async (type: string): Promise<ObjectType> => {
     const found = await provider.identityType?.(type);
@@ -164,6 +177,22 @@ export function handlersFor(provider: Provider, schema: ProviderSchema): Handler
       packRenewal(await provider.renew({ type, private: data })),
     CloseEphemeralResource: async ({ type = "", private: data }) =>
       packAnswer(await provider.release({ type, private: data })),
+    // These are asked only about the types in the schema, so the provider has them.
+    ValidateActionConfig: async (request) => packAnswer(await provider.validateAction!(configOf("action", request))),
+    PlanAction: async (request) => packAnswer(await provider.planAction!(configOf("action", request))),
+    async InvokeAction(request, send) {
+      const onProgress = (message: string): void => send({ progress: { message } });
+      return { completed: packAnswer(await provider.invokeAction!({ ...configOf("action", request), onProgress })) };
+    },
+    ValidateListResourceConfig: async (request) => packAnswer(await provider.validateList!(configOf("list", request))),
+    async ListResource({ includeValues = false, limit = Infinity, ...request }, send) {
+      const answer = await provider.list!({ ...configOf("list", request), includeValues, limit });
+      for (const { identity, displayName, value } of answer.objects) {
+        const packed = value && packValue(value, typeOf("managed", request.type));
+        send({ identity: packIdentity(identity.value), displayName, value: packed });
+      }
+      return answer.diagnostics.length > 0 ? packAnswer(answer) : undefined;
+    },
     async CallFunction({ name = "", arguments: packed = [] }) {
       const signature = schema.functions.get(name);
       if (!signature) return { error: { text: `the provider has no function "${name}"` } };

@@ -1,7 +1,7 @@
 import { rmSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
-import type { handleUnaryCall, Server } from "@grpc/grpc-js";
+import type { handleServerStreamingCall, handleUnaryCall, Server } from "@grpc/grpc-js";
 import type { Provider } from "@yuba/providers";
 import { asIs, loadGrpc } from "../channel.js";
 import { encodeSchema } from "../schema/encode.js";
@@ -44,6 +44,20 @@ function register(server: Server, path: string, respond: (request: Buffer) => Pr
   server.register(path, handler, asIs, asIs, "unary");
 }
 
+function registerStream(
+  server: Server,
+  path: string,
+  respond: (request: Buffer, send: (answer: Buffer) => void) => Promise<void>,
+): void {
+  const handler: handleServerStreamingCall<Buffer, Buffer> = (call) => {
+    respond(call.request, (answer) => call.write(answer)).then(
+      () => call.end(),
+      (thrown: unknown) => call.emit("error", thrown),
+    );
+  };
+  server.register(path, handler, asIs, asIs, "serverStream");
+}
+
 /** Makes this process a plugin that answers with `provider`, until its client ends it. Given the client's certificate, it accepts no one else. */
 export async function servePlugin(
   provider: Provider,
@@ -69,10 +83,16 @@ export async function servePlugin(
   const { Server, ServerCredentials } = loadGrpc();
   const server = new Server({ "grpc.max_receive_message_length": -1, "grpc.enable_channelz": 0 });
   for (const [method, handler] of Object.entries(handlersFor(provider, await provider.schema()))) {
-    const { request, response } = METHODS[method as Method];
-    register(server, methodPath(protocol, method as Method), async (bytes) =>
-      encode(response, (await handler(decode(request, bytes) as never)) as never),
-    );
+    const [messages, path] = [METHODS[method as Method], methodPath(protocol, method as Method)];
+    const pack = (answer: unknown): Buffer => encode(messages.response, answer as never);
+    const ask = (bytes: Buffer, send?: (answer: Buffer) => void): Promise<unknown> =>
+      handler(decode(messages.request, bytes) as never, (answer: unknown) => send?.(pack(answer)));
+    if (!("streams" in messages)) register(server, path, (bytes) => ask(bytes).then(pack));
+    else
+      registerStream(server, path, async (bytes, send) => {
+        const last = await ask(bytes, send);
+        if (last) send(pack(last));
+      });
   }
   register(server, methodPath(protocol, "GetProviderSchema"), async () =>
     encodeSchema(await provider.schema({ live: true }), protocol, mustAskForSchema),
