@@ -80,7 +80,7 @@ test("an object is imported by its identity, and keeps it through turns with Ter
     const retain = (days) =>
       site.write(
         "main.tf",
-        site.read("main.tf").replace(/name = "audit"[^}]*/, `name = "audit"\nretention_in_days = ${days}\n`),
+        site.read("main.tf").replace(/name = "audit"[^}]*/, `\nname = "audit"\nretention_in_days = ${days}\n`),
       );
     retain(1);
     turn("terraform", "apply", "-auto-approve");
