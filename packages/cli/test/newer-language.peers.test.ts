@@ -82,6 +82,7 @@ test("an object is imported by its identity, and keeps it through turns with Ter
         "main.tf",
         site.read("main.tf").replace(/name = "audit"[^}]*/, `\nname = "audit"\nretention_in_days = ${days}\n`),
       );
+    site.write("import.tf", "");
     retain(1);
     turn("terraform", "apply", "-auto-approve");
     retain(3);
