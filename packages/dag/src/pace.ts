@@ -14,7 +14,29 @@ export function breathe(): Promise<void> | undefined {
       }),
     ),
   };
-  return now - slice.began > SLICE_MS ? slice.over : undefined;
+  // The next slice begins on waking, so that the first step after it is counted too.
+  return now - slice.began > SLICE_MS ? slice.over.then(() => void breathe()) : undefined;
+}
+
+/** Long work that yields wherever it could pause. */
+export type Steps<T> = Generator<void, T, void>;
+
+/** Does the work, and lets the event loop turn between its steps when that is due. */
+export async function paced<T>(steps: Steps<T>): Promise<T> {
+  for (;;) {
+    const pause = breathe();
+    if (pause) await pause;
+    const step = steps.next();
+    if (step.done) return Promise.resolve(breathe()).then(() => step.value);
+  }
+}
+
+/** Does the work with no pause. */
+export function atOnce<T>(steps: Steps<T>): T {
+  for (;;) {
+    const step = steps.next();
+    if (step.done) return step.value;
+  }
 }
 
 /** Maps items in order, with so many under way at once, so that memory follows the work in flight. */
@@ -30,4 +52,20 @@ export async function mapInTurn<T, R>(items: readonly T[], width: number, work: 
   };
   await Promise.all(Array.from({ length: width }, worker));
   return results;
+}
+
+/** What the work gives, or nothing as soon as the signal aborts. Work that has begun is left to end unheard. */
+export async function unlessAborted<T>(
+  signal: AbortSignal | undefined,
+  work: () => T,
+): Promise<Awaited<T> | undefined> {
+  if (signal?.aborted) return undefined;
+  let giveUp = (): void => {};
+  const aborted = new Promise<undefined>((resolve) => (giveUp = () => resolve(undefined)));
+  signal?.addEventListener("abort", giveUp);
+  try {
+    return await Promise.race([aborted, work()]);
+  } finally {
+    signal?.removeEventListener("abort", giveUp);
+  }
 }

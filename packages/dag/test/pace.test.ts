@@ -1,4 +1,4 @@
-import { breathe, mapInTurn } from "../src/index.js";
+import { atOnce, breathe, mapInTurn, paced, unlessAborted } from "../src/index.js";
 
 test("mapInTurn keeps the order of its items, and no more than its width under way", async () => {
   let [running, most] = [0, 0];
@@ -17,4 +17,24 @@ test("work that only ever awaits breathe lets a timer fire", async () => {
   setTimeout(() => (fired = true));
   for (const end = Date.now() + 4000; !fired && Date.now() < end;) await breathe();
   expect(fired).toBe(true);
+});
+
+test("paced work lets a timer fire before it ends", async () => {
+  let fired = false;
+  function* untilFired() {
+    while (!fired) yield;
+    return "done";
+  }
+  setTimeout(() => (fired = true));
+  expect(await paced(untilFired())).toBe("done");
+  expect(atOnce(untilFired())).toBe("done");
+});
+
+test("unlessAborted gives the answer, or nothing after an abort", async () => {
+  const stop = new AbortController();
+  expect(await unlessAborted(stop.signal, async () => 1)).toBe(1);
+  expect(await unlessAborted(stop.signal, () => new Promise(() => stop.abort()))).toBeUndefined();
+  const work = jest.fn();
+  await unlessAborted(stop.signal, work);
+  expect(work).not.toHaveBeenCalled();
 });

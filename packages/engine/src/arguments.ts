@@ -2,6 +2,7 @@
 import * as v from "valibot";
 import type { ValidateOptions } from "./configuration/validate.js";
 import type { TestDirectoryOptions } from "./configuration/load.js";
+import type { InitFromPlanOptions } from "./init/from-plan.js";
 import type { InitOptions } from "./init/init.js";
 import type { LoginOptions, ModuleOptions } from "./init/installing.js";
 import type { LockProvidersOptions, PlatformOptions } from "./init/packages.js";
@@ -125,6 +126,7 @@ export const INIT = options<InitOptions>({
   lockfile: v.literal("readonly"),
   pluginDirectories: texts,
 });
+export const INIT_FROM_PLAN = options<InitFromPlanOptions>({ pluginDirectories: texts, signal });
 export const MODULES = options<ModuleOptions>(modules);
 export const PLATFORMS = options<PlatformOptions>(platforms);
 export const LOCK_PROVIDERS = options<LockProvidersOptions>({

@@ -12,6 +12,7 @@ import type { ReferenceGraph } from "./configuration/graph.js";
 import { findLinks, type Links } from "./configuration/links.js";
 import { withHeldState, type HeldState } from "./runs/held.js";
 import { importNow } from "./runs/import.js";
+import { initialiseFromPlan, type InitFromPlanOptions } from "./init/from-plan.js";
 import { initialise, type InitOptions } from "./init/init.js";
 import { referenceGraph, withInspector, type Inspector } from "./configuration/inspect.js";
 import { installModules, installOptions, placeOf, type LoginOptions, type ModuleOptions } from "./init/installing.js";
@@ -27,6 +28,7 @@ import { outcomeOf, type Outcome } from "./request/outcome.js";
 import { lockPackages, mirrorPackages, type LockProvidersOptions, type PlatformOptions } from "./init/packages.js";
 import { withLockedRun, makePlan, type PlanOptions } from "./runs/plan.js";
 import type { Proposal } from "./runs/proposal.js";
+import { redactOutputs, type RedactedOutput } from "./runs/review.js";
 import { findProviders, usesBuiltin } from "./providers/find.js";
 import { applyProposal, loadPlan, type HoldOptions } from "./runs/saved-plan.js";
 import { currentStorage, rootEncryption, withSession, type LockingOptions } from "./storage/session.js";
@@ -56,6 +58,13 @@ export class Engine {
   /** Sets up the backend, and installs modules and providers. */
   init(options: InitOptions = {}): Promise<Outcome<void>> {
     return outcomeOf((report) => initialise(this.#context, report, checked("options", takes.INIT, options)));
+  }
+
+  /** Readies a directory, which may be empty, for `applyPlan`: it installs the very providers that the plan was made with. */
+  initFromPlan(proposal: Proposal, options: InitFromPlanOptions = {}): Promise<Outcome<void>> {
+    return outcomeOf((report) =>
+      initialiseFromPlan(this.#context, report, proposal, checked("options", takes.INIT_FROM_PLAN, options)),
+    );
   }
 
   /** The part of `init` that installs modules. */
@@ -264,10 +273,19 @@ export class Engine {
   }
 
   /** The stored root outputs as plain JavaScript, sensitive ones included. */
-  async outputs(): Promise<Outcome<Readonly<Record<string, unknown>>>> {
+  outputs(): Promise<Outcome<Readonly<Record<string, unknown>>>> {
+    return this.#fromState(plainOutputs);
+  }
+
+  /** The stored root outputs as they may be shown: each says whether it is sensitive, and has a value only if not. */
+  redactedOutputs(): Promise<Outcome<Readonly<Record<string, RedactedOutput>>>> {
+    return this.#fromState(redactOutputs);
+  }
+
+  async #fromState<T>(pick: (state: State) => T): Promise<Outcome<T>> {
     const read = await this.readState();
     return read.ok
-      ? { ...read, value: plainOutputs(read.value?.state ?? emptyState) }
+      ? { ...read, value: pick(read.value?.state ?? emptyState) }
       : { ok: false, diagnostics: read.diagnostics };
   }
 

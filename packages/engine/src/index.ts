@@ -10,6 +10,16 @@ export type { LockingOptions } from "./storage/session.js";
 export type { InitOptions } from "./init/init.js";
 export type { PlanOptions } from "./runs/plan.js";
 export type { Proposal } from "./runs/proposal.js";
+export type {
+  AttributeReview,
+  ChangeReview,
+  OutputReview,
+  RedactedOutput,
+  Review,
+  ReviewValue,
+  ValueReview,
+} from "./runs/review.js";
+export type { InitFromPlanOptions } from "./init/from-plan.js";
 export type { Applied, ApplyOptions, RunOptions } from "./runs/apply.js";
 export type { Inspector } from "./configuration/inspect.js";
 export type { BackendSetting } from "./init/backend-settings.js";
@@ -21,4 +31,5 @@ export type { EditOptions, StateEdit } from "./storage/stored-state.js";
 export type { TestInputs } from "./configuration/test-inputs.js";
 export type { Sandbox, SandboxOptions } from "./runs/sandbox.js";
 export type { Workspaces } from "./storage/workspaces.js";
+export type { Diagnostic, DiagnosticCode } from "@yuba/diagnostics";
 export type { Cause } from "@yuba/planning";

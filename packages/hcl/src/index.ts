@@ -32,6 +32,7 @@ export type { BlockTemplate, ExpandedBlock, ExpandedContent, TemplateContent } f
 export { asCall, asKeyword, asList, asPairs, asTraversal } from "./analysis/static.js";
 export type { StaticCall } from "./analysis/static.js";
 export { functionCalls, references } from "./analysis/references.js";
+export { bodyReferences } from "./analysis/body-references.js";
 export type { FunctionCall, Reference } from "./analysis/references.js";
 
 export { applySteps, evaluate } from "./evaluate/evaluate.js";
@@ -52,4 +53,6 @@ export { toJson } from "./write/json.js";
 export type { PlainJson } from "./write/json.js";
 export { removeAttribute, removeBlock, setAttribute, setBlock } from "./write/edit.js";
 export type { BlockPath, BlockSelector } from "./write/edit.js";
+export { replaceRanges } from "./write/ranges.js";
+export type { RangeEdit } from "./write/ranges.js";
 export { describeReferences } from "./evaluate/notes.js";

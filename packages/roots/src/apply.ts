@@ -1,4 +1,4 @@
-import { reachable, reversed } from "@yuba/dag";
+import { reachable, reversed, unlessAborted } from "@yuba/dag";
 import { DiagnosticError, errorOf, warningOf, type DiagnosticCode } from "@yuba/diagnostics";
 import type { Applied, Approver, RunOptions } from "@yuba/engine";
 import { invalidCall } from "./arguments.js";
@@ -120,10 +120,11 @@ export async function planAndApply(locked: LockedRoots, options: RootsApplyOptio
       }
       const approver = !approve ? "nobody" : attended && proposal.applyable ? "person" : "program";
       if (report.failed || !(await checkAll(fleet, holds, proposal, approver))) return;
-      if (!(await isApproved(approve, proposal)))
-        return report.add([
-          errorOf("not-approved", "Apply cancelled", "The plan was not approved, so it was not applied."),
-        ]);
+      const answer = await unlessAborted(run.signal, () => isApproved(approve, proposal));
+      if (!answer) {
+        const code = answer === false ? "not-approved" : "interrupted";
+        return report.add([errorOf(code, "Apply cancelled", "The plan was not approved, so it was not applied.")]);
+      }
       report.diagnostics = report.diagnostics.filter(({ code, root }) => !(SUPERSEDED.has(code) && wanted.has(root!)));
       await applyAll(fleet, holds, proposal, approver, run, applied);
       if (report.failed || !converge) return;

@@ -6,7 +6,7 @@ import { didYouMean, error, hasErrors, type Diagnostic } from "@yuba/diagnostics
 import { createScope, evaluate, type Scope } from "@yuba/hcl";
 import type { Provider, ProviderSchema } from "@yuba/providers";
 import type { Value } from "@yuba/values";
-import { mockProvider } from "./mock.js";
+import { mocked } from "./mock.js";
 import { overridesOf, withOverrides, type Overrides } from "./overrides.js";
 import { variablesOf, type RunVariables, type VariableInputs } from "./variables.js";
 
@@ -100,7 +100,13 @@ export class StandIns {
 
   provider(address: ProviderAddress, real: Provider, schema: ProviderSchema): Provider {
     const mock = this.#subject.mocks.get(mockKey(address));
-    const provider = mock ? mockProvider(real, schema, (mode, type) => mock.defaults.get(`${mode} ${type}`)) : real;
+    const provider = mock
+      ? mocked(
+          real,
+          () => schema,
+          (mode, type) => mock.defaults.get(`${mode} ${type}`),
+        )
+      : real;
     this.#opened.set(provider, { schema, mock });
     return provider;
   }
@@ -110,6 +116,12 @@ export class StandIns {
     const name = formatDeclaration(address);
     const override = this.#subject.overrides.get(name) ?? mock?.overrides.get(name);
     if (mock ?? override) this.served.add(formatAddress(address));
-    return override ? mockProvider(provider, schema, () => override.values) : provider;
+    return override
+      ? mocked(
+          provider,
+          () => schema,
+          () => override.values,
+        )
+      : provider;
   }
 }

@@ -5,9 +5,9 @@ import type { ProgressEvent } from "@yuba/lifecycle";
 import type { ProviderFactory } from "@yuba/providers";
 import type { Backend, LockInfo, State } from "@yuba/state";
 import type { Commons } from "./commons.js";
-import type { Proposal } from "../runs/proposal.js";
+import type { PlanNews } from "../runs/proposal.js";
 
-/** What an engine tells of its work as it goes. */
+/** What an engine tells of its work as it goes. Each is plain data, which survives `JSON.stringify`. */
 export type EngineEvent =
   | ProgressEvent
   | { readonly type: "initializing"; readonly part: "copy" | "backend" | "modules" | "providers" }
@@ -15,8 +15,8 @@ export type EngineEvent =
   | { readonly type: "install"; readonly event: InstallEvent }
   | { readonly type: "waiting-for-lock"; readonly holder: LockInfo | undefined }
   /** A plan has been made as part of `apply`, before it is put up for approval. */
-  | { readonly type: "planned"; readonly proposal: Proposal; readonly round: number }
-  | { readonly type: "applying"; readonly proposal: Proposal };
+  | ({ readonly type: "planned"; readonly round: number } & PlanNews)
+  | ({ readonly type: "applying" } & PlanNews);
 
 /** Wraps a phase, the work on one instance, or one outside request. Calls nest as the work does. `run` may be given the span's W3C `traceparent`. */
 export type Tracer = <T>(

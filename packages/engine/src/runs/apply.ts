@@ -10,7 +10,8 @@ import { toPlain } from "@yuba/values";
 import type { Context } from "../request/context.js";
 import type { Report } from "../request/outcome.js";
 import { withLockedRun, makePlan, slotOptions, type ParallelismOptions, type PlanOptions } from "./plan.js";
-import { sourceOf, type Proposal } from "./proposal.js";
+import { aboutPlan, sourceOf, type Proposal } from "./proposal.js";
+import { redactOutputs, type RedactedOutput } from "./review.js";
 import { addressesInDoubt, doubtWarnings } from "../storage/doubts.js";
 import { seekApproval, type ApprovalOptions } from "./approval.js";
 import type { LockingOptions } from "../storage/session.js";
@@ -30,6 +31,8 @@ export interface Applied {
   readonly state: State;
   /** The root outputs as plain JavaScript, sensitive ones included. */
   readonly outputs: Readonly<Record<string, unknown>>;
+  /** The same as they may be shown: each says whether it is sensitive, and has a value only if not. */
+  readonly redactedOutputs: Readonly<Record<string, RedactedOutput>>;
   /** How many objects were really changed, in all rounds together. */
   readonly counts: Counts;
   /** What is still left for a later plan. */
@@ -72,7 +75,7 @@ export async function execute(
 ): Promise<Applied> {
   const plan = upgradePlan(sourceOf(proposal).saved.plan, blueprint);
   const counts = { ...earlier };
-  context.emit({ type: "applying", proposal });
+  context.emit(aboutPlan({ type: "applying" } as const, proposal));
   const { value: state, diagnostics } = await context.trace("Apply", { mode: plan.mode }, () =>
     applyPlan({
       ...slots,
@@ -92,7 +95,13 @@ export async function execute(
     }),
   );
   report.add(diagnostics);
-  return { state, outputs: plainOutputs(state), counts, deferred: plan.deferred };
+  return {
+    state,
+    outputs: plainOutputs(state),
+    redactedOutputs: redactOutputs(state),
+    counts,
+    deferred: plan.deferred,
+  };
 }
 
 /** Applies a plan to the state that it was made from, and saves whatever comes of it. */
@@ -135,7 +144,7 @@ export function planAndApply(context: Context, report: Report, options: ApplyOpt
     let earlier: Plan["changes"] = [];
     for (let round = 1; ; round++) {
       const proposal = await makePlan(context, report, run, { ...options, allowDeferral }, { earlier });
-      if (proposal) context.emit({ type: "planned", proposal, round });
+      if (proposal) context.emit(aboutPlan({ type: "planned", round } as const, proposal));
       if (!proposal || report.failed) return applied;
       const { deferred, changes } = proposal.plan;
       const stillWaiting = deferred.map(({ address }) => address).join("\n  ");

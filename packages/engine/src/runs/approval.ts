@@ -1,4 +1,5 @@
 import { formatAddress } from "@yuba/addresses";
+import { unlessAborted } from "@yuba/dag";
 import { errorOf, type Diagnostic } from "@yuba/diagnostics";
 import type { Plan } from "@yuba/plans";
 import type { StateSession } from "@yuba/state";
@@ -9,7 +10,7 @@ import type { Proposal } from "./proposal.js";
 export interface ApprovalOptions {
   /**
    * Sees each plan that would change something, while the state is still locked. Only `true` approves. Without it, a
-   * plan that deletes or replaces is refused unless the mode is "destroy".
+   * plan that deletes or replaces is refused unless the mode is "destroy". An abort ends the wait for its answer.
    */
   readonly approve?: (proposal: Proposal) => boolean | Promise<boolean>;
   /** `approve` shows the plan to a person, whose approval then settles the creates in doubt that it names. */
@@ -31,14 +32,16 @@ export async function seekApproval(
   report: Report,
   proposal: Proposal,
   session: StateSession,
-  { approve, attended }: ApprovalOptions,
+  { approve, attended, signal }: ApprovalOptions & { readonly signal?: AbortSignal },
 ): Promise<boolean> {
   const { plan, applyable } = proposal;
   if (!applyable) return true;
   report.add(objections(plan, session, approve ? (attended ? "person" : "program") : "nobody"));
   if (report.failed || !approve) return !report.failed;
-  if (!(await approve(proposal))) {
-    report.add([errorOf("not-approved", "Apply cancelled", "The plan was not approved, so it was not applied.")]);
+  const answer = await unlessAborted(signal, () => approve(proposal));
+  if (!answer) {
+    const code = answer === false ? "not-approved" : "interrupted";
+    report.add([errorOf(code, "Apply cancelled", "The plan was not approved, so it was not applied.")]);
     return false;
   }
   if (attended) await session.settle(plan.inDoubt?.map(formatAddress) ?? []);

@@ -18,6 +18,7 @@ import type { Cipher } from "@yuba/state";
 import { stringifyJson } from "@yuba/values";
 import { graphOf, outline, type ReferenceGraph } from "../configuration/graph.js";
 import { invalidCall } from "../request/check.js";
+import { reviewOf, type Review } from "./review.js";
 import { tracerOf } from "./why.js";
 
 /** A plan, with all that is needed to review it, keep it and apply it. Logging one shows only its summary. */
@@ -33,6 +34,8 @@ export interface Proposal {
   readonly diagnostics: readonly Diagnostic[];
   /** The configuration that it was made from. */
   configuration(): Promise<Configuration>;
+  /** What it would do, as plain data with no secret in it. */
+  review(): Promise<Review>;
   /** The text of `show -json`. It holds sensitive values, as OpenTofu's does. */
   json(): Promise<string>;
   /**
@@ -72,6 +75,7 @@ export function propose(source: ProposalSource): Proposal {
     applyable: isApplyable(plan),
     diagnostics,
     configuration,
+    review: () => reviewOf(plan),
     json: async () =>
       stringifyJson(
         planToJson(plan, { configuration: await configuration(), providerSchemas: await source.providerSchemas() }),
@@ -84,10 +88,22 @@ export function propose(source: ProposalSource): Proposal {
       return cipher ? cipher.encrypt(bytes) : bytes;
     },
   };
-  // Behind a getter, the plan's values stay out of whatever logs or serialises an event.
+  // Behind a getter, the plan's values stay out of whatever logs or serialises a proposal.
   Object.defineProperty(proposal, "plan", { get: () => plan, enumerable: false });
   sources.set(proposal, source);
   return proposal;
+}
+
+/** What an event tells of a plan. */
+export interface PlanNews extends Pick<Proposal, "summary" | "hasChanges"> {
+  /** Not enumerable, so it is no part of the event's data. */
+  readonly proposal: Proposal;
+}
+
+/** The proposal is there for a listener, and is left behind by whatever copies the event. */
+export function aboutPlan<Event extends object>(event: Event, proposal: Proposal): Event & PlanNews {
+  const { summary, hasChanges } = proposal;
+  return Object.defineProperty({ ...event, summary, hasChanges, proposal }, "proposal", { enumerable: false });
 }
 
 export function sourceOf(proposal: Proposal): ProposalSource {

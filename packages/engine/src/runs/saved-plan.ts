@@ -160,7 +160,7 @@ function staleness({ state }: SavedPlan, now: Snapshot | undefined): Diagnostic[
   return [errorOf("stale-plan", "Saved plan is stale", `${detail} Make a new plan.`)];
 }
 
-function changedProviders({ providers }: SavedPlan, locks: Locks): Diagnostic[] {
+export function changedProviders({ providers }: SavedPlan, locks: Locks): Diagnostic[] {
   return [...providers].flatMap(([source, { version, hashes }]) => {
     const now = locks.get(source);
     if (!now || (now.version === version && (hashes.length === 0 || hashes.some((hash) => now.hashes.includes(hash)))))
