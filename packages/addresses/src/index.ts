@@ -32,7 +32,9 @@ export {
   shortProviderSource,
 } from "./provider.js";
 export type { ProviderAddress, ProviderSource } from "./provider.js";
-export { parseAddress, parseModuleAddress, parseTarget, targetFromTraversal } from "./parse.js";
+export { formatCallAddress, formatCallName } from "./call.js";
+export type { CallAddress } from "./call.js";
+export { parseActionAddress, parseAddress, parseModuleAddress, parseTarget, targetFromTraversal } from "./parse.js";
 export { formatTarget, targetContains } from "./target.js";
 export type { Target } from "./target.js";
 export { formatSubject, parseReference } from "./reference.js";

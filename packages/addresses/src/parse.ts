@@ -1,6 +1,7 @@
 import { error, type Diagnostic, type Result, type SourceRange } from "@yuba/diagnostics";
 import { parseTraversal, type Step, type Traversal } from "@yuba/hcl";
 import { toSafeInteger } from "@yuba/values";
+import type { CallAddress } from "./call.js";
 import type { InstanceAddress, InstanceKey, ModuleAddress, ModuleStep, ResourceMode } from "./resource.js";
 import type { Target } from "./target.js";
 
@@ -18,6 +19,11 @@ const invalid = (detail: string, range: SourceRange): { value: undefined; diagno
 
 /** Reads a module, a resource or an instance of either from a traversal such as `module.a[0].aws_vpc.main`. */
 export function targetFromTraversal(traversal: Traversal): Result<Target | undefined> {
+  return readTarget(traversal);
+}
+
+/** With a keyword, that must stand between the modules and the type. */
+function readTarget(traversal: Traversal, keyword?: string): Result<Target | undefined> {
   const steps: Step[] = [{ kind: "attribute", name: traversal.root, range: traversal.rootRange }, ...traversal.steps];
   const badKey = steps.find((step) => step.kind === "index" && keyOfStep(step) === undefined);
   if (badKey) return invalid("An instance key must be a string or a whole number.", badKey.range);
@@ -40,6 +46,7 @@ export function targetFromTraversal(traversal: Traversal): Result<Target | undef
     if (name === undefined) return invalid('Follow "module." with the name of a module call.', traversal.range);
     module.push({ name, key: takeKey() });
   }
+  if (keyword !== undefined && takeName() !== keyword) return invalid(`"${keyword}" is missing.`, traversal.range);
   if (at === steps.length) return { value: { kind: "module", module }, diagnostics: [] };
 
   const prefix = peekName();
@@ -69,6 +76,18 @@ export function parseAddress(text: string): Result<InstanceAddress | undefined> 
   }
   const notResource = error("Invalid address", `${text} is a module. Name a resource instance in it.`);
   return { value: undefined, diagnostics: value ? [notResource] : diagnostics };
+}
+
+/** Reads the address of an action or of one of its instances, such as `module.a.action.local_command.notify[0]`. */
+export function parseActionAddress(text: string): Result<CallAddress | undefined> {
+  const { value: traversal, diagnostics } = parseTraversal(text, "<address>");
+  const target = traversal && diagnostics.length === 0 ? readTarget(traversal, "action").value : undefined;
+  if (target?.kind === "resource" && target.mode === "managed") {
+    const { module, type, name, key } = target;
+    return { value: { kind: "action", module, type, name, key }, diagnostics: [] };
+  }
+  const detail = `${JSON.stringify(text)} is not the address of an action. Write action.TYPE.NAME, after its module if it is in one.`;
+  return { value: undefined, diagnostics: [error("Invalid address", detail)] };
 }
 
 /** Reads back what `formatModule` wrote, in which the root is the empty string; nothing for any other text. */

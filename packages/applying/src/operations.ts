@@ -2,7 +2,9 @@ import { parseProviderAddress } from "@yuba/addresses";
 import { errorOf } from "@yuba/diagnostics";
 import type { Operations, Site } from "@yuba/execgraph";
 import { asLive } from "@yuba/lifecycle";
+import { invocationName } from "@yuba/plans";
 import { unknownAsNull, unmarkDeep } from "@yuba/values";
+import { invokeAction } from "./invoke.js";
 import { provisionCreated, provisionDoomed } from "./provision.js";
 import { openLease, readObject } from "./reads.js";
 import type { Results } from "./results.js";
@@ -14,6 +16,7 @@ export function operationsOf(run: Run): Operations<Results> {
   const { evaluator, ledger } = run;
   const { plan, providers, blueprint } = run.inputs;
   const plannedOutputs = new Map(plan.outputs.map(({ name, after }) => [name, after]));
+  const invocations = new Map(plan.invocations?.map((invocation) => [invocationName(invocation), invocation]));
   const mismatch = ({ subject }: Site): undefined => {
     const detail = `The plan works on ${subject}, but the configuration as it is evaluated now does not have it. Make a new plan.`;
     run.report([errorOf("stale-plan", "Configuration differs from the plan", detail)]);
@@ -69,6 +72,8 @@ export function operationsOf(run: Run): Operations<Results> {
       return { change: run.changeAt(site), live: { value } };
     },
     closeEphemeral: async (_, { lease }) => lease.desired.report(await lease.close()),
+
+    invoke: (site, { provider }) => invokeAction(run, site, invocations.get(site.subject), provider),
 
     check: async ({ subject }) => (await evaluator.evaluateNamed(subject)) !== undefined,
     async output({ subject: name }) {

@@ -21,7 +21,7 @@ import type {
   SlotOptions,
   Task,
 } from "@yuba/lifecycle";
-import { schemaKey, type Plan, type ResourceChange } from "@yuba/plans";
+import { schemaKey, type Invocation, type Plan, type ResourceChange } from "@yuba/plans";
 import { locateDiagnostics, type Provider } from "@yuba/providers";
 import type { EmptyResource, Recorder } from "@yuba/state";
 import { unknownValue, type Value } from "@yuba/values";
@@ -37,9 +37,18 @@ export interface ApplyInputs extends SlotOptions, ConversationOptions {
   readonly settings: Settings;
   /** Keeps each result safe before anything builds on it. */
   readonly recorder?: Recorder;
-  /** Passes on the output of a provisioner that has sensitive arguments. */
+  /** Passes on the output of a provisioner or an action that has sensitive arguments. */
   readonly showSensitive?: boolean;
   readonly onProgress?: ProgressListener;
+  readonly onAction?: (event: ActionEvent) => void;
+}
+
+/** The start, the output or the end of one run of an action. */
+export interface ActionEvent extends Pick<Invocation, "action" | "trigger"> {
+  readonly type: "action";
+  readonly stage: "start" | "output" | "complete" | "failed";
+  /** What the provider said, for "output". It may hold many lines. */
+  readonly message?: string;
 }
 
 export function invalidPlan(why: string): DiagnosticError {

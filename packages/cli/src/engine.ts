@@ -48,6 +48,8 @@ export function engineOptions(cli: Invocation, { onEvent, ...overrides }: Partia
       if ("task" in event) {
         view.progress?.(event);
         remind?.(event);
+      } else if (event.type === "action") {
+        view.action?.(event);
       } else if (event.type === "install") {
         const line = narrate(event.event);
         if (line) view.note(line);

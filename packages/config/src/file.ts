@@ -5,6 +5,7 @@ import { checkEncryption } from "./blocks/encryption.js";
 import { readImport, type ImportBlock } from "./blocks/import.js";
 import { readOutput, type OutputBlock } from "./blocks/output.js";
 import { readProvider, type DeclaredProvider } from "./blocks/provider.js";
+import { readProviderCall, type ProviderCallBlock } from "./blocks/provider-call.js";
 import { bodyBlock } from "./blocks/provisioner.js";
 import { checkName, schema, warnNotOverridden, type Reading } from "./blocks/reading.js";
 import { readMoved, readRemoved } from "./blocks/refactoring.js";
@@ -26,6 +27,7 @@ export class FileBlocks {
   readonly locals: Attribute[] = [];
   readonly outputs: OutputBlock[] = [];
   readonly resources: ResourceBlock[] = [];
+  readonly providerCalls: ProviderCallBlock[] = [];
   readonly calls: CallBlock[] = [];
   readonly providers: DeclaredProvider[] = [];
   readonly checks: CheckBlock[] = [];
@@ -53,18 +55,20 @@ const FILE = schema({
     resource: ["type", "name"],
     data: ["type", "name"],
     ephemeral: ["type", "name"],
+    action: ["type", "name"],
     check: ["name"],
     moved: [],
     removed: [],
     import: [],
   },
 });
-const NOT_IN_OVERRIDES = ["language", "check", "moved", "removed", "import"];
+const QUERY_FILE = schema({ blocks: { list: ["type", "name"], provider: ["name"], variable: ["name"], locals: [] } });
+const NOT_IN_OVERRIDES = ["language", "action", "check", "moved", "removed", "import"];
 
-export function readFile(body: Body, reading: Reading): FileBlocks {
+export function readFile(body: Body, reading: Reading, isQuery = false): FileBlocks {
   const { report, override } = reading;
   const file = new FileBlocks();
-  for (const block of report.take(bodyContent(body, FILE)).blocks) {
+  for (const block of report.take(bodyContent(body, isQuery ? QUERY_FILE : FILE)).blocks) {
     const { type, headerRange } = block;
     if (override && NOT_IN_OVERRIDES.includes(type)) {
       report.error(
@@ -109,6 +113,9 @@ function readBlock(block: Block, file: FileBlocks, reading: Reading): void {
     case "data":
     case "ephemeral":
       return keep(file.resources, readResource(block, block.type, reading));
+    case "action":
+    case "list":
+      return keep(file.providerCalls, readProviderCall(block, block.type, reading));
     case "check":
       return keep(file.checks, readCheck(block, reading));
     case "moved":

@@ -71,6 +71,10 @@ export function configurationFiles(names: readonly string[]): { name: string; ov
   });
 }
 
+export function queryFiles(names: readonly string[]): string[] {
+  return names.filter((name) => /^[^.].*\.tfquery\.(hcl|json)$/s.test(name)).sort(compareStrings);
+}
+
 export function reasonOf(cause: unknown): string {
   return (cause as Partial<Error> | undefined)?.message ?? String(cause);
 }

@@ -7,7 +7,7 @@ export type { EarlyInputs } from "./early.js";
 export { formatModuleSource, parseModuleSource } from "./module-source.js";
 export type { ModuleSource } from "./module-source.js";
 export { providerSourceOf } from "./merge.js";
-export { allModules, checkArguments, providerRequirements } from "./tree.js";
+export { allModules, checkArguments, providerRequirements, providerUsers } from "./tree.js";
 export type { ProviderConstraint } from "./tree.js";
 export {
   compareVersions,

@@ -6,7 +6,7 @@ import { bindDeclarations } from "./bind.js";
 import { checkVersion } from "./blocks/settings.js";
 import { Early, type EarlyInputs } from "./early.js";
 import { readFile, type FileBlocks } from "./file.js";
-import { cleanPath, configurationFiles, reasonOf, type ModuleFiles } from "./files.js";
+import { cleanPath, configurationFiles, queryFiles, reasonOf, type ModuleFiles } from "./files.js";
 import { mergeFiles, type Declarations } from "./merge.js";
 import type { Configuration, Module, ModuleCall } from "./model.js";
 import { parseModuleSource } from "./module-source.js";
@@ -55,6 +55,8 @@ export interface ModuleOptions {
 /** Where a module tree is read from, and how its calls are found. */
 export interface ConfigurationOptions extends ModuleOptions {
   readonly resolver: ModuleResolver;
+  /** Adds the root folder's `.tfquery.hcl` files to the root module. */
+  readonly queries?: boolean;
 }
 
 const DEEPEST_NESTING = 100;
@@ -99,21 +101,23 @@ function withoutRepeats(diagnostics: readonly Diagnostic[]): Diagnostic[] {
   return [...new Map(diagnostics.map((diagnostic) => [key(diagnostic), diagnostic])).values()];
 }
 
-async function readFolder(files: ModuleFiles, directory: string): Promise<Result<Folder>> {
+async function readFolder(files: ModuleFiles, directory: string, withQueries = false): Promise<Result<Folder>> {
   const report = new Report();
   const unreadable = (what: string, path: string) => (cause: unknown) =>
     report.error(`Unreadable ${what}`, `${path} cannot be read: ${reasonOf(cause)}.`);
   const names = await files.list(directory).catch(unreadable("folder", directory));
   const paths: string[] = [];
   const [normal, overrides]: [FileBlocks[], FileBlocks[]] = [[], []];
-  for (const { name, override } of configurationFiles(names ?? [])) {
+  const queries = withQueries ? queryFiles(names ?? []) : [];
+  const wanted = [...configurationFiles(names ?? []), ...queries.map((name) => ({ name, override: false }))];
+  for (const { name, override } of wanted) {
     const path = posix.join(directory, name);
     const content = await files.read(path).catch(unreadable("file", path));
     if (!content) continue;
     const body = report.take(
       (files.parse ?? parse)(content, path, { syntax: name.endsWith(".json") ? "json" : "native" }),
     );
-    (override ? overrides : normal).push(readFile(body, { report, override }));
+    (override ? overrides : normal).push(readFile(body, { report, override }, queries.includes(name)));
     paths.push(path);
   }
   const exists = names !== undefined || report.errors > 0;
@@ -162,7 +166,8 @@ class TreeLoader {
   #folder(directory: string): Promise<Result<Folder>> {
     let folder = this.#folders.get(directory);
     if (!folder) {
-      folder = readFolder(this.#options.files, directory).then((read) => {
+      const { files, queries } = this.#options;
+      folder = readFolder(files, directory, queries && directory === this.#rootDirectory).then((read) => {
         const report = new Report();
         for (const requirement of read.value.declarations.versions) checkVersion(requirement, report);
         return report.result(report.take(read));

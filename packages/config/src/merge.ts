@@ -1,8 +1,9 @@
-import { formatResourceName, impliedProvider, type ProviderSource } from "@yuba/addresses";
+import { formatCallName, formatResourceName, impliedProvider, type ProviderSource } from "@yuba/addresses";
 import { didYouMean, formatRange, type SourceRange } from "@yuba/diagnostics";
 import type { Attribute } from "@yuba/hcl";
 import { overrideCall, type CallBlock } from "./blocks/call.js";
 import { completeOutput, overrideOutput, type OutputBlock } from "./blocks/output.js";
+import type { ProviderCallBlock } from "./blocks/provider-call.js";
 import { providerKey } from "./blocks/provider-reference.js";
 import { overrideProvider, type DeclaredProvider } from "./blocks/provider.js";
 import { completeResource, overrideResource, type CheckBlock, type ResourceBlock } from "./blocks/resource.js";
@@ -60,6 +61,7 @@ export function mergeFiles(
     },
   );
   const resources = mapValues(resourceBlocks, (block) => completeResource(block, sourceOf));
+  const providerCalls = merge<ProviderCallBlock>((file) => file.providerCalls, { noun: "block", key: formatCallName });
   const checks = merge<CheckBlock>((file) => file.checks, { noun: "check", key: byName });
   const variables = merge<VariableBlock>((file) => file.variables, {
     noun: "variable",
@@ -82,6 +84,7 @@ export function mergeFiles(
     }),
     outputs: mapValues(outputs, completeOutput),
     resources,
+    providerCalls: mapValues(providerCalls, (call) => ({ ...call, providerSource: sourceOf(call.provider.name) })),
     calls: merge<CallBlock>((file) => file.calls, { noun: "module call", key: byName, override: overrideCall }),
     providers: merge<DeclaredProvider>((file) => file.providers, {
       noun: "provider configuration",

@@ -1,4 +1,4 @@
-import type { ModulePath, ProviderSource, ResourceName, Target } from "@yuba/addresses";
+import type { CallAddress, ModulePath, ProviderSource, ResourceName, Target } from "@yuba/addresses";
 import type { Diagnostic, Result, SourceRange } from "@yuba/diagnostics";
 import type { Attribute, Body, Defaults, Expression, Scope, Traversal, TypeConstraint } from "@yuba/hcl";
 import type { Path, Type, Value } from "@yuba/values";
@@ -26,6 +26,8 @@ export interface Module {
   readonly outputs: ReadonlyMap<string, Output>;
   /** By `formatResourceName`, the data sources of check blocks included. */
   readonly resources: ReadonlyMap<string, Resource>;
+  /** By `formatCallName`. There are lists only in a root module that was loaded with its query files. */
+  readonly providerCalls: ReadonlyMap<string, ProviderCall>;
   readonly calls: ReadonlyMap<string, ModuleCall>;
   /** By `name` or `name.alias`. */
   readonly providers: ReadonlyMap<string, ProviderBlock>;
@@ -136,12 +138,36 @@ export interface Resource extends ResourceName {
   readonly ignoreChanges: "all" | readonly { readonly path: Path; readonly range: SourceRange }[];
   /** Each names one managed resource, and is in native syntax even if its file is JSON. */
   readonly replaceTriggeredBy: readonly Expression[];
+  readonly actionTriggers: readonly ActionTrigger[];
   readonly connection?: BodyBlock;
   readonly provisioners: readonly ProvisionerBlock[];
   /** The check block that holds this data source. */
   readonly check?: string;
   readonly range: SourceRange;
   readonly typeRange: SourceRange;
+}
+
+/** An `action` block, or a query file's `list` block. */
+export interface ProviderCall
+  extends
+    Pick<CallAddress, "kind" | "type" | "name">,
+    Pick<Resource, "repetition" | "provider" | "providerSource" | "range" | "typeRange"> {
+  /** That of its `config` block, which is left for the provider's schema. */
+  readonly body: Body;
+  /** Only for a list. */
+  readonly includeResource?: Expression;
+  readonly limit?: Expression;
+}
+
+/** A moment in an object's life at which actions can run. A replacement counts as a create. */
+export type TriggerEvent = "before_create" | "after_create" | "before_update" | "after_update";
+
+/** An `action_trigger` block. */
+export interface ActionTrigger {
+  readonly events: readonly TriggerEvent[];
+  readonly condition?: Expression;
+  /** In the order in which they run. `name` is as `formatCallName` gives it. */
+  readonly actions: readonly { readonly name: string; readonly key?: Expression; readonly range: SourceRange }[];
 }
 
 /** A `provisioner` block, whose body is left for its type's schema. */

@@ -74,6 +74,9 @@ function checkInstanceKeys(module: Module, report: Report): void {
   for (const { provider, mode, repetition } of module.resources.values()) {
     if (!provider.implied) checkInstanceKey(provider, mode === "managed" ? repetition : undefined, module, report);
   }
+  for (const { provider } of module.providerCalls.values()) {
+    if (!provider.implied) checkInstanceKey(provider, undefined, module, report);
+  }
   for (const { providers, repetition } of module.calls.values()) {
     for (const { inChild, inParent } of providers) {
       if (inChild.key) {

@@ -3,7 +3,7 @@ import type { Diagnostic, SourceRange } from "@yuba/diagnostics";
 import { bodyContent } from "@yuba/hcl";
 import { warnIgnoredAttributes } from "./blocks/variable.js";
 import { providerSourceOf } from "./merge.js";
-import type { Configuration } from "./model.js";
+import type { Configuration, Module } from "./model.js";
 import { Report } from "./report.js";
 import type { TestFile } from "./tests/model.js";
 
@@ -16,6 +16,15 @@ export function allModules(configuration: Configuration): Configuration[] {
   };
   visit(configuration);
   return found;
+}
+
+/** The blocks of a module that each work through a provider. */
+export function providerUsers({
+  resources,
+  providerCalls,
+  imports,
+}: Module): { readonly providerSource: ProviderSource }[] {
+  return [...resources.values(), ...providerCalls.values(), ...imports];
 }
 
 /** One version constraint on a provider, and where it was written. */
@@ -46,7 +55,7 @@ export function providerRequirements(
       const constraints = need(source);
       if (versionConstraint !== undefined) constraints.push({ constraint: versionConstraint, range });
     }
-    for (const { providerSource } of [...module.resources.values(), ...module.imports]) need(providerSource);
+    for (const { providerSource } of providerUsers(module)) need(providerSource);
   }
   for (const { name, mock, versionConstraint, range } of tests.flatMap(({ providers }) => [...providers.values()])) {
     const { module } =

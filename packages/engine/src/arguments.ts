@@ -27,6 +27,7 @@ import { Commons } from "./request/commons.js";
 import type { EngineOptions } from "./request/options.js";
 import type { ApplyOptions, RunOptions } from "./runs/apply.js";
 import type { PlanOptions } from "./runs/plan.js";
+import type { QueryOptions } from "./runs/query.js";
 import type { SandboxOptions } from "./runs/sandbox.js";
 import type { HoldOptions } from "./runs/saved-plan.js";
 import type { LockingOptions } from "./storage/session.js";
@@ -77,6 +78,7 @@ const planning: Members<Omit<PlanOptions, "generateConfigOut">> = {
   targets: v.pipe(texts, v.nonEmpty("must name at least one address. To take in everything, leave it out")),
   excludes: texts,
   replace: texts,
+  invoke: text,
   allowDeferral: flag,
   allowEmpty: flag,
 };
@@ -86,6 +88,12 @@ const platforms: Members<PlatformOptions> = { platforms: texts, signal };
 export const LOCKING = options<LockingOptions>(locking);
 export const RUN = options<RunOptions>(running);
 export const PLAN = options<PlanOptions>({ ...planning, generateConfigOut: text });
+export const QUERY = options<QueryOptions>({
+  signal,
+  parallelism: running.parallelism,
+  providerParallelism: running.providerParallelism,
+  generateConfigOut: name,
+});
 export const APPLY = options<ApplyOptions>({
   ...planning,
   approve: question("approve"),
@@ -140,7 +148,7 @@ export const LOGIN = options<LoginOptions>(
   "openBrowser",
 );
 export const TESTS = options<TestDirectoryOptions>({ testDirectory: text });
-export const VALIDATE = options<ValidateOptions>({ testDirectory: text, tests: flag });
+export const VALIDATE = options<ValidateOptions>({ testDirectory: text, tests: flag, queries: flag });
 
 export const READ_STATE = options({ checkVersion: flag });
 export const LOAD_STATE = options({ lineage: text });

@@ -1,6 +1,7 @@
 import { BUILTIN_PROVIDER, type ProviderSource } from "@yuba/addresses";
 import type { Configuration, Module, TestFile } from "@yuba/config";
 import { login, logout, readLockFile, type Locks, type PackageId, type TokenStore } from "@yuba/installer";
+import type { Listing } from "@yuba/planning";
 import type { ProviderSchema } from "@yuba/providers";
 import { emptyState, type Cipher, type Doubt, type Snapshot, type State } from "@yuba/state";
 import { plainOutputs, planAndApply, type Applied, type ApplyOptions, type RunOptions } from "./runs/apply.js";
@@ -11,6 +12,7 @@ import { Context } from "./request/context.js";
 import type { ReferenceGraph } from "./configuration/graph.js";
 import { findLinks, type Links } from "./configuration/links.js";
 import { withHeldState, type HeldState } from "./runs/held.js";
+import { query, type QueryOptions } from "./runs/query.js";
 import { importNow } from "./runs/import.js";
 import { initialiseFromPlan, type InitFromPlanOptions } from "./init/from-plan.js";
 import { initialise, type InitOptions } from "./init/init.js";
@@ -156,6 +158,11 @@ export class Engine {
         makePlan(this.#context, report, run, options),
       ))!;
     });
+  }
+
+  /** Runs the `list` blocks of the `.tfquery.hcl` files, to find existing objects. It changes no object and no state. */
+  query(options: QueryOptions = {}): Promise<Outcome<readonly Listing[]>> {
+    return outcomeOf((report) => query(this.#context, report, checked("options", takes.QUERY, options)));
   }
 
   /** Plans and applies under one lock. `approve` comes between the two. */

@@ -32,4 +32,5 @@ export type { TestInputs } from "./configuration/test-inputs.js";
 export type { Sandbox, SandboxOptions } from "./runs/sandbox.js";
 export type { Workspaces } from "./storage/workspaces.js";
 export type { Diagnostic, DiagnosticCode } from "@yuba/diagnostics";
-export type { Cause } from "@yuba/planning";
+export type { QueryOptions } from "./runs/query.js";
+export type { FoundObject, Listing, Cause } from "@yuba/planning";

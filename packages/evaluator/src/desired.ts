@@ -137,7 +137,7 @@ function pathOf(steps: readonly Step[]): Path {
   );
 }
 
-function misplacedEphemerals(config: Value, block: BlockSchema): ProviderDiagnostic[] {
+export function misplacedEphemerals(config: Value, block: BlockSchema): ProviderDiagnostic[] {
   return markedPaths(config).flatMap(({ path: whole, marks }) => {
     if (!marks.includes("ephemeral")) return [];
     const prefixes = whole.map((_, at) => whole.slice(0, at + 1));

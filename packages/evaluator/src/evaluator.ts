@@ -1,9 +1,11 @@
 import {
   formatAddress,
+  formatCallName,
   formatDeclaration,
   formatResourceName,
   inModule,
   parseModuleAddress,
+  type CallAddress,
   type InstanceAddress,
   type ProviderAddress,
 } from "@yuba/addresses";
@@ -13,7 +15,13 @@ import type { Expression, Namespace } from "@yuba/hcl";
 import type { CheckStatus } from "@yuba/state";
 import { boolType, convert, numberValue, stringValue, type Value } from "@yuba/values";
 import { membersOf, noUses, removalOf } from "./blueprint/declarations.js";
-import type { Declaration, ImportDeclaration, ModuleBlueprint, ResourceDeclaration } from "./blueprint/declarations.js";
+import type {
+  CallDeclaration,
+  Declaration,
+  ImportDeclaration,
+  ModuleBlueprint,
+  ResourceDeclaration,
+} from "./blueprint/declarations.js";
 import { metaBlock } from "./blueprint/link.js";
 import { UsesCollector } from "./blueprint/uses.js";
 import type { Cell } from "./cell.js";
@@ -26,6 +34,13 @@ import type { Instance, Deletion, ProviderConfig } from "./instance.js";
 import { ModuleInstance, Run } from "./module-instance.js";
 import { callGroup, findModule, type Missing } from "./modules.js";
 import { valueCell } from "./named-values.js";
+import {
+  callInstance,
+  expandCall,
+  triggeredActions,
+  type CallInstance,
+  type TriggeredAction,
+} from "./provider-calls.js";
 import { providerConfig } from "./provider-config.js";
 import { providerMeta } from "./provider-meta.js";
 import { provisionerSteps } from "./provisioning.js";
@@ -113,6 +128,42 @@ export class Evaluator {
     if (!expanded?.repeats) return expanded ? "unknown" : "failed";
     if (expanded.repeats.has(address.key)) return instanceOf(module, declaration, address.key);
     return expanded.after.deferred ? "unknown" : "no-key";
+  }
+
+  /** The instances of an action or a list, in every instance of its module. `supplied` holds the results of lists. */
+  async callAddresses(declaration: CallDeclaration, supplied?: ReadonlyMap<string, Value>): Promise<CallAddress[]> {
+    const { kind, type, name } = declaration.call;
+    const found: CallAddress[] = [];
+    for (const module of await this.#instancesOf(declaration.module)) {
+      for (const key of (await expandCall(module, declaration, supplied))?.repeats?.keys() ?? [])
+        found.push({ kind, module: module.address, type, name, key });
+    }
+    return found;
+  }
+
+  /** The action or list at an address, or why the configuration does not have it. */
+  async findCall(
+    address: CallAddress,
+    supplied?: ReadonlyMap<string, Value>,
+  ): Promise<CallInstance | Missing | "no-block" | "no-key"> {
+    const module = await findModule(this.#root, address.module);
+    if (typeof module === "string") return module;
+    const declaration = module.blueprint.providerCalls.get(formatCallName(address));
+    if (!declaration) return "no-block";
+    const expansion = await expandCall(module, declaration, supplied);
+    if (!expansion?.repeats) return expansion ? "unknown" : "failed";
+    if (!expansion.repeats.has(address.key)) return "no-key";
+    return (await callInstance(module, declaration, address, expansion, supplied)) ?? "failed";
+  }
+
+  /** The actions that creating or updating an instance calls for, in the order in which they run. Nothing after a mistake. */
+  async triggeredActions(
+    declaration: ResourceDeclaration,
+    address: InstanceAddress,
+    change: "create" | "update",
+  ): Promise<readonly TriggeredAction[] | undefined> {
+    const module = await findModule(this.#root, address.module);
+    return typeof module === "string" ? undefined : triggeredActions(module, declaration, address.key, change);
   }
 
   /** The addresses of a module's instances. */

@@ -3,6 +3,7 @@ export type { AnalysisOptions } from "./blueprint/analyze.js";
 export { removalOf } from "./blueprint/declarations.js";
 export type {
   Blueprint,
+  CallDeclaration,
   Declaration,
   ImportDeclaration,
   ModuleBlueprint,
@@ -17,3 +18,4 @@ export { Evaluator } from "./evaluator.js";
 export type { EvaluatorOptions, Host, NamedValue, Resolution, Settings } from "./host.js";
 export type { Desired, Instance, Deletion, ProviderConfig, ProvisionerStep, Trigger } from "./instance.js";
 export type { ImportTarget } from "./imports.js";
+export type { CallInstance, TriggeredAction } from "./provider-calls.js";

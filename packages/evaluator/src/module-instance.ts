@@ -3,7 +3,7 @@ import { mapInTurn } from "@yuba/dag";
 import { diagnosticsOf, hasErrors, type Diagnostic } from "@yuba/diagnostics";
 import type { FunctionAnswer } from "@yuba/providers";
 import type { Mark, Value } from "@yuba/values";
-import type { Declaration, ModuleBlueprint, ResourceDeclaration } from "./blueprint/declarations.js";
+import type { CallDeclaration, Declaration, ModuleBlueprint, ResourceDeclaration } from "./blueprint/declarations.js";
 import { Cell, type Evaluated } from "./cell.js";
 import { NOTHING, type Dependency } from "./dependency.js";
 import type { EvaluatorOptions } from "./host.js";
@@ -97,6 +97,7 @@ export class ModuleInstance {
   readonly after: Dependency;
   readonly values = new Map<Declaration, Cell<Evaluated>>();
   readonly resources = new Map<ResourceDeclaration, Group<Cell<Evaluated>>>();
+  readonly providerCalls = new Map<CallDeclaration, Cell<Expansion>>();
   readonly calls = new Map<ModuleBlueprint, Group<ModuleInstance>>();
 
   constructor(

@@ -41,6 +41,8 @@ export const SIGNATURES = {
   provision: { operands: { desired: "desired", object: "object" }, result: "object" },
   provisionDestroy: { operands: { object: "object" }, result: "object" },
   postcondition: { operands: { desired: "desired", object: "object" } },
+  /** Runs an action. Its subject is the name of one of the plan's invocations. */
+  invoke: { operands: { provider: "provider" } },
   check: { operands: {} },
   output: { operands: {} },
   removeOutput: { operands: {} },

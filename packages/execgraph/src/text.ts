@@ -39,6 +39,7 @@ const EFFECTS = new Set<OperationKind>([
   "delete",
   "forget",
   "read",
+  "invoke",
   "openEphemeral",
   "closeEphemeral",
 ]);

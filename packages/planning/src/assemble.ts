@@ -44,11 +44,14 @@ export async function assemblePlan(walked: Walked, storedOutputs: State["outputs
   }
 
   const changes = decisions.flatMap(({ details, action }) => (details ? { action, ...details } : [])).sort(byAddress);
+  const triggered = decisions.flatMap(({ invocations = [], skipped }) => (skipped ? [] : invocations));
+  const invocations = [...triggered, ...walked.invoked].map(({ invocation }) => invocation);
   const value: Plan = {
     mode,
     changes,
     drift: priors.flatMap(({ drift }) => drift ?? []).sort(byAddress),
     outputs: outputs.changes,
+    ...(invocations.length > 0 && { invocations }),
     moduleOutputs: mode === "normal" ? knownModuleOutputs(named) : undefined,
     deferred: deferred.toSorted((a, b) => compareStrings(a.address, b.address)),
     checks: checks.results(),
@@ -83,6 +86,7 @@ async function reconcile(
       instances: settled.decisions,
       providers: providerWaits(scope, settled.waits),
       named: namedWork(scope, settled, named, outputs),
+      invoked: walked.invoked,
       destroying: scope.purpose === "destroy" && !scope.selection.partial,
     });
     const spread = hasErrors(diagnostics) && spreadAlongState(decisions);
@@ -128,6 +132,10 @@ function schemasInUse(
     if (schema) schemas.set(schemaKey(source, name), schema);
   };
   for (const { resource } of blueprint.resources.values()) add(resource.providerSource, resource);
+  for (const declaration of blueprint.declarations) {
+    if (declaration.kind === "action")
+      add(declaration.call.providerSource, { mode: "action", type: declaration.call.type });
+  }
   for (const group of groups) for (const { provider, address } of group) add(provider.source, address);
   return schemas;
 }

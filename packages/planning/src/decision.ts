@@ -1,6 +1,6 @@
 import { formatAddress } from "@yuba/addresses";
 import type { Dependency, ResourceDeclaration } from "@yuba/evaluator";
-import type { Action, DeferredChange, ResourceChange } from "@yuba/plans";
+import type { Action, DeferredChange, Invocation, ResourceChange } from "@yuba/plans";
 
 /** All that is settled about one object. The plan's changes and its graph are both made from these. */
 export interface Decision {
@@ -40,8 +40,19 @@ export interface Decision {
   readonly postconditions?: boolean;
   readonly createProvisioners?: boolean;
   readonly destroyProvisioners?: boolean;
+  /** The actions that its change triggers, in the order in which they run. */
+  readonly invocations?: readonly PlannedInvocation[];
   /** A check's data source, which is read once every change has been made. */
   readonly last?: boolean;
+}
+
+/** One run of an action, with what its order depends on. */
+export interface PlannedInvocation {
+  readonly invocation: Invocation;
+  /** The provider instance, as text. */
+  readonly provider: string;
+  /** What its configuration refers to. */
+  readonly after: Dependency;
 }
 
 /** Its old object is deleted after the changes to what depends on it. */

@@ -7,3 +7,5 @@ export type { Decision } from "./decision.js";
 export { Explainer } from "./why/explain.js";
 export type { Cause } from "./why/explain.js";
 export { changedReads } from "./why/reads.js";
+export { runQuery } from "./query/query.js";
+export type { FoundObject, Listing } from "./query/adoption.js";

@@ -1,4 +1,4 @@
-import type { InstanceAddress, Selector } from "@yuba/addresses";
+import type { CallAddress, InstanceAddress, Selector } from "@yuba/addresses";
 import type { Blueprint, Settings } from "@yuba/evaluator";
 import type { ConversationOptions, ProgressListener, ProviderPool, SlotOptions } from "@yuba/lifecycle";
 import type { Plan, ResourceChange } from "@yuba/plans";
@@ -43,6 +43,8 @@ export interface PlanOptions extends SlotOptions {
    * the `replace_triggered_by` of what was deferred.
    */
   readonly earlier?: readonly ResourceChange[];
+  /** Plans only to run this action, or with no key all of its instances. What it refers to is refreshed, and not changed. */
+  readonly invoke?: CallAddress;
   /** Adds one existing object to the prior state, and otherwise only reads data sources: the `import` command. */
   readonly adopt?: { readonly address: InstanceAddress; readonly id: string };
 }

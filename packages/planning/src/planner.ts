@@ -1,17 +1,14 @@
 import { distinct, errorOf, type Result } from "@yuba/diagnostics";
-import { Relations } from "@yuba/evaluator";
-import { Slots } from "@yuba/lifecycle";
 import type { Plan } from "@yuba/plans";
 import { assemblePlan } from "./assemble.js";
-import { Memory } from "./memory.js";
+import { declarationOf } from "./decide/invocations.js";
 import { walkInMode } from "./modes/modes.js";
 import { checkRequest } from "./modes/request.js";
-import { startFrom } from "./modes/start.js";
+import { planningOf, startFrom } from "./modes/start.js";
 import type { PlanInputs, PlanOptions } from "./options.js";
 import { checkMovesAreSelected } from "./prior/move-checks.js";
-import type { Planning } from "./scope.js";
 
-const INTERRUPTED = errorOf("interrupted", "Planning was interrupted", "Nothing has been changed.");
+export const INTERRUPTED = errorOf("interrupted", "Planning was interrupted", "Nothing has been changed.");
 
 /**
  * Decides what must be done to a state to bring it to a configuration that has been validated. After an error
@@ -20,15 +17,12 @@ const INTERRUPTED = errorOf("interrupted", "Planning was interrupted", "Nothing 
 export async function createPlan(inputs: PlanInputs, options: PlanOptions = {}): Promise<Result<Plan | undefined>> {
   const refused = checkRequest(inputs, options);
   if (refused.length > 0) return { value: undefined, diagnostics: refused };
-  const planning: Planning = {
-    inputs,
-    options,
-    relations: new Relations(inputs.blueprint),
-    slots: new Slots(options),
-    memory: new Memory(options.refresh === "changed"),
-  };
+  const { invoke } = options;
+  const planning = invoke
+    ? planningOf(inputs, { ...options, mode: "refresh-only" }, [declarationOf(inputs.blueprint, invoke)!])
+    : planningOf(inputs, options);
   const start = startFrom(planning, inputs.state.instances, !options.adopt);
-  const halfMoves = checkMovesAreSelected(start.moves, start.selection);
+  const halfMoves = invoke ? [] : checkMovesAreSelected(start.moves, start.selection);
   if (halfMoves.length > 0) return { value: undefined, diagnostics: [...start.diagnostics, ...halfMoves] };
   const stop = (): void => void inputs.providers.stop();
   options.signal?.addEventListener("abort", stop);

@@ -11,6 +11,8 @@ import type { Selection } from "./selection.js";
 export interface Planning {
   readonly inputs: PlanInputs;
   readonly options: PlanOptions;
+  /** The action or the lists that are all that is wanted, beside what they refer to. */
+  readonly focus?: readonly Declaration[];
   readonly relations: Relations;
   readonly slots: Slots;
   readonly memory: Memory;

@@ -4,7 +4,9 @@ import type { Blueprint, Declaration, Relations, ResourceDeclaration } from "@yu
 import type { StoredInstance } from "@yuba/state";
 import type { PlanOptions } from "./options.js";
 
-const needs = (declaration: Declaration): readonly Declaration[] => declaration.needs;
+/** A resource cannot be planned without its actions. */
+const needs = (declaration: Declaration): readonly Declaration[] =>
+  declaration.kind === "resource" ? [...declaration.needs, ...declaration.triggerNeeds] : declaration.needs;
 
 /** What `-target` and `-exclude` leave in a plan. They pick whole blocks, and then instances of the blocks they name. */
 export class Selection {
@@ -23,17 +25,19 @@ export class Selection {
     relations: Relations,
     { targets = [], excludes = [] }: PlanOptions,
     stored: Iterable<StoredInstance>,
+    focus?: readonly Declaration[],
   ) {
-    this.excluding = targets.length === 0;
+    this.excluding = targets.length === 0 && !focus;
     this.#selected = anySelector(this.excluding ? excludes : targets);
-    this.partial = targets.length + excludes.length > 0;
+    this.partial = targets.length + excludes.length > 0 || focus !== undefined;
     this.#blueprint = blueprint;
     const resources = [...blueprint.resources.values()];
     const touchedBy = (selector: Pick<Selector, "touches">): ResourceDeclaration[] =>
       resources.filter(({ module, resource }) => selector.touches(module.configuration.path, resource));
     const touched = touchedBy(this.#selected);
     this.touched = new Set(touched);
-    if (!this.partial) return;
+    if (focus) this.#wanted = reachable(focus, (declaration) => declaration.needs);
+    if (focus || !this.partial) return;
 
     if (this.excluding) {
       const dependents = reversed(blueprint.declarations, needs);

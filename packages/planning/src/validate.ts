@@ -3,6 +3,7 @@ import { allModules, checkArguments } from "@yuba/config";
 import { distinct, warning, type Diagnostic } from "@yuba/diagnostics";
 import {
   Evaluator,
+  type CallDeclaration,
   type Desired,
   type Host,
   type ProviderDeclaration,
@@ -35,6 +36,11 @@ export async function validate({ blueprint, providers, settings }: ValidationInp
     evaluator.evaluateAll(),
     ...Array.from(used, async (declaration) => report(await validateProvider(declaration, evaluator, providers))),
     ...blueprint.declarations.map((declaration) => declaration.kind === "import" && evaluator.imports(declaration)),
+    ...blueprint.declarations.map(
+      (declaration) =>
+        (declaration.kind === "action" || declaration.kind === "list") &&
+        validateCall(declaration, evaluator, providers),
+    ),
   ]);
   return distinct(diagnostics);
 }
@@ -55,6 +61,26 @@ async function validateResource(desired: Desired, providers: ProviderPool): Prom
     desired.report(
       step.provisioner.validate(unmarkDeep(evaluated.config)).map((found) => ({ subject: step.block.range, ...found })),
     );
+  }
+}
+
+const NO_RESULTS_YET = new Map([["list", unknownValue()]]);
+
+async function validateCall(
+  declaration: CallDeclaration,
+  evaluator: Evaluator,
+  providers: ProviderPool,
+): Promise<void> {
+  for (const address of await evaluator.callAddresses(declaration, NO_RESULTS_YET)) {
+    const instance = await evaluator.findCall(address, NO_RESULTS_YET);
+    const config = typeof instance !== "string" && (await instance.config());
+    if (!config) continue;
+    const provider = providers.unconfigured(instance.provider.source);
+    const request = { type: address.type, config: unmarkDeep(config) };
+    const answer = await (address.kind === "action"
+      ? provider.validateAction?.(request)
+      : provider.validateList?.(request));
+    instance.report(answer?.diagnostics ?? []);
   }
 }
 

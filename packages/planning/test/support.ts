@@ -1,5 +1,5 @@
 // Plans a configuration against a state that is given as plain data, with a provider that lives in this file.
-import { formatAddress, parseAddress, parseSelector } from "@yuba/addresses";
+import { formatAddress, parseActionAddress, parseAddress, parseSelector } from "@yuba/addresses";
 import { loadConfiguration, localModules, memoryFiles } from "@yuba/config";
 import { analyze } from "@yuba/evaluator";
 import { formatOrder } from "@yuba/execgraph";
@@ -23,6 +23,7 @@ const id = { type: stringType, computed: true };
 const schema = defineProviderSchema({
   provider: { attributes: { text: stringType } },
   resources: { t: { attributes: { id, name: stringType, text: stringType, tags: mapType(stringType) } } },
+  actions: { t: { attributes: { text: stringType } } },
   dataSources: { t: { attributes: { id, text: stringType } } },
 });
 const type = blockType(schema.resource("managed", "t").block);
@@ -89,7 +90,7 @@ export const lifecycle = (...lines) => `lifecycle {\n${lines.join("\n")}\n}`;
 export async function plan(
   main,
   stored = {},
-  { m = [], outside = {}, outputs = {}, targets, excludes, replace, ...options } = {},
+  { m = [], outside = {}, outputs = {}, targets, excludes, replace, invoke, ...options } = {},
 ) {
   const settings = { variables: new Map(), functions: new Map(), workspace: "default", cwd: "/" };
   const files = memoryFiles({ "main.tf": main.join("\n"), "m/main.tf": m.join("\n") });
@@ -103,6 +104,7 @@ export async function plan(
     { blueprint: analysis.value, providers, settings, state: stateOf(stored, outputs), timestamp: "" },
     {
       ...options,
+      invoke: invoke && parseActionAddress(invoke).value,
       targets: targets?.map((text) => parseSelector(text).value),
       excludes: excludes?.map((text) => parseSelector(text).value),
       replace: replace?.map((text) => parseAddress(text).value),

@@ -3,6 +3,7 @@ export type {
   Action,
   ActionReason,
   DeferredChange,
+  Invocation,
   OutputChange,
   Plan,
   Recorded,
@@ -10,7 +11,15 @@ export type {
   SavedPlan,
   Schemas,
 } from "./model.js";
-export { hasChanges, hasMoved, isApplyable, relevantDrift, reportedDrift, summarizePlan } from "./summary.js";
+export {
+  hasChanges,
+  hasMoved,
+  invocationName,
+  isApplyable,
+  relevantDrift,
+  reportedDrift,
+  summarizePlan,
+} from "./summary.js";
 export type { PlanSummary } from "./summary.js";
 export { likelyRenames } from "./renames.js";
 export type { Rename } from "./renames.js";
@@ -19,6 +28,7 @@ export { isPlanFile } from "./file/envelope.js";
 export { decodePlan } from "./file/read.js";
 export { encodePlan } from "./file/write.js";
 export { configurationToJson, moduleToJson } from "./json/configuration.js";
+export { eventToJson } from "./json/changes.js";
 export { planToJson } from "./json/plan.js";
 export type { PlanJsonOptions } from "./json/plan.js";
 export { stateToJson } from "./json/state.js";

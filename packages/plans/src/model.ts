@@ -1,7 +1,8 @@
-import type { InstanceAddress, ProviderAddress, ProviderSource, ResourceMode } from "@yuba/addresses";
+import type { CallAddress, InstanceAddress, ProviderAddress, ProviderSource, ResourceMode } from "@yuba/addresses";
+import type { TriggerEvent } from "@yuba/config";
 import type { Diagnostic } from "@yuba/diagnostics";
 import type { ExecutionGraph } from "@yuba/execgraph";
-import type { DeferralReason, ResourceSchema } from "@yuba/providers";
+import type { DeferralReason, ResourceSchema, SchemaKind } from "@yuba/providers";
 import type { CheckResult, State, StoredObject } from "@yuba/state";
 import type { Path, Value } from "@yuba/values";
 
@@ -87,6 +88,21 @@ export interface OutputChange {
   readonly sensitive: boolean;
 }
 
+/** One run of an action. */
+export interface Invocation {
+  readonly action: CallAddress;
+  readonly provider: ProviderAddress;
+  /** With sensitive marks. Write-only attributes are null. */
+  readonly config: Value;
+  /** The change that calls for it, and its place among that resource's triggers and in that one's list. Absent for `-invoke`. */
+  readonly trigger?: {
+    readonly resource: InstanceAddress;
+    readonly event: TriggerEvent;
+    readonly block: number;
+    readonly index: number;
+  };
+}
+
 /** Something that must wait for a later plan. Its existing objects are left alone. */
 export interface DeferredChange {
   /** With `[*]` where the keys are not known: `module.app[*].aws_vpc.main`. */
@@ -102,7 +118,7 @@ export interface DeferredChange {
 export type Schemas = ReadonlyMap<string, ResourceSchema>;
 
 /** Where `Schemas` keeps a resource type's schema. */
-export function schemaKey(provider: ProviderSource, { mode, type }: { mode: ResourceMode; type: string }): string {
+export function schemaKey(provider: ProviderSource, { mode, type }: { mode: SchemaKind; type: string }): string {
   return `${provider} ${mode} ${type}`;
 }
 
@@ -114,6 +130,8 @@ export interface Plan {
   /** What changed outside since the previous run, and what only moved. */
   readonly drift: readonly ResourceChange[];
   readonly outputs: readonly OutputChange[];
+  /** The actions to run. Those of one change are in the order in which they do. Absent if there are none. */
+  readonly invocations?: readonly Invocation[];
   /** The outputs of called modules that were wholly known, by address. They keep these values while applying. */
   readonly moduleOutputs?: ReadonlyMap<string, Value>;
   readonly deferred: readonly DeferredChange[];

@@ -1,5 +1,5 @@
-import { compareAddresses, formatAddress } from "@yuba/addresses";
-import type { Plan, ResourceChange } from "./model.js";
+import { compareAddresses, formatAddress, formatCallAddress } from "@yuba/addresses";
+import type { Invocation, Plan, ResourceChange } from "./model.js";
 
 /** A replacement counts twice: once for the old object and once for the new. */
 export interface PlanSummary {
@@ -8,10 +8,12 @@ export interface PlanSummary {
   readonly remove: number;
   readonly import: number;
   readonly forget: number;
+  /** The runs of actions, if there are any. */
+  readonly invoke?: number;
 }
 
-/** Counts the managed objects that a plan adds, changes, removes, imports and forgets. */
-export function summarizePlan({ changes }: Pick<Plan, "changes">): PlanSummary {
+/** Counts the managed objects that a plan adds, changes, removes, imports and forgets, and the actions that it runs. */
+export function summarizePlan({ changes, invocations = [] }: Pick<Plan, "changes" | "invocations">): PlanSummary {
   const counts = { add: 0, change: 0, remove: 0, import: 0, forget: 0 };
   for (const { address, action, importing } of changes) {
     if (address.mode !== "managed") continue;
@@ -21,7 +23,14 @@ export function summarizePlan({ changes }: Pick<Plan, "changes">): PlanSummary {
     if (action.includes("delete")) counts.remove++;
     if (action.includes("forget")) counts.forget++;
   }
-  return counts;
+  return invocations.length > 0 ? { ...counts, invoke: invocations.length } : counts;
+}
+
+/** Tells one run of an action from every other in its plan: `action.a.b (after_create 0.1 of c.d)`. */
+export function invocationName({ action, trigger }: Pick<Invocation, "action" | "trigger">): string {
+  const cause =
+    trigger && ` (${trigger.event} ${trigger.block}.${trigger.index} of ${formatAddress(trigger.resource)})`;
+  return formatCallAddress(action) + (cause ?? "");
 }
 
 /** Whether the object had another address before this plan. */
@@ -29,9 +38,14 @@ export function hasMoved({ address, previousAddress }: ResourceChange): boolean 
   return previousAddress !== undefined && compareAddresses(address, previousAddress) !== 0;
 }
 
-/** Whether the plan acts on, moves or imports an object, or changes an output. Drift alone is no change. */
-export function hasChanges({ changes, outputs }: Pick<Plan, "changes" | "outputs">): boolean {
+/** Whether the plan acts on, moves or imports an object, changes an output or runs an action. Drift alone is no change. */
+export function hasChanges({
+  changes,
+  outputs,
+  invocations = [],
+}: Pick<Plan, "changes" | "outputs" | "invocations">): boolean {
   return (
+    invocations.length > 0 ||
     changes.some((one) => one.action !== "open" && (one.action !== "no-op" || hasMoved(one) || one.importing)) ||
     outputs.some(({ action }) => action !== "no-op")
   );

@@ -3,7 +3,7 @@ import { blockType } from "@yuba/providers";
 import type { Answer, ChangeAnswer, ChangeRequest, FunctionAnswer, FunctionSchema } from "@yuba/providers";
 import type { Identity, ObjectAnswer, Provider, ProviderSchema, Renewal, SchemaKind } from "@yuba/providers";
 import { nullValue, type Type, type Value } from "@yuba/values";
-import type { Client } from "./client.js";
+import { isUnsupported, type Client } from "./client.js";
 import { callFunction, listFunctions } from "./functions.js";
 import { Identities } from "./identities.js";
 import { invokeAction, listObjects } from "./streams.js";
@@ -234,6 +234,22 @@ export class PluginProvider implements Provider {
       const config = packValue(request.config, this.#typeOf(schema, "list", request.type));
       const objectType = this.#typeOf(schema, "managed", request.type);
       return listObjects(this.#client, this.#identities, { ...request, config }, objectType);
+    });
+  }
+
+  generateConfig({ type: name, value }: Asked<"generateConfig">): Answered<"generateConfig"> {
+    return this.#attempt({}, async (schema): Answered<"generateConfig"> => {
+      const type = this.#typeOf(schema, "managed", name);
+      try {
+        const response = await this.#client.call("GenerateResourceConfig", {
+          type: name,
+          value: packValue(value, type),
+        });
+        return { ...answerOf(response), config: response.config && unpackValue(response.config, type) };
+      } catch (cause) {
+        if (isUnsupported(cause)) return { diagnostics: [] };
+        throw cause;
+      }
     });
   }
 

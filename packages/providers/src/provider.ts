@@ -143,6 +143,8 @@ export interface Provider {
   invokeAction?(request: { type: string; config: Value; onProgress: (message: string) => void }): Promise<Answer>;
   validateList?(request: { type: string; config: Value }): Promise<Answer>;
   list?(request: ListRequest): Promise<Answer & { readonly objects: readonly ListedObject[] }>;
+  /** Reduces an existing object to what its block should set. Nothing if the provider has no view on that. */
+  generateConfig?(request: { type: string; value: Value }): Promise<Answer & { readonly config?: Value }>;
   /** The functions of a configured provider, which may be more than its schema lists. */
   functions?(): Promise<ReadonlyMap<string, FunctionSchema>>;
   call(request: { name: string; arguments: readonly Value[] }): Promise<FunctionAnswer>;

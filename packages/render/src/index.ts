@@ -14,3 +14,4 @@ export type { DiagnosticJson } from "./diagnostics/json.js";
 export { renderDiagnostics } from "./diagnostics/list.js";
 export type { DiagnosticsOptions } from "./diagnostics/list.js";
 export { renderDiagnostic } from "./diagnostics/text.js";
+export { renderInvocation } from "./plan/invocation.js";

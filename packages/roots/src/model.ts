@@ -44,7 +44,7 @@ export type RootsInitOptions = Omit<InitOptions, "fromModule">;
 /** What to plan. The limits hold for all roots together. */
 export type RootsPlanOptions = Omit<
   PlanOptions,
-  "targets" | "excludes" | "replace" | "allowEmpty" | "generateConfigOut"
+  "targets" | "excludes" | "replace" | "invoke" | "allowEmpty" | "generateConfigOut"
 >;
 
 /** What to plan, and who approves it. */

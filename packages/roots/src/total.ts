@@ -1,9 +1,6 @@
-/** Adds up counts, member by member. */
-export function total<Key extends string>(
-  zero: Record<Key, number>,
-  all: readonly Readonly<Record<Key, number>>[],
-): Record<Key, number> {
-  const sum = { ...zero };
-  for (const one of all) for (const key in sum) sum[key] += one[key];
-  return sum;
+/** Adds up counts, member by member. An optional member is in the sum if any of them has it. */
+export function total<Counts extends object>(zero: NoInfer<Counts>, all: readonly Counts[]): Counts {
+  const sum = new Map<string, number>(Object.entries(zero));
+  for (const one of all) for (const [key, count] of Object.entries(one)) sum.set(key, (sum.get(key) ?? 0) + count);
+  return Object.fromEntries(sum) as Counts;
 }

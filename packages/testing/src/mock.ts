@@ -34,6 +34,7 @@ export function mocked(
     configure: fine,
     renew: fine,
     release: fine,
+    invokeAction: fine,
     refresh: ({ prior }) => same(prior),
     plan: (request) => invent("managed", request),
     apply: ({ next }) => same(next),

@@ -37,6 +37,7 @@ export const KINDS: Readonly<Record<Kind, readonly [symbol: string, word: string
   forget: ["×", "forget"],
   update: ["~", "update"],
   create: ["+", "create"],
+  invoke: ["!", "invoke"],
   read: ["≤", "read"],
   import: ["↓", "import"],
   move: ["→", "move"],

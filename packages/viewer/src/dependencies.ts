@@ -9,12 +9,13 @@ type Block = Declaration | string;
 
 const UNCHANGED: Partial<Record<Declaration["kind"], string>> = {
   resource: "no change",
+  action: "not invoked",
   output: "no change",
   variable: "variable",
 };
 
 function isShown(block: Block): boolean {
-  if (typeof block === "string" || block.kind === "resource") return true;
+  if (typeof block === "string" || block.kind === "resource" || block.kind === "action") return true;
   return (block.kind === "variable" || block.kind === "output") && !block.address.startsWith("module.");
 }
 

@@ -10,6 +10,7 @@ const SHOWN: Partial<Record<OperationKind, readonly [note: string, kind?: Kind]>
   update: ["update", "update"],
   delete: ["destroy", "delete"],
   forget: ["forget", "forget"],
+  invoke: ["invoke", "invoke"],
   read: ["read", "read"],
   provision: ["run provisioners", "create"],
   provisionDestroy: ["run destroy provisioners", "delete"],

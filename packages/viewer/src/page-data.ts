@@ -1,7 +1,18 @@
 // All that the page is told. It is text and indexes, never a value, so a secret has no place to travel in.
 
 export type Kind =
-  "delete" | "replace" | "forget" | "update" | "create" | "read" | "import" | "move" | "output" | "drift" | "deferred";
+  | "delete"
+  | "replace"
+  | "forget"
+  | "update"
+  | "create"
+  | "invoke"
+  | "read"
+  | "import"
+  | "move"
+  | "output"
+  | "drift"
+  | "deferred";
 
 /** One row of the list. */
 export interface Entry {

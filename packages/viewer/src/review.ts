@@ -63,6 +63,7 @@ function headline({ summary, plan }: Proposal, rows: readonly Row[]): string {
     summary.forget > 0 && `${summary.forget} to forget`,
     counted("move", "to move"),
     counted("read", "to read"),
+    counted("invoke", "action(s) to invoke"),
     counted("output", "output(s) to change"),
   ].filter(Boolean);
   const drift = counted(
@@ -90,7 +91,9 @@ function notices({ plan, diagnostics }: Proposal): string[] {
   return [
     plan.errored && "This plan is incomplete and cannot be applied.",
     plan.mode === "destroy" && "This is a plan to destroy.",
-    plan.mode === "refresh-only" && "This plan only refreshes: applying it records the drift, and undoes none of it.",
+    plan.mode === "refresh-only" &&
+      !plan.invocations &&
+      "This plan only refreshes: applying it records the drift, and undoes none of it.",
     plan.targets.length > 0 && `This plan is limited to ${plan.targets.join(", ")}.`,
     plan.excludes.length > 0 && `This plan leaves out ${plan.excludes.join(", ")}.`,
     (plan.skippedRefreshes ?? 0) > 0 && `Unchanged objects that were not checked for drift: ${plan.skippedRefreshes}.`,

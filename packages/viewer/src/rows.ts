@@ -1,7 +1,24 @@
 // What the page lists. Every diff comes from @yuba/render, which alone decides what a reader may see of a value.
-import { formatAddress, formatDeclaration, formatModule, type ModuleAddress } from "@yuba/addresses";
-import { hasMoved, reportedDrift, schemaKey, type Action, type Plan, type ResourceChange } from "@yuba/plans";
-import { printable, renderChange, renderPlan } from "@yuba/render";
+import {
+  formatAddress,
+  formatCallName,
+  formatDeclaration,
+  formatModule,
+  formatModulePath,
+  inModule,
+  modulePath,
+  type ModuleAddress,
+} from "@yuba/addresses";
+import {
+  hasMoved,
+  invocationName,
+  reportedDrift,
+  schemaKey,
+  type Action,
+  type Plan,
+  type ResourceChange,
+} from "@yuba/plans";
+import { printable, renderChange, renderInvocation, renderPlan } from "@yuba/render";
 import type { Kind } from "./page-data.js";
 
 export interface Row {
@@ -22,6 +39,7 @@ const ORDER: readonly Kind[] = [
   "forget",
   "update",
   "create",
+  "invoke",
   "read",
   "import",
   "move",
@@ -65,6 +83,7 @@ export function rowsOf(plan: Plan): Row[] {
   const rows = [
     ...plan.changes.flatMap((change) => resourceRow(change, false)),
     ...reportedDrift(plan).flatMap((change) => resourceRow(change, true)),
+    ...invocationRows(plan),
     ...outputRows(plan),
     ...deferredRows(plan),
   ];
@@ -80,6 +99,16 @@ function kindsOf(change: ResourceChange): Kind[] {
 }
 
 const callsOf = (module: ModuleAddress): string[] => module.map((step) => formatModule([step]));
+
+function invocationRows({ invocations = [], schemas }: Plan): Row[] {
+  return invocations.map((invocation) => ({
+    kinds: ["invoke"],
+    address: invocationName(invocation),
+    module: callsOf(invocation.action.module),
+    block: inModule(formatModulePath(modulePath(invocation.action.module)), formatCallName(invocation.action)),
+    lines: renderInvocation(invocation, schemas, { color: true }).trimEnd().split("\n"),
+  }));
+}
 
 function outputRows(plan: Plan): Row[] {
   return plan.outputs
@@ -110,7 +139,16 @@ function deferredRows(plan: Plan): Row[] {
 
 /** What a plan of only this part says of it, without the prose around, which is never indented. */
 function linesFor(plan: Plan, part: Partial<Plan>): string[] {
-  const narrowed = { ...plan, changes: [], drift: [], outputs: [], deferred: [], inDoubt: [], ...part };
+  const narrowed = {
+    ...plan,
+    changes: [],
+    drift: [],
+    outputs: [],
+    deferred: [],
+    inDoubt: [],
+    invocations: undefined,
+    ...part,
+  };
   const indented = renderPlan(narrowed, { color: false })
     .split("\n")
     .map((line) => line.startsWith(" "));

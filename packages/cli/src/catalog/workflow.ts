@@ -47,6 +47,7 @@ const REFRESH: Flag = {
   help: "Read no objects afresh, or only those whose configuration would change and what they depend on.",
 };
 const REPLACE = text("replace", "ADDRESS", "Replace this instance even if nothing calls for it. May be repeated.");
+const INVOKE = text("invoke", "ADDRESS", "Run only this action, and change no object.");
 
 const PLANNING: readonly Flag[] = [
   REFRESH,
@@ -122,6 +123,7 @@ export const WORKFLOW: readonly Command[] = [
       outputFile("json-into", "Write that document to a file, and print for a person as usual."),
       TEST_DIRECTORY,
       on("no-tests", "Do not check test files."),
+      on("query", "Check query files, in place of test files."),
       ...VARIABLES,
       ...RECURSIVE,
     ],
@@ -139,6 +141,7 @@ export const WORKFLOW: readonly Command[] = [
       on("detailed-exitcode", "Exit with 2 if there are changes, 0 if there are none, and 1 on an error."),
       ...MODES,
       REPLACE,
+      INVOKE,
       ...PLANNING,
       outputFile("generate-config-out", "Write a resource block to this new file for each import block that has none."),
       ...PLAN_FORMAT,
@@ -162,6 +165,7 @@ export const WORKFLOW: readonly Command[] = [
       on("converge", "Plan and apply in rounds until nothing is deferred."),
       ...MODES,
       REPLACE,
+      INVOKE,
       ...PLANNING,
       ...PLAN_FORMAT,
       ...RUNNING,
@@ -190,6 +194,23 @@ export const WORKFLOW: readonly Command[] = [
     ],
     load: async () => (await import("../commands/apply.js")).destroy,
     loadRecursive: async () => (await import("../recursive/run.js")).destroy,
+  },
+  {
+    name: "query",
+    summary: "Find existing objects, and write the blocks that import them",
+    description: "Runs the list blocks of the .tfquery.hcl files. It changes no object and no state.",
+    narrates: true,
+    flags: [
+      outputFile(
+        "generate-config-out",
+        "Write a resource block and an import block to this new file for each object that the state lacks.",
+      ),
+      ...VARIABLES,
+      ...PARALLELISM,
+      INPUT,
+      ...JSON_STREAM,
+    ],
+    load: async () => (await import("../commands/query.js")).query,
   },
   {
     name: "why",

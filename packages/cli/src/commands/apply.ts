@@ -13,10 +13,10 @@ async function planAndApply(cli: Invocation, options: PlanOptions): Promise<Appl
       if (event.type === "planned") approval.planned(event.proposal, event.round, () => showPlan(cli, event.proposal));
     },
   });
-  const approving = approval.options(async ({ plan: { mode, inDoubt } }) => {
+  const approving = approval.options(async ({ plan: { mode, inDoubt, invocations } }) => {
     const workspace = cli.need(await engine.workspaces.current());
     return {
-      mode,
+      mode: invocations ? "normal" : mode,
       where: workspace === "default" ? "" : ` in workspace "${workspace}"`,
       inDoubt: inDoubt !== undefined,
     };

@@ -8,6 +8,8 @@ import type { Invocation } from "../invocation.js";
 /** Tools that read OpenTofu's graphs go by these endings and shapes. */
 const STYLES: Readonly<Record<GraphNode["kind"], readonly [ending: string, shape?: string]>> = {
   resource: [" (expand)", "box"],
+  action: [" (expand)", "box"],
+  list: [" (expand)", "box"],
   provider: ["", "diamond"],
   variable: ["", "note"],
   validation: [" (validation)"],
@@ -25,6 +27,7 @@ const SHAPES: Readonly<Partial<Record<OperationKind, string>>> = {
   delete: "box",
   forget: "box",
   read: "box",
+  invoke: "box",
   openProvider: "diamond",
   closeProvider: "diamond",
 };

@@ -31,6 +31,7 @@ export function planOptions(cli: Invocation): PlanOptions {
   if (flags.bool("destroy") && flags.bool("refresh-only")) conflict("-destroy", "-refresh-only");
   if (mode === "refresh-only" && refresh !== true) conflict("-refresh-only", `-refresh=${refresh}`);
   if (given("target") && given("exclude")) conflict("-target", "-exclude");
+  if (flags.all("invoke").length > 1) cli.misuse("Conflicting flags", "-invoke runs one action, so give it once.");
   return {
     ...runOptions(cli),
     mode,
@@ -38,6 +39,7 @@ export function planOptions(cli: Invocation): PlanOptions {
     targets: addresses(cli, "target"),
     excludes: addresses(cli, "exclude"),
     replace: flags.all("replace"),
+    invoke: flags.text("invoke"),
     allowDeferral: flags.bool("allow-deferral"),
     order: flags.text("order") === "instance" ? "instance" : "resource",
   };
@@ -48,6 +50,7 @@ const PLANNING_FLAGS = [
   "refresh-only",
   "refresh",
   "replace",
+  "invoke",
   "target",
   "target-file",
   "exclude",

@@ -2,6 +2,7 @@ import {
   formatConstraints,
   parseConstraints,
   providerSourceOf,
+  providerUsers,
   type Configuration,
   type Module,
   type TestFile,
@@ -12,10 +13,9 @@ import { stringifyJson } from "@yuba/values";
 import { engineFor } from "../engine.js";
 import type { Invocation } from "../invocation.js";
 
-function required({ requiredProviders, providers, resources, imports }: Module): string[] {
-  const constraints = new Map(
-    [...resources.values(), ...imports].map(({ providerSource }) => [providerSource, [] as string[]]),
-  );
+function required(module: Module): string[] {
+  const { requiredProviders, providers } = module;
+  const constraints = new Map(providerUsers(module).map(({ providerSource }) => [providerSource, [] as string[]]));
   for (const { source, versionConstraint } of [...requiredProviders.values(), ...providers.values()]) {
     constraints.set(source, [...(constraints.get(source) ?? []), ...(versionConstraint ? [versionConstraint] : [])]);
   }

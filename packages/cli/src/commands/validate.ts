@@ -11,6 +11,7 @@ export async function validate(cli: Invocation): Promise<number> {
   const [directory] = cli.operands;
   const outcome = await engineFor(cli, { configurationDirectory: directory && cli.shortPath(directory) }).validate({
     tests: !cli.flags.bool("no-tests"),
+    queries: cli.flags.bool("query"),
     testDirectory: cli.flags.text("test-directory"),
   });
   return reportValidity(cli, outcome);

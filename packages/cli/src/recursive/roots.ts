@@ -6,6 +6,7 @@ import type { Invocation } from "../invocation.js";
 import type { Task } from "../views/view.js";
 
 const FOR_ONE_ROOT = [
+  "invoke",
   "target",
   "target-file",
   "exclude",

@@ -36,6 +36,8 @@ function both(views: readonly View[]): Required<View> {
     note: (...args) => views.forEach((view) => view.note(...args)),
     diagnostics: (...args) => views.forEach((view) => view.diagnostics(...args)),
     progress: (...args) => views.forEach((view) => view.progress?.(...args)),
+    action: (...args) => views.forEach((view) => view.action?.(...args)),
+    listing: (...args) => views.forEach((view) => view.listing?.(...args)),
     reminder: (...args) => views.forEach((view) => view.reminder?.(...args)),
     plan: (...args) => views.forEach((view) => view.plan?.(...args)),
     applying: (...args) => views.forEach((view) => view.applying?.(...args)),

@@ -1,4 +1,4 @@
-import type { Applied, Proposal } from "@yuba/engine";
+import type { Applied, Listing, Proposal } from "@yuba/engine";
 import { renderOutputs, renderPlan, renderPlanMarkdown, renderRootsPlan, renderSummary } from "@yuba/render";
 import type { RootsProposal } from "@yuba/roots";
 import type { State } from "@yuba/state";
@@ -6,8 +6,9 @@ import type { Flags } from "../args/flags.js";
 import type { Terminal } from "../terminal/terminal.js";
 import type { LiveArea } from "./live.js";
 import { PlainView } from "./plain.js";
+import { actionLines, listingLines } from "./provider-calls.js";
 import { printTestReport } from "./test.js";
-import { describeCounts, type RootTurn, type Task, type TaskEvent, type TestReport } from "./view.js";
+import { describeCounts, type ActionEvent, type RootTurn, type Task, type TaskEvent, type TestReport } from "./view.js";
 import { describeEvent, describeReminder, printable } from "./wording.js";
 
 export function renderOptions(
@@ -73,6 +74,17 @@ export class HumanView extends PlainView {
     if (this.#concise || !getsLine(event, this.#live !== undefined) || (event.type === "output" && !event.line.trim()))
       return;
     this.note(describeEvent(event), event.type === "output" ? undefined : "bold");
+  }
+
+  action(event: ActionEvent): void {
+    const root = this.#root === undefined ? "" : `${printable(this.#root)}: `;
+    if (!this.#concise)
+      for (const line of actionLines(event)) this.note(root + line, event.stage === "output" ? undefined : "bold");
+  }
+
+  listing(listing: Listing): void {
+    this.#live?.stop();
+    this.terminal.print(listingLines(listing).join("\n"));
   }
 
   reminder(task: Task, milliseconds: number): void {

@@ -1,6 +1,6 @@
 import { formatAddress } from "@yuba/addresses";
 import { LANGUAGE_VERSION, type Diagnostic } from "@yuba/diagnostics";
-import type { Applied, Proposal } from "@yuba/engine";
+import type { Applied, Listing, Proposal } from "@yuba/engine";
 import { reportedDrift, type ResourceChange } from "@yuba/plans";
 import { diagnosticToJson } from "@yuba/render";
 import type { RootsProposal } from "@yuba/roots";
@@ -8,8 +8,9 @@ import type { State } from "@yuba/state";
 import { stringifyJson } from "@yuba/values";
 import { VERSION } from "../version.js";
 import { ACTIONS, changeJson, outputJson, resourceJson } from "./json-shapes.js";
+import { actionMessage, invocationMessage, listingMessages } from "./provider-calls.js";
 import { streamTestReport } from "./test.js";
-import { describeCounts, type Task, type TaskEvent, type TestReport, type View } from "./view.js";
+import { describeCounts, type ActionEvent, type Task, type TaskEvent, type TestReport, type View } from "./view.js";
 import { describeEvent, describeReminder } from "./wording.js";
 
 const APPLY = { start: "apply_start", complete: "apply_complete", failed: "apply_errored" } as const;
@@ -128,6 +129,14 @@ export class JsonView implements View {
     });
   }
 
+  action(event: ActionEvent): void {
+    this.#send(...actionMessage(event));
+  }
+
+  listing(listing: Listing): void {
+    for (const message of listingMessages(listing)) this.#send(...message, stringifyJson);
+  }
+
   reminder(task: Task, milliseconds: number): void {
     if (HOOKS[task.action] !== APPLY) return;
     const hook = { resource: resourceJson(task.address), action: task.action, elapsed_seconds: seconds(milliseconds) };
@@ -149,6 +158,7 @@ export class JsonView implements View {
       this.#send("resource_drift", `${formatAddress(drifted.address)}: Drift detected (${change.action})`, { change });
     }
     for (const change of plan.changes) this.#planned(change);
+    for (const invocation of plan.invocations ?? []) this.#send(...invocationMessage(invocation));
     for (const { address, reason } of plan.deferred)
       this.#send("deferred_change", `${address}: Deferred (${reason})`, { deferred: { addr: address, reason } });
     this.#summary(summary);
@@ -156,13 +166,13 @@ export class JsonView implements View {
       this.#outputs(plan.outputs.map(({ name, sensitive, action }) => [name, { sensitive, action: ACTIONS[action] }]));
   }
 
-  #summary(summary: Proposal["summary"]): void {
+  #summary({ invoke, ...summary }: Proposal["summary"]): void {
     const [imports, forgets] = [
       summary.import ? `${summary.import} to import, ` : "",
       summary.forget ? `, ${summary.forget} to forget` : "",
     ];
-    const message = `Plan: ${imports}${summary.add} to add, ${summary.change} to change, ${summary.remove} to destroy${forgets}.`;
-    this.#send("change_summary", message, { changes: { ...summary, operation: "plan" } });
+    const message = `Plan: ${imports}${summary.add} to add, ${summary.change} to change, ${summary.remove} to destroy${forgets}.${invoke ? ` Actions: ${invoke} to invoke.` : ""}`;
+    this.#send("change_summary", message, { changes: { ...summary, action_invocation: invoke, operation: "plan" } });
   }
 
   /** Each root's usual messages, and then a summary that names no root. */
@@ -191,6 +201,7 @@ export class JsonView implements View {
       import: counts.imported,
       remove: counts.destroyed,
       forget: counts.forgotten,
+      action_invocation: counts.invoked,
       operation,
     };
     this.#send("change_summary", describeCounts(counts, operation), { changes });

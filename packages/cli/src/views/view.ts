@@ -1,6 +1,6 @@
 import type { Diagnostic } from "@yuba/diagnostics";
 import { PHRASES } from "@yuba/diagnostics";
-import type { Applied, EngineEvent, Proposal } from "@yuba/engine";
+import type { Applied, EngineEvent, Listing, Proposal } from "@yuba/engine";
 import type { RootsEvent, RootsProposal } from "@yuba/roots";
 import type { State } from "@yuba/state";
 import type { SuiteResult, TestEvent } from "@yuba/testing";
@@ -8,6 +8,7 @@ import type { Flags } from "../args/flags.js";
 
 export type TestReport = TestEvent | ({ readonly type: "concluded" } & SuiteResult);
 export type TaskEvent = Extract<EngineEvent, { task: unknown }>;
+export type ActionEvent = Extract<EngineEvent, { type: "action" }>;
 /** With its root, where many are worked on. */
 export type Task = TaskEvent["task"] & { readonly root?: string };
 export type RootTurn = Extract<RootsEvent, { phase: string }>;
@@ -19,6 +20,8 @@ export interface View {
   diagnostics(diagnostics: readonly Diagnostic[]): void;
   close(): void;
   progress?(event: TaskEvent): void;
+  action?(event: ActionEvent): void;
+  listing?(listing: Listing): void;
   /** A task is still under way. */
   reminder?(task: Task, milliseconds: number): void;
   plan?(proposal: Proposal): void;
@@ -46,10 +49,10 @@ export function withoutSilenced(diagnostics: readonly Diagnostic[], flags: Flags
 }
 
 export function describeCounts(
-  { added, changed, destroyed, imported, forgotten }: Applied["counts"],
+  { added, changed, destroyed, imported, forgotten, invoked }: Applied["counts"],
   operation: "apply" | "destroy",
 ): string {
   const forgot = forgotten > 0 ? `, ${forgotten} forgotten` : "";
   if (operation === "destroy") return `${PHRASES.destroyed} ${destroyed} destroyed${forgot}.`;
-  return `${PHRASES.applied} ${imported > 0 ? `${imported} imported, ` : ""}${added} added, ${changed} changed, ${destroyed} destroyed${forgot}.`;
+  return `${PHRASES.applied} ${imported > 0 ? `${imported} imported, ` : ""}${added} added, ${changed} changed, ${destroyed} destroyed${forgot}.${invoked ? ` Actions: ${invoked} invoked.` : ""}`;
 }

@@ -6,6 +6,7 @@ import type { Resource } from "../model.js";
 import { present } from "../present.js";
 import type { Report } from "../report.js";
 import { readConditions, refuseSelfReferences } from "./condition.js";
+import { readActionTrigger } from "./provider-call.js";
 import { blocksOf, constantBool, schema, warnNotOverridden, type Reading } from "./reading.js";
 import { nativeExpression, staticList, staticTraversal, unquoted } from "./static.js";
 
@@ -17,13 +18,17 @@ type Settings = Partial<
     | "destroy"
     | "ignoreChanges"
     | "replaceTriggeredBy"
+    | "actionTriggers"
     | "preconditions"
     | "postconditions"
   >
 >;
 
 const MANAGED_ONLY = ["create_before_destroy", "prevent_destroy", "destroy", "ignore_changes", "replace_triggered_by"];
-const LIFECYCLE = schema({ optional: [...MANAGED_ONLY, "enabled"], blocks: { precondition: [], postcondition: [] } });
+const LIFECYCLE = schema({
+  optional: [...MANAGED_ONLY, "enabled"],
+  blocks: { precondition: [], postcondition: [], action_trigger: [] },
+});
 
 /** Only what the block sets. */
 export function readLifecycle(
@@ -38,7 +43,13 @@ export function readLifecycle(
   const postconditions = readConditions(blocksOf(content, "postcondition"), reading);
   refuseSelfReferences([...preconditions, ...postconditions], resource, report);
   const common = present({ enabled: attributes.get("enabled"), ...(!override && { preconditions, postconditions }) });
-  if (resource.mode === "managed") return { ...common, ...readManagedSettings(attributes, reading) };
+  const triggers = blocksOf(content, "action_trigger");
+  if (resource.mode === "managed") {
+    const actionTriggers = triggers.map((trigger) => readActionTrigger(trigger, report));
+    return { ...common, ...readManagedSettings(attributes, reading), ...(triggers.length > 0 && { actionTriggers }) };
+  }
+  for (const { headerRange } of triggers)
+    report.error("Invalid lifecycle block", '"action_trigger" applies only to "resource" blocks.', headerRange);
   for (const { name, nameRange } of attributes.values()) {
     if (!MANAGED_ONLY.includes(name)) continue;
     const range = resource.mode === "data" ? nameRange : block.headerRange;

@@ -50,7 +50,7 @@ export function readProviderReference(written: Expression | undefined, report: R
   return present({ name: traversal.root, alias, key: computedKey ?? literalKey, range });
 }
 
-function splitComputedKey(expression: Expression): [named: Expression, key?: Expression] {
+export function splitComputedKey(expression: Expression): [named: Expression, key?: Expression] {
   const last = expression.kind === "access" ? expression.accessors.at(-1) : undefined;
   if (expression.kind !== "access" || last?.kind !== "computed") return [expression];
   const accessors = expression.accessors.slice(0, -1);

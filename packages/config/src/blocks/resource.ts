@@ -90,6 +90,7 @@ export function completeResource(block: ResourceBlock, sourceOf: (localName: str
     destroy: true,
     ignoreChanges: [],
     replaceTriggeredBy: [],
+    actionTriggers: [],
     provisioners: [],
     ...block,
     provider,

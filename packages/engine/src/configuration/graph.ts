@@ -14,6 +14,8 @@ export interface GraphNode {
     | "local"
     | "output"
     | "resource"
+    | "action"
+    | "list"
     | "module-call"
     | "module"
     | "provider"
@@ -37,6 +39,8 @@ const KINDS: Readonly<Record<Declaration["kind"], GraphNode["kind"]>> = {
   local: "local",
   output: "output",
   resource: "resource",
+  action: "action",
+  list: "list",
   expansion: "module-call",
   whole: "module",
   provider: "provider",

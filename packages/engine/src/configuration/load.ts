@@ -84,7 +84,12 @@ async function modulesAtHand({ place, options }: Context): Promise<ModuleResolve
 }
 
 /** The working directory's configuration, with the modules that are installed unless another resolver is given. */
-export async function loadWorking(context: Context, report: Report, given?: ModuleResolver): Promise<Loaded> {
+export async function loadWorking(
+  context: Context,
+  report: Report,
+  given?: ModuleResolver,
+  { queries = false } = {},
+): Promise<Loaded> {
   const resolver = given ?? (await modulesAtHand(context));
   const read = new Map<string, Uint8Array>();
   const files: ModuleFiles = {
@@ -93,7 +98,7 @@ export async function loadWorking(context: Context, report: Report, given?: Modu
   };
   const load = () =>
     withEarlyInputs(context, (early) =>
-      loadConfiguration({ files, directory: context.options.configurationDirectory, resolver, early }),
+      loadConfiguration({ files, directory: context.options.configurationDirectory, resolver, early, queries }),
     );
   return { configuration: report.take(await context.trace("Load configuration", {}, load)), files: read };
 }

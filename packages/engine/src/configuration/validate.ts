@@ -9,13 +9,15 @@ import { prepare, withPool } from "./prepare.js";
 export interface ValidateOptions extends TestDirectoryOptions {
   /** False leaves test files unread. */
   readonly tests?: boolean;
+  /** True checks the query files, in place of the test files. */
+  readonly queries?: boolean;
 }
 
 /** Validates the configuration, the test files, and each local module that a run names. */
 export async function validateWithTests(context: Context, report: Report, options: ValidateOptions): Promise<void> {
   const { configuration, tests } =
-    options.tests === false
-      ? { ...(await loadWorking(context, report)), tests: [] }
+    options.tests === false || options.queries
+      ? { ...(await loadWorking(context, report, undefined, options)), tests: [] }
       : await loadWithTests(context, report, options);
   const available = await findProviders(context, report, configuration, undefined, undefined, tests);
   const roots = new Map([[configuration.module.directory, configuration]]);

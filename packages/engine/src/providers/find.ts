@@ -1,7 +1,7 @@
 import { join } from "node:path";
 import { BUILTIN_PROVIDER, parseProviderSource, type ProviderSource } from "@yuba/addresses";
 import { builtinProvider } from "@yuba/builtin";
-import { allModules, providerRequirements, type Configuration, type TestFile } from "@yuba/config";
+import { allModules, providerRequirements, providerUsers, type Configuration, type TestFile } from "@yuba/config";
 import type { Encryption } from "@yuba/encryption";
 import { loadCliConfig, locateProviders, type Locks } from "@yuba/installer";
 import { parseReattachedProviders, pluginFactory, reattachedFactory } from "@yuba/plugins";
@@ -39,7 +39,7 @@ export function requirementsOf(
 export function usesBuiltin(configuration: Configuration, state: State | undefined): boolean {
   const declared = allModules(configuration).flatMap(({ module }) => [
     ...[...module.requiredProviders.values(), ...module.providers.values()].map(({ source }) => source),
-    ...[...module.resources.values(), ...module.imports].map(({ providerSource }) => providerSource),
+    ...providerUsers(module).map(({ providerSource }) => providerSource),
   ]);
   const stored = Array.from(state?.instances.values() ?? [], ({ provider }) => provider.source);
   return declared.includes(BUILTIN_PROVIDER) || stored.includes(BUILTIN_PROVIDER);

@@ -1,3 +1,4 @@
+import type { ActionEvent } from "@yuba/applying";
 import type { RemoteOutputs } from "@yuba/builtin";
 import type { Variable, VariableSource } from "@yuba/config";
 import type { InstallEvent } from "@yuba/installer";
@@ -10,6 +11,7 @@ import type { PlanNews } from "../runs/proposal.js";
 /** What an engine tells of its work as it goes. Each is plain data, which survives `JSON.stringify`. */
 export type EngineEvent =
   | ProgressEvent
+  | ActionEvent
   | { readonly type: "initializing"; readonly part: "copy" | "backend" | "modules" | "providers" }
   | { readonly type: "state-copied"; readonly workspace: string }
   | { readonly type: "install"; readonly event: InstallEvent }
@@ -77,7 +79,7 @@ export interface EngineOptions {
   readonly foresee?: (read: RemoteRead) => Foresight | undefined | Promise<Foresight | undefined>;
   /** Events can be logged whole, as they show no secret. A throw or a rejection here is ignored. */
   readonly onEvent?: (event: EngineEvent) => void;
-  /** Lets the output of a provisioner that has sensitive arguments into events, which are then no longer safe to log. */
+  /** Lets the output of a provisioner or an action that has sensitive arguments into events, which are then no longer safe to log. */
   readonly showSensitive?: boolean;
   /** Takes the engine's own log lines, which hold no values. */
   readonly log?: (message: string) => void;

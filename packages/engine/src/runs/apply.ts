@@ -45,6 +45,8 @@ export interface Counts {
   readonly destroyed: number;
   readonly imported: number;
   readonly forgotten: number;
+  /** The runs of actions, if there were any. */
+  readonly invoked?: number;
 }
 
 const NO_COUNTS: Counts = { added: 0, changed: 0, destroyed: 0, imported: 0, forgotten: 0 };
@@ -87,6 +89,10 @@ export async function execute(
       override,
       recorder,
       showSensitive: context.options.showSensitive,
+      onAction(event) {
+        if (event.stage === "complete") counts.invoked = (counts.invoked ?? 0) + 1;
+        context.emit(event);
+      },
       onProgress(event) {
         const action = event.type === "complete" && event.task.action;
         if (action && action in COUNTED) counts[COUNTED[action as keyof typeof COUNTED]]++;

@@ -5,7 +5,7 @@ import { markCopiedSecrets } from "@yuba/builtin";
 import { Evaluator, type Host } from "@yuba/evaluator";
 import { fromStored } from "@yuba/lifecycle";
 import type { PlanInputs } from "@yuba/planning";
-import type { Plan, ResourceChange } from "@yuba/plans";
+import type { Invocation, Plan, ResourceChange } from "@yuba/plans";
 import { containsMark, identical, isMapping, markedPaths, markPaths, unknownValue, valueAt, walk } from "@yuba/values";
 import type { Path, Value } from "@yuba/values";
 import type { Context } from "../request/context.js";
@@ -14,23 +14,42 @@ type Secrets = Context["remoteSecrets"];
 
 const attributes = (...names: string[]): Path => names.map((name) => ({ kind: "attribute", name }));
 
+const topAttributes = (object: Value): Path[] =>
+  isMapping(object) ? Array.from(object.entries.keys(), (name) => attributes(name)) : [];
+
+const sensitiveIn = (value: Value): Path[] =>
+  markedPaths(value).flatMap(({ path, marks }) => (marks.includes("sensitive") ? [path] : []));
+
 /** The same plan, with all that comes from another state's sensitive outputs listed as hidden. */
 export async function hideRemoteSecrets(plan: Plan, inputs: PlanInputs, secrets: Secrets): Promise<Plan> {
   if (secrets.size === 0) return plan;
-  const { paths, harmlessOutputs } = await follow(plan, inputs, secrets);
+  const { paths, harmlessOutputs, evaluator } = await follow(plan, inputs, secrets);
   const copiesIn = copyFinder(secrets);
   const hide = (change: ResourceChange): ResourceChange => {
     const { address, before, after } = change;
     // Evaluating stops where a secret is not allowed, as in for_each, and nothing is known of what lies beyond.
-    const everything = isMapping(after) ? Array.from(after.entries.keys(), (name) => attributes(name)) : [];
-    const hidden = [...(paths.get(formatAddress(address)) ?? everything), ...copiesIn(before, after)];
+    const hidden = [...(paths.get(formatAddress(address)) ?? topAttributes(after)), ...copiesIn(before, after)];
     return hidden.length > 0 ? { ...change, hidden } : change;
   };
   const outputs = plan.outputs.map((output) => {
     const derived = inputs.blueprint.root.outputs.has(output.name) && !harmlessOutputs.has(output.name);
     return derived || copiesIn(output.before, output.after).length > 0 ? { ...output, sensitive: true } : output;
   });
-  return { ...plan, changes: plan.changes.map(hide), drift: plan.drift.map(hide), outputs };
+  // An action is configured afresh when it runs, so its planned configuration can carry the marks itself.
+  const hideIn = async (invocation: Invocation): Promise<Invocation> => {
+    const found = await evaluator.findCall(invocation.action);
+    const marked = typeof found === "string" ? undefined : await found.config();
+    const hidden = marked ? sensitiveIn(marked) : topAttributes(invocation.config);
+    return {
+      ...invocation,
+      config: markPaths(
+        invocation.config,
+        hidden.map((path) => ({ path, marks: ["sensitive"] })),
+      ),
+    };
+  };
+  const invocations = plan.invocations && (await Promise.all(plan.invocations.map(hideIn)));
+  return { ...plan, changes: plan.changes.map(hide), drift: plan.drift.map(hide), outputs, invocations };
 }
 
 /** Evaluates the configuration again, on the planned objects, with the secrets marked. */
@@ -38,7 +57,11 @@ async function follow(
   { changes, priorState }: Plan,
   { blueprint, settings, providers }: PlanInputs,
   secrets: Secrets,
-): Promise<{ paths: ReadonlyMap<string, readonly Path[]>; harmlessOutputs: ReadonlySet<string> }> {
+): Promise<{
+  paths: ReadonlyMap<string, readonly Path[]>;
+  harmlessOutputs: ReadonlySet<string>;
+  evaluator: Evaluator;
+}> {
   const planned = new Map(
     changes.flatMap((change) => (change.deposed ? [] : [[formatAddress(change.address), change]])),
   );
@@ -50,12 +73,7 @@ async function follow(
       const config = await (await instance.desire())?.config();
       if (!config) return undefined;
       const own = secrets.get(name)?.map(([output]) => attributes("outputs", output)) ?? [];
-      const found = [
-        ...markedPaths(config)
-          .filter(({ marks }) => marks.includes("sensitive"))
-          .map(({ path }) => path),
-        ...own,
-      ];
+      const found = [...sensitiveIn(config), ...own];
       paths.set(name, found);
       const [change, stored] = [planned.get(name), priorState.instances.get(name)?.current];
       const value =
@@ -79,15 +97,16 @@ async function follow(
     provider: async ({ source }) => providers.unconfigured(source),
     report: () => {},
   };
-  await new Evaluator({
+  const evaluator = new Evaluator({
     blueprint,
     host,
     settings,
     phase: "plan",
     unknownKeys: "unknown",
     conditions: "skip",
-  }).evaluateAll();
-  return { paths, harmlessOutputs };
+  });
+  await evaluator.evaluateAll();
+  return { paths, harmlessOutputs, evaluator };
 }
 
 /** The configuration no longer tells where a value that is going away came from, so a secret in it is known by its text. */

@@ -6,6 +6,7 @@ import type {
   ModuleCall,
   Output,
   ProviderBlock,
+  ProviderCall,
   Removed,
   Resource,
   Variable,
@@ -53,6 +54,7 @@ export interface ModuleBlueprint {
   readonly locals: Map<string, LocalDeclaration>;
   readonly outputs: Map<string, OutputDeclaration>;
   readonly resources: Map<string, ResourceDeclaration>;
+  readonly providerCalls: Map<string, CallDeclaration>;
   readonly checks: Map<string, CheckDeclaration>;
   readonly providers: Map<string, ProviderDeclaration>;
   readonly children: Map<string, ModuleBlueprint>;
@@ -126,6 +128,19 @@ export interface ResourceDeclaration extends Declared<"resource"> {
   provider?: ProviderBinding;
   /** What `depends_on` names. */
   readonly explicit: Declaration[];
+  /** What each `action_trigger` uses in its condition and keys. */
+  readonly triggerUses: Uses[];
+  /** Its actions, and what its triggers refer to. They are not among its `needs`, since they may refer to it. */
+  readonly triggerNeeds: Declaration[];
+}
+
+/** An `action` or a `list` block. */
+export interface CallDeclaration extends Declared<"action" | "list"> {
+  readonly call: ProviderCall;
+  /** Absent when the provider has no such type, which is among the problems. */
+  readonly schema?: ResourceSchema;
+  readonly repetitionUses: Uses;
+  provider?: ProviderBinding;
 }
 
 /** A module call's keys and `depends_on`. Its `module` is the one called; its `uses` are in the parent. */
@@ -163,6 +178,7 @@ export type Declaration =
   | LocalDeclaration
   | OutputDeclaration
   | ResourceDeclaration
+  | CallDeclaration
   | ExpansionDeclaration
   | WholeDeclaration
   | ProviderDeclaration

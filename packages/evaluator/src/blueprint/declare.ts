@@ -20,6 +20,7 @@ export function declareModule(
     locals: new Map(),
     outputs: new Map(),
     resources: new Map(),
+    providerCalls: new Map(),
     checks: new Map(),
     providers: new Map(),
     children: new Map(),
@@ -60,6 +61,16 @@ export function declareModule(
       repetitionUses: noUses(),
       imports: [],
       explicit: [],
+      triggerUses: [],
+      triggerNeeds: [],
+    });
+  }
+  for (const [name, block] of source.providerCalls) {
+    module.providerCalls.set(name, {
+      ...declared(block.kind, module, at(name), block.range),
+      call: block,
+      schema: schemas.get(block.providerSource)?.resource(block.kind, block.type),
+      repetitionUses: noUses(),
     });
   }
   for (const [name, check] of source.checks) {

@@ -5,12 +5,14 @@ import { references } from "@yuba/hcl";
 import { checkTraversal, type ProviderSchema, type Provisioners } from "@yuba/providers";
 import { declared, membersOf } from "./declarations.js";
 import type {
+  CallDeclaration,
   Declaration,
   ImportDeclaration,
   ModuleBlueprint,
   ProviderDeclaration,
   ResourceDeclaration,
 } from "./declarations.js";
+import { linkCall, linkTriggers } from "./link-calls.js";
 import { bindProvider } from "./provider-binding.js";
 import { UsesCollector, type Surroundings } from "./uses.js";
 
@@ -56,6 +58,10 @@ export function linkModule(module: ModuleBlueprint, linking: Linking): Declarati
     addConditions(uses, declaration.output.preconditions, {});
   }
   for (const resource of module.resources.values()) linkResource(resource, linking);
+  for (const declaration of module.providerCalls.values()) {
+    linkCall(declaration, linking.schemas.get(declaration.call.providerSource));
+    linkToProvider(declaration, declaration.call, linking);
+  }
   for (const declaration of module.checks.values()) {
     const { name, asserts, data } = declaration.check;
     addConditions(collector(declaration), asserts, { check: name });
@@ -69,6 +75,7 @@ export function linkModule(module: ModuleBlueprint, linking: Linking): Declarati
   const own = new Set<Declaration>([
     ...module.inputs.values(),
     ...membersOf(module),
+    ...module.providerCalls.values(),
     ...module.checks.values(),
     ...module.providers.values(),
   ]);
@@ -134,6 +141,7 @@ function linkResource(owner: ResourceDeclaration, linking: Linking): void {
         owner.uses.problems.push(...checkTraversal(watched.schema.block, computedIndex.steps));
     }
   }
+  linkTriggers(owner);
   const meta = metaBlock(module, resource.providerSource);
   const metaSchema = linking.schemas.get(resource.providerSource)?.providerMeta;
   if (meta && metaSchema) uses.body(meta.body, metaSchema);
@@ -149,8 +157,8 @@ export function metaBlock(
 }
 
 function linkToProvider(
-  user: ResourceDeclaration | ImportDeclaration,
-  { provider, providerSource }: Resource | Import,
+  user: ResourceDeclaration | ImportDeclaration | CallDeclaration,
+  { provider, providerSource }: Pick<Resource, "provider" | "providerSource">,
   { diagnostics }: Linking,
 ): void {
   user.provider = bindProvider(user.module, providerSource, provider.alias, provider.key);

@@ -1,10 +1,11 @@
 import { error, warningOf, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { Dependency } from "@yuba/evaluator";
 import type { ExecutionGraph, Step } from "@yuba/execgraph";
-import type { Decision } from "../decision.js";
+import type { Decision, PlannedInvocation } from "../decision.js";
 import { Assembly } from "./assembly.js";
 import { STRENGTH, orderDeletes } from "./delete-order.js";
 import { addInstance, type InstanceSteps } from "./instances.js";
+import { addInvocation, addTriggered } from "./invocations.js";
 import type { NamedWork } from "./named.js";
 
 /** All that a graph is made from. */
@@ -13,6 +14,8 @@ export interface GraphInput {
   /** What each provider instance's configuration waits for. */
   readonly providers?: ReadonlyMap<string, Dependency>;
   readonly named?: readonly NamedWork[];
+  /** The actions that no change triggers. */
+  readonly invoked?: readonly PlannedInvocation[];
   /** Everything is being destroyed, so no order among deletes may be given up. */
   readonly destroying?: boolean;
 }
@@ -22,12 +25,15 @@ export function buildGraph({
   instances,
   providers = new Map(),
   named = [],
+  invoked = [],
   destroying = false,
 }: GraphInput): Result<ExecutionGraph> {
   const assembly = new Assembly(providers);
   const { builder } = assembly;
   const steps = instances.filter(({ skipped }) => !skipped).map((decision) => addInstance(assembly, decision));
   for (const { kind, subject, after } of named) assembly.uses(after, builder.add(kind, subject));
+  for (const instance of steps) addTriggered(assembly, instance);
+  for (const invocation of invoked) addInvocation(assembly, invocation);
   assembly.wire();
   orderDeletes(builder, steps, destroying);
   orderLastReads(assembly, steps);
@@ -52,7 +58,7 @@ function orderLastReads({ builder }: Assembly, steps: readonly InstanceSteps[]):
   }
 }
 
-const NAMED_IN_CYCLES = new Set(["create", "update", "delete", "read", "openProvider", "openEphemeral"]);
+const NAMED_IN_CYCLES = new Set(["create", "update", "delete", "read", "invoke", "openProvider", "openEphemeral"]);
 const MOST_NAMED = 50;
 
 function cycleError(cycle: readonly Step[]): Diagnostic {
@@ -61,7 +67,9 @@ function cycleError(cycle: readonly Step[]): Diagnostic {
     .map(({ kind, subject }) => `${subject} (${kind.replace(/[A-Z].*/, "")})`)
     .sort();
   const more = names.length > MOST_NAMED ? `, and ${names.length - MOST_NAMED} more` : "";
-  const detail =
-    "Each of these operations would have to come before the others. Make the change in two steps, using -target for the first.";
+  const remedy = cycle.some(({ kind }) => kind === "invoke")
+    ? "An action that runs before a change cannot refer to that object, or to anything that depends on it."
+    : "Make the change in two steps, using -target for the first.";
+  const detail = `Each of these operations would have to come before the others. ${remedy}`;
   return error(`Cycle: ${names.slice(0, MOST_NAMED).join(", ")}${more}`, detail);
 }

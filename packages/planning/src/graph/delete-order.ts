@@ -8,6 +8,8 @@ import type { InstanceSteps, Span } from "./instances.js";
  * The weakest give way first. An order that is not listed never does.
  */
 export const STRENGTH = {
+  /** An action that comes before a replacement also comes before its delete, unless what it waits for needs that done. */
+  actionBeforeDelete: -1,
   /** An old object that outlives its replacement also waits for changes to what it depends on. */
   lingerAfterDependencyChanges: 0,
   /** The configuration adds a dependency that the existing object was not made with. */

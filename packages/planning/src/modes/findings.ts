@@ -1,5 +1,5 @@
 import { formatAddress, formatResource } from "@yuba/addresses";
-import { hasErrors, type Diagnostic } from "@yuba/diagnostics";
+import { hasErrors, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { NamedValue, ResourceDeclaration } from "@yuba/evaluator";
 import type { Action, DeferredChange, ResourceChange } from "@yuba/plans";
 import type { Finding } from "../decide/finding.js";
@@ -49,6 +49,11 @@ export class Findings {
     for (const diagnostic of diagnostics) this.diagnostics.push(diagnostic);
     return !hasErrors(diagnostics);
   };
+
+  take<T>({ value, diagnostics }: Result<T>): T {
+    this.report(diagnostics);
+    return value;
+  }
 
   inBlock(declaration: string): readonly Decision[] {
     return this.#byBlock.get(declaration) ?? [];

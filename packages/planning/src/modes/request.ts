@@ -1,5 +1,6 @@
-import { formatAddress, formatResource } from "@yuba/addresses";
+import { formatAddress, formatCallAddress, formatResource } from "@yuba/addresses";
 import { error, warning, type Diagnostic } from "@yuba/diagnostics";
+import { declarationOf } from "../decide/invocations.js";
 import type { PlanInputs, PlanOptions } from "../options.js";
 import { checkImportsHaveBlocks } from "../prior/imports.js";
 import { checkRemovedAreGone } from "../prior/move-checks.js";
@@ -7,9 +8,22 @@ import type { Walked } from "./walk.js";
 
 /** What is wrong with the options, and with what the configuration asks of this kind of plan. */
 export function checkRequest({ blueprint }: PlanInputs, options: PlanOptions): Diagnostic[] {
-  const { mode = "normal", refresh = true, targets = [], excludes = [], replace = [], generateConfig, adopt } = options;
+  const {
+    mode = "normal",
+    refresh = true,
+    targets = [],
+    excludes = [],
+    replace = [],
+    generateConfig,
+    adopt,
+    invoke,
+  } = options;
   const conflicts = [
     targets.length > 0 && excludes.length > 0 && "-target and -exclude cannot be used together.",
+    invoke &&
+      (mode === "destroy" || targets.length + excludes.length + replace.length > 0 || options.allowDeferral) &&
+      "-invoke runs one action and changes nothing, so it cannot go with -destroy, -target, -exclude, -replace or deferral.",
+    invoke && refresh === "changed" && "-invoke changes nothing, so it cannot take -refresh=changed.",
     mode === "refresh-only" &&
       refresh !== true &&
       "A refresh-only plan must refresh everything, so it cannot take -refresh.",
@@ -20,7 +34,9 @@ export function checkRequest({ blueprint }: PlanInputs, options: PlanOptions): D
     replace.some((address) => address.mode !== "managed") && "Only a managed resource's instance can be replaced.",
   ];
   const refusals = conflicts.flatMap((detail) => (detail ? error("Conflicting options", detail) : []));
-  if (mode === "refresh-only" || adopt) return refusals;
+  if (invoke && !declarationOf(blueprint, invoke))
+    refusals.push(error("No such action", `The configuration declares no ${formatCallAddress(invoke)}.`));
+  if (mode === "refresh-only" || adopt || invoke) return refusals;
   return [
     ...refusals,
     ...checkRemovedAreGone(blueprint),
@@ -32,7 +48,7 @@ export function checkRequest({ blueprint }: PlanInputs, options: PlanOptions): D
 export function checkFlagsMatched({ scope, decisions, priors }: Walked): Diagnostic[] {
   const { inputs, options, selection, moves } = scope;
   const { targets = [], excludes = [], replace = [] } = options;
-  if (!selection.partial && replace.length === 0) return [];
+  if (scope.focus || (!selection.partial && replace.length === 0)) return [];
   const known = [
     ...decisions.flatMap(({ details }) => details ?? []),
     ...priors.map(({ place }) => place),

@@ -1,5 +1,9 @@
 import { hasErrors, type Diagnostic } from "@yuba/diagnostics";
+import { Relations } from "@yuba/evaluator";
+import { Slots } from "@yuba/lifecycle";
 import type { State } from "@yuba/state";
+import { Memory } from "../memory.js";
+import type { PlanInputs, PlanOptions } from "../options.js";
 import { History } from "../prior/history.js";
 import { orderedStatements, type Statement } from "../prior/move-statements.js";
 import { applyMoves } from "../prior/moves.js";
@@ -13,8 +17,19 @@ export interface Start extends Pick<Scope, "moves" | "history" | "selection" | "
   readonly diagnostics: readonly Diagnostic[];
 }
 
+export function planningOf(inputs: PlanInputs, options: PlanOptions, focus?: Planning["focus"]): Planning {
+  return {
+    inputs,
+    options,
+    focus,
+    relations: new Relations(inputs.blueprint),
+    slots: new Slots(options),
+    memory: new Memory(options.refresh === "changed"),
+  };
+}
+
 export function startFrom(
-  { inputs, options, relations }: Planning,
+  { inputs, options, relations, focus }: Planning,
   instances: State["instances"],
   withMoves: boolean,
 ): Start {
@@ -24,7 +39,7 @@ export function startFrom(
     withMoves && instances.size > 0 && !hasErrors(ordered.diagnostics)
       ? applyMoves(blueprint, ordered.value, instances)
       : { value: { instances, origins: new Map() }, diagnostics: [] };
-  const selection = new Selection(blueprint, relations, options, moves.instances.values());
+  const selection = new Selection(blueprint, relations, options, moves.instances.values(), focus);
   return {
     moves,
     history: new History(inputs, relations, moves),

@@ -8,9 +8,11 @@ import { Connections } from "../connections.js";
 import { lostKeyReason } from "../decide/action.js";
 import { defer, type Finding } from "../decide/finding.js";
 import { decideGenerated } from "../decide/generated.js";
+import { planRequested, withTriggered } from "../decide/invocations.js";
 import { decideManaged } from "../decide/managed.js";
 import { asksSomethingNew, decideRead } from "../decide/read.js";
 import { decideRemoval, type Unwanted } from "../decide/removal.js";
+import type { Decision, PlannedInvocation } from "../decision.js";
 import { checkImportTargetsExist, importsWithoutBlocks } from "../prior/imports.js";
 import { checkMovedAreGone, checkMovesAreComplete } from "../prior/move-checks.js";
 import { valueAsStored, type Prior } from "../prior/objects.js";
@@ -26,6 +28,8 @@ export interface Walked extends Decided {
   readonly scope: Scope;
   readonly priors: readonly Prior[];
   readonly named: readonly NamedValue[];
+  /** The actions that `-invoke` asks for. */
+  readonly invoked: readonly PlannedInvocation[];
   readonly checks: CheckLog;
   readonly diagnostics: readonly Diagnostic[];
   /** The moves were wrong, so what was planned from them would only mislead. */
@@ -83,23 +87,30 @@ export class Walk {
     this.#scope = { ...planning, ...start, purpose, refreshes, evaluator, connections, requested, settled };
   }
 
-  /** Ephemeral resources are closed again, however it goes. */
-  async run(): Promise<Walked> {
+  /** `finish` works with what was found, if all is well. Ephemeral resources are closed after it, however it goes. */
+  async run(finish?: (scope: Scope) => Promise<readonly Diagnostic[]>): Promise<Walked> {
     const [scope, found] = [this.#scope, this.#found];
     let misled = !found.report(this.#start.diagnostics);
+    let decisions: readonly Decision[] = found.decisions;
+    let invoked: readonly PlannedInvocation[] = [];
     try {
       if (scope.purpose === "destroy") await this.#removeAll(doomedObjects(scope));
       else misled = !found.report(await this.#visitEverything()) || misled;
+      if (!hasErrors(found.diagnostics) && !scope.options.signal?.aborted) {
+        if (scope.purpose === "change") decisions = found.take(await withTriggered(scope, decisions));
+        if (scope.options.invoke) invoked = found.take(await planRequested(scope, scope.options.invoke));
+        if (finish) found.report(await finish(scope));
+      }
     } finally {
       for (const close of found.closers.toReversed()) await close();
     }
-    const { priors, decisions, deferred, named, diagnostics, failed } = found;
+    const { priors, deferred, named, diagnostics, failed } = found;
     // A plan that quietly lacked an object would look complete.
     if (failed && !hasErrors(diagnostics) && !scope.options.signal?.aborted)
       found.report(diagnosticsOf(new Error(`${failed} could not be planned, and nothing said why`)));
     const converted = new Set(priors.flatMap(({ converted, place }) => (converted ? place.name : [])));
     if (!hasErrors(diagnostics)) found.report(checkMovesAreComplete(scope.moves, converted));
-    return { scope, priors, decisions, deferred, named, diagnostics, misled, checks: this.#checks };
+    return { scope, priors, decisions, invoked, deferred, named, diagnostics, misled, checks: this.#checks };
   }
 
   /** Gives what is wrong with the moves, which can be told only once everything is expanded. */

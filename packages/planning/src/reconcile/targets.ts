@@ -39,12 +39,13 @@ export function keepToTargets(
       const { declaration } = node.oldObjectOf;
       return [node.oldObjectOf, `changes that use ${declaration}`, `late deletes that use ${declaration}`];
     }
-    const { action, after, block, declaration, details, dependencies = [] } = node;
+    const { action, after, block, declaration, details, dependencies = [], invocations = [] } = node;
     const owner = block ?? inputs.blueprint.provider(details!.provider)!;
     const references = [after ?? NOTHING, waits.get(owner) ?? NOTHING];
     if (action === "no-op") return references;
     return [
       ...references,
+      ...invocations.map((invocation) => invocation.after),
       ...(action === "delete" ? [] : dependencies.map((used) => `early deletes in ${used}`)),
       `early deletes that use ${declaration}`,
       ...(deletes(node) && !lingers(node) ? [`late deletes that use ${declaration}`] : []),

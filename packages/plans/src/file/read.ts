@@ -5,7 +5,7 @@ import { decodeText } from "@yuba/hcl";
 import { blockFromJson } from "@yuba/providers";
 import type { StoredInstance, StoredObject } from "@yuba/state";
 import type { Path } from "@yuba/values";
-import type { Plan, ResourceChange, SavedPlan } from "../model.js";
+import type { Invocation, Plan, ResourceChange, SavedPlan } from "../model.js";
 import { damaged, unseal } from "./envelope.js";
 import type { AddressRow, ChangeRecord, HeadRecord, InstanceRecord, ObjectRow } from "./records.js";
 import { ValueReader, type PathRow } from "./values.js";
@@ -80,6 +80,7 @@ class PlanReader {
       ...(head.moduleOutputs && {
         moduleOutputs: new Map(head.moduleOutputs.map(([name, value]) => [name, values.value(value)])),
       }),
+      ...(head.invocations && { invocations: head.invocations.map((row) => this.#invocation(row)) }),
       deferred: head.deferred,
       checks: head.checks,
       relevantAttributes: head.relevantAttributes.map(([address, path]) => ({
@@ -142,6 +143,18 @@ class PlanReader {
       }),
       ...(generatedConfig !== undefined && { generatedConfig }),
       ...(record.recorded !== undefined && { recorded: this.#head.recorded![record.recorded]! }),
+    };
+  }
+
+  #invocation([address, provider, config, trigger]: NonNullable<HeadRecord["invocations"]>[number]): Invocation {
+    const { mode, ...action } = addressOf(address);
+    return {
+      action: { kind: "action", ...action },
+      provider: this.#providers[provider]!,
+      config: this.#values.value(config),
+      ...(trigger && {
+        trigger: { resource: addressOf(trigger[0]), event: trigger[1], block: trigger[2], index: trigger[3] },
+      }),
     };
   }
 

@@ -1,6 +1,7 @@
 // The records of plan format 2. Changing one means a new format version, and a reader for the old.
-// Format 1 is the same without `recorded`, `moduleOutputs`, `inDoubt`, `changedReads` and `warnings`.
+// Format 1 is the same without `recorded`, `moduleOutputs`, `invocations`, `inDoubt`, `changedReads` and `warnings`.
 import type { InstanceKey, ResourceMode } from "@yuba/addresses";
+import type { TriggerEvent } from "@yuba/config";
 import type { DiagnosticCode } from "@yuba/diagnostics";
 import type { BlockJson } from "@yuba/providers";
 import type { CheckResult } from "@yuba/state";
@@ -49,6 +50,13 @@ export type HeadRecord = {
   /** Changes name one of these by its place here. */
   recorded: readonly Recorded[];
   moduleOutputs: [address: string, ValueRow][];
+  /** An action's address is written as a managed resource's. */
+  invocations: [
+    action: AddressRow,
+    provider: number,
+    config: ValueRow,
+    trigger?: [resource: AddressRow, event: TriggerEvent, block: number, index: number],
+  ][];
   skippedRefreshes: number;
   inDoubt: readonly AddressRow[];
   changedReads: [address: string, attributes: readonly string[]][];

@@ -44,6 +44,16 @@ class PlanWriter {
       recorded: [...this.#recorded.keys()],
       moduleOutputs:
         plan.moduleOutputs && Array.from(plan.moduleOutputs, ([name, value]) => [name, values.value(value)]),
+      invocations: plan.invocations?.map(({ action, provider, config, trigger }) => {
+        const row = [
+          addressRow({ ...action, mode: "managed" }),
+          this.#provider(provider),
+          values.value(config),
+        ] as const;
+        return trigger
+          ? [...row, [addressRow(trigger.resource), trigger.event, trigger.block, trigger.index]]
+          : [...row];
+      }),
       deferred: plan.deferred,
       checks: plan.checks,
       relevantAttributes: plan.relevantAttributes.map(({ address, path }) => [addressRow(address), values.path(path)]),

@@ -1,9 +1,10 @@
-import { formatAddress, formatModule } from "@yuba/addresses";
+import { formatAddress, formatCallAddress, formatModule } from "@yuba/addresses";
 import type { Json, JsonObject, Value } from "@yuba/values";
 import {
   schemaKey,
   type Action,
   type DeferredChange,
+  type Invocation,
   type OutputChange,
   type ResourceChange,
   type Schemas,
@@ -45,6 +46,32 @@ export function resourceChangeJson(change: ResourceChange, schemas: Schemas): Js
       after_identity: identities?.after && afterJson(identities.after),
     }),
     action_reason: change.reason,
+  });
+}
+
+/** An event as the JSON outputs spell it: `BeforeCreate`. */
+export function eventToJson(event: NonNullable<Invocation["trigger"]>["event"]): string {
+  return event.replace(/(?:^|_)(.)/g, (_, first: string) => first.toUpperCase());
+}
+
+export function invocationJson({ action, provider, config, trigger }: Invocation): Json {
+  return object({
+    address: formatCallAddress(action),
+    type: action.type,
+    name: action.name,
+    config_values: changeSideJson(config),
+    config_sensitive: sensitiveJson(config),
+    config_unknown: unknownJson(config),
+    provider_name: provider.source,
+    lifecycle_action_trigger:
+      trigger &&
+      object({
+        triggering_resource_address: formatAddress(trigger.resource),
+        action_trigger_event: eventToJson(trigger.event),
+        action_trigger_block_index: trigger.block,
+        actions_list_index: trigger.index,
+      }),
+    invoke_action_trigger: trigger ? undefined : new Map(),
   });
 }
 

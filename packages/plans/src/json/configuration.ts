@@ -1,4 +1,4 @@
-import { formatResourceName, type ModulePath, type ResourceMode } from "@yuba/addresses";
+import { formatCallName, formatResourceName, type ModulePath, type ResourceMode } from "@yuba/addresses";
 import type { Configuration, Module, ModuleCall, Output, Repetition, Resource, Variable } from "@yuba/config";
 import { typeToJson, type Json } from "@yuba/values";
 import { list, object, sortedBy, table } from "./build.js";
@@ -39,6 +39,14 @@ class ConfigurationWriter {
     return object({
       outputs: table(module.outputs, (output) => this.#output(output)),
       resources: list(resources, (resource) => this.#resource(resource, path)),
+      actions: list(sortedBy(module.providerCalls.values(), formatCallName), (action) =>
+        object({
+          address: formatCallName(action),
+          type: action.type,
+          name: action.name,
+          provider_config_key: this.#providers.keyFor(path, action.provider),
+        }),
+      ),
       module_calls: table(module.calls, (call, name) => this.#call(call, children.get(name))),
       variables: table(module.variables, variableJson),
     });

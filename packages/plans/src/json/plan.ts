@@ -7,7 +7,7 @@ import { schemaKey, type OutputChange, type Plan, type ResourceChange } from "..
 import { asConfigured } from "../shown.js";
 import { isDroppedRead, reportedDrift } from "../summary.js";
 import { list, object, sortedBy, table } from "./build.js";
-import { deferredChangeJson, outputChangeJson, resourceChangeJson } from "./changes.js";
+import { deferredChangeJson, invocationJson, outputChangeJson, resourceChangeJson } from "./changes.js";
 import { checksJson } from "./checks.js";
 import { configurationToJson } from "./configuration.js";
 import { instanceMembers, moduleTreeJson } from "./modules.js";
@@ -45,6 +45,7 @@ export function planToJson(plan: Plan, { configuration, providerSchemas = new Ma
       changeJson,
     ),
     deferred_changes: list(plan.deferred, deferredChangeJson),
+    action_invocations: list(plan.invocations ?? [], invocationJson),
     in_doubt: list(plan.inDoubt ?? [], formatAddress),
     output_changes: table(outputs, outputChangeJson),
     prior_state: isEmptyState(plan.priorState) ? undefined : stateToJson(plan.priorState, plan.schemas),

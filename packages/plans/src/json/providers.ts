@@ -2,6 +2,7 @@ import { formatModulePath, providerParts, type ModulePath, type ProviderSource }
 import {
   formatConstraints,
   parseConstraints,
+  providerUsers,
   providerSourceOf,
   type Configuration,
   type Constraint,
@@ -118,7 +119,7 @@ function constraintsOf(module: Module): Map<ProviderSource, readonly Constraint[
     const constraints = versionConstraint ? parseConstraints(versionConstraint) : undefined;
     needed.set(source, [...(needed.get(source) ?? []), ...(constraints ?? [])]);
   }
-  for (const { providerSource } of [...module.resources.values(), ...module.imports]) {
+  for (const { providerSource } of providerUsers(module)) {
     if (!needed.has(providerSource)) needed.set(providerSource, []);
   }
   return needed;

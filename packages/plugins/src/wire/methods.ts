@@ -158,6 +158,10 @@ export const METHODS = {
     request: { ...TYPED_CONFIG, includeValues: [3, "bool"], limit: [4, "int"] },
     response: { identity: [1, IDENTITY], displayName: [2, "string"], value: [3, VALUE], diagnostics: diagnostics(4) },
   },
+  GenerateResourceConfig: {
+    request: { type: TYPE, value: [2, VALUE] },
+    response: { config: [1, VALUE], diagnostics: diagnostics(2) },
+  },
   CallFunction: {
     request: { name: [1, "string"], arguments: [2, VALUE, "repeated"] },
     response: { value: [1, VALUE], error: [2, { text: [1, "string"], argument: [2, "int"] }] },

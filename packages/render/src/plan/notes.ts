@@ -4,7 +4,7 @@ import { summarizePlan, type DeferredChange, type Plan } from "@yuba/plans";
 import { plural } from "../text.js";
 
 /** What follows `Plan: `. Scripts read it. */
-export function countsText(plan: Pick<Plan, "changes">): string {
+export function countsText(plan: Pick<Plan, "changes" | "invocations">): string {
   const counts = summarizePlan(plan);
   const parts = [
     counts.import > 0 && `${counts.import} to import`,
@@ -13,7 +13,7 @@ export function countsText(plan: Pick<Plan, "changes">): string {
     `${counts.remove} to destroy`,
     counts.forget > 0 && `${counts.forget} to forget`,
   ];
-  return `${parts.filter(Boolean).join(", ")}.`;
+  return `${parts.filter(Boolean).join(", ")}.${counts.invoke ? ` Actions: ${counts.invoke} to invoke.` : ""}`;
 }
 
 /** The headline of a plan with nothing to do, in two parts of which the first is stressed. */

@@ -17,6 +17,7 @@ import { DEFAULT_WIDTH, type RenderOptions } from "../options.js";
 import { Pen, actionSymbol } from "../print/pen.js";
 import { plural, printable, wrapText } from "../text.js";
 import { diffChange, isShown, printChange, printOutputChanges } from "./change.js";
+import { printInvocation } from "./invocation.js";
 import { IN_DOUBT, DEFERRAL_REASONS, countsText, nothingToDo, skippedText } from "./notes.js";
 
 const BATCH = 64;
@@ -58,11 +59,12 @@ class PlanText {
     const renames = likelyRenames(plan);
     this.#renames(renames);
     const drifted = (plan.mode === "refresh-only" || acts || outputs !== "") && this.#drift();
-    if (changes.length > 0 || outputs !== "") {
+    const works = changes.length > 0 || plan.invocations !== undefined;
+    if (works || outputs !== "") {
       if (drifted) this.#add(this.#pen.paint.gray("─".repeat(Math.max(this.#width - 1, 0))));
-      if (changes.length > 0) this.#changes(changes);
+      if (works) this.#changes(changes);
       if (outputs !== "") this.#paragraphs.push(`${PHRASES.outputsHeading}\n${outputs}`);
-      if (changes.length === 0 && !plan.errored) {
+      if (!works && !plan.errored) {
         this.#prose(`${PHRASES.onlyOutputs} to record the outputs ${PHRASES.onlyOutputsEnd}.`);
       }
     } else if (!drifted || plan.errored) this.#nothingToDo();
@@ -137,6 +139,8 @@ class PlanText {
         batch.map((change) => printChange(change, this.#diff(change), false, this.#pen)).join("\n"),
       );
     }
+    for (const invocation of this.#plan.invocations ?? [])
+      this.#paragraphs.push(printInvocation(invocation, this.#plan.schemas, this.#pen));
     this.#add(`${paint.bold("Plan:")} ${countsText(this.#plan)}`);
   }
 

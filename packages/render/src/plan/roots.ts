@@ -41,7 +41,10 @@ export function renderRootsPlan(
 
   const changing = roots.filter(({ plan }) => isApplyable(plan)).length;
   const deferred = roots.flatMap(({ plan }) => plan.deferred).length;
-  const counts = countsText({ changes: roots.flatMap(({ plan }) => plan.changes) });
+  const counts = countsText({
+    changes: roots.flatMap(({ plan }) => plan.changes),
+    invocations: roots.flatMap(({ plan }) => plan.invocations ?? []),
+  });
   if (errored) paragraphs.push(`${strong("Planning failed.")} This plan is incomplete and cannot be applied.`);
   else if (changing + deferred + gaps.length === 0)
     paragraphs.push(`${strong("No changes.")} There is nothing to do in any root.`);

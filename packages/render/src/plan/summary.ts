@@ -1,9 +1,10 @@
-import { formatAddress } from "@yuba/addresses";
+import { formatAddress, formatCallAddress } from "@yuba/addresses";
 import { reportedDrift, type Plan } from "@yuba/plans";
 import type { RenderOptions } from "../options.js";
 import { actionSymbol } from "../print/pen.js";
 import { palette, type Palette } from "../text.js";
 import { displayAddress } from "./heading.js";
+import { occasionOf } from "./invocation.js";
 import { IN_DOUBT, DEFERRAL_REASONS, countsText, nothingToDo, skippedText } from "./notes.js";
 import { childrenOf, oneLine, outlinePlan, type Branch, type Entry } from "./outline.js";
 import { renderPlan } from "./plan.js";
@@ -59,7 +60,16 @@ export function renderSummary(plan: Plan, { format, color = false }: SummaryOpti
     lines.map((line, i) => notation.branch(i === lines.length - 1)[0] + line);
 
   if (plan.errored) paragraphs.push(`${strong("Planning failed.")} This plan is incomplete and cannot be applied.`);
-  section(`${strong("Plan:")} ${countsText(plan)}`, treeLines(outlinePlan(plan), "", notation, []));
+  const [counts, tree] = [`${strong("Plan:")} ${countsText(plan)}`, treeLines(outlinePlan(plan), "", notation, [])];
+  if (plan.invocations && tree.length === 0) paragraphs.push(counts);
+  section(counts, tree);
+  const name = (text: string): string => code(oneLine(text));
+  section(
+    strong("Actions:"),
+    flat(
+      plan.invocations?.map((one) => `${name(formatCallAddress(one.action))}: invoke${occasionOf(one, name)}`) ?? [],
+    ),
+  );
   const outputs = plan.outputs.filter(({ action }) => action !== "no-op");
   const outputLines = outputs.map(({ name, action }) =>
     notation.entry({ action, name: oneLine(name), verb: action }, ""),
