@@ -145,8 +145,6 @@ export function providerSchemaToJson(schema: ProviderSchema): Record<string, unk
     resource_schemas: resources("managed"),
     data_source_schemas: resources("data"),
     ephemeral_resource_schemas: resources("ephemeral"),
-    list_resource_schemas: resources("list"),
-    action_schemas: resources("action"),
     functions: table(schema.functions, functionToJson),
   });
 }

@@ -1,5 +1,5 @@
 import type { ResourceName } from "@yuba/addresses";
-import { format, formatValue, quoteString } from "@yuba/hcl";
+import { format, formatValue, parse, partialContent, quoteString, type Body } from "@yuba/hcl";
 import type { AttributeSchema, BlockSchema, NestedBlockSchema } from "@yuba/providers";
 import {
   CodecError,
@@ -28,6 +28,14 @@ export function writeResourceBlock(
     "}",
   ];
   return format(lines.join("\n")).value.trimEnd();
+}
+
+const RESOURCE_FILE = { blocks: [{ type: "resource", labels: ["type", "name"] }] };
+
+/** What a block that `writeResourceBlock` wrote holds for its provider. */
+export function bodyOfGenerated(text: string, filename: string): Body {
+  const [block] = partialContent(parse(text, filename).value, RESOURCE_FILE).value.blocks;
+  return partialContent(block!.body, { attributes: [{ name: "provider" }] }).value.rest;
 }
 
 const byName = <T>(entries: Iterable<[string, T]>): [string, T][] =>

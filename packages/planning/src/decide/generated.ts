@@ -1,16 +1,14 @@
 import { formatAddress } from "@yuba/addresses";
 import { error, hasErrors } from "@yuba/diagnostics";
 import type { ImportDeclaration } from "@yuba/evaluator";
-import { createScope, parse, partialContent } from "@yuba/hcl";
+import { createScope } from "@yuba/hcl";
 import { planObject } from "@yuba/lifecycle";
 import { decodeBody, locateDiagnostics } from "@yuba/providers";
 import { importPrior } from "../prior/imports.js";
 import type { Scope } from "../scope.js";
 import { chooseAction } from "./action.js";
 import { decisionFor, type Finding } from "./finding.js";
-import { writeResourceBlock } from "./generated-text.js";
-
-const RESOURCE_FILE = { blocks: [{ type: "resource", labels: ["type", "name"] }] };
+import { bodyOfGenerated, writeResourceBlock } from "./generated-text.js";
 
 /** Imports an object that has no resource block, writes a block for it, and plans with that block. */
 export async function decideGenerated(scope: Scope, declaration: ImportDeclaration): Promise<Finding> {
@@ -37,8 +35,7 @@ export async function decideGenerated(scope: Scope, declaration: ImportDeclarati
       alias !== undefined ? `${localName}.${alias}` : localName === address.type.split("_")[0] ? undefined : localName;
     const generatedConfig = writeResourceBlock(address, reference, schema.block, live.value);
 
-    const [block] = partialContent(parse(generatedConfig, options.generateConfig!).value, RESOURCE_FILE).value.blocks;
-    const body = partialContent(block!.body, { attributes: [{ name: "provider" }] }).value.rest;
+    const body = bodyOfGenerated(generatedConfig, options.generateConfig!);
     const config = decodeBody(body, schema.block, createScope({ functions: inputs.settings.functions }));
     const outcome = hasErrors(config.diagnostics)
       ? undefined

@@ -1,5 +1,5 @@
 import type { CallAddress, ProviderAddress } from "@yuba/addresses";
-import { error, hasErrors, warning, type Result } from "@yuba/diagnostics";
+import { error, warning, type Result } from "@yuba/diagnostics";
 import type { CallDeclaration } from "@yuba/evaluator";
 import { markSensitive, type ListedObject } from "@yuba/providers";
 import {
@@ -13,6 +13,7 @@ import {
   type Value,
 } from "@yuba/values";
 import type { Scope } from "../scope.js";
+import { settableParts } from "./settable.js";
 
 const DEFAULT_LIMIT = 100;
 
@@ -70,14 +71,11 @@ export async function search(
     if (!instance.report(answer.diagnostics)) return undefined;
     const found: Searched["objects"][number][] = [];
     for (const { value, ...object } of answer.objects) {
-      const reduced = withConfig && value ? await provider.generateConfig?.({ type: call.type, value }) : undefined;
-      // A provider that cannot reduce an object says so with an error, and the whole object serves then.
-      const usable = reduced?.config?.kind === "object" && !hasErrors(reduced.diagnostics) ? reduced.config : value;
-      found.push({
-        ...object,
-        value: included && value ? markSensitive(value, block) : undefined,
-        config: withConfig ? usable : undefined,
-      });
+      const settable =
+        withConfig && value
+          ? await settableParts(provider, { type: call.type, block, object: value }, inputs.settings.functions)
+          : undefined;
+      found.push({ ...object, value: included && value ? markSensitive(value, block) : undefined, config: settable });
     }
     return found;
   });
