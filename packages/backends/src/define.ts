@@ -1,6 +1,6 @@
 import { DiagnosticError, error, errorOf, hasErrors } from "@yuba/diagnostics";
 import { describeFailure, explainMissingSdk } from "@yuba/net";
-import { defineBlock, type AttributeDefinition } from "@yuba/providers";
+import { defineBlock, type AttributeDefinition, type BlockDefinition } from "@yuba/providers";
 import { DEFAULT_WORKSPACE, type Backend, type StateStore } from "@yuba/state";
 import { compareStrings, type Type } from "@yuba/values";
 import { Checks } from "./checks.js";
@@ -13,6 +13,11 @@ type Identity = readonly (string | number | undefined)[];
 
 export interface BackendDefinition {
   readonly attributes: Attributes;
+  readonly blocks?: BlockDefinition["blocks"];
+  /** It need not have a default workspace, so it lists that one itself if it does. */
+  readonly withoutDefault?: true;
+  /** Another type of backend that reaches the same stores. */
+  readonly sameStoresAs?: string;
   /** The vendor's packages, which a library's user installs to use this backend. */
   readonly sdk?: readonly string[];
   check?(checks: Checks): void;
@@ -27,7 +32,7 @@ export function optional(type: Type, names: string, flags: { deprecated?: true }
 }
 
 export function defineBackend(name: string, definition: BackendDefinition): BackendType {
-  const schema = defineBlock({ attributes: definition.attributes });
+  const schema = defineBlock({ attributes: definition.attributes, blocks: definition.blocks });
   const validate: BackendType["validate"] = (config) => {
     const checks = new Checks(config, `the ${name} backend`);
     checks.against(schema.attributes);
@@ -41,7 +46,7 @@ export function defineBackend(name: string, definition: BackendDefinition): Back
       try {
         const parts = await definition.identify(new Settings(config, context), workspace, context);
         const { createHash } = await import("node:crypto");
-        return `${name}:${createHash("sha256").update(JSON.stringify(parts)).digest("hex")}`;
+        return `${definition.sameStoresAs ?? name}:${createHash("sha256").update(JSON.stringify(parts)).digest("hex")}`;
       } catch (cause) {
         if (cause instanceof DiagnosticError) throw cause;
         throw new DiagnosticError(error(`Invalid settings for the ${name} backend`, `${describeFailure(cause)}.`));
@@ -52,7 +57,7 @@ export function defineBackend(name: string, definition: BackendDefinition): Back
       if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics.filter(({ severity }) => severity === "error"));
       try {
         const backend = await definition.open(new Settings(config, context), context);
-        return name === "local" ? backend : supervised(name, backend, context);
+        return name === "local" ? backend : supervised(name, definition, backend, context);
       } catch (cause) {
         if (cause instanceof DiagnosticError) throw cause;
         explainMissingSdk(cause, `The ${name} backend`, definition.sdk ?? []);
@@ -65,7 +70,12 @@ export function defineBackend(name: string, definition: BackendDefinition): Back
 }
 
 /** What all remote backends share: tracing, the rules for workspaces, and errors with no credentials in them. */
-function supervised(type: string, backend: Backend, { onRequest }: BackendContext): Backend {
+function supervised(
+  type: string,
+  { withoutDefault }: BackendDefinition,
+  backend: Backend,
+  { onRequest }: BackendContext,
+): Backend {
   async function call<T>(name: string, run: () => Promise<T>, summary?: string): Promise<T> {
     try {
       return await (onRequest ? onRequest(`${type}.${name}`, run) : run());
@@ -92,8 +102,17 @@ function supervised(type: string, backend: Backend, { onRequest }: BackendContex
     },
     async workspaces() {
       const names = await call("workspaces", () => backend.workspaces(), "Cannot list the workspaces");
-      return [...new Set([DEFAULT_WORKSPACE, ...names.filter(Boolean).sort(compareStrings)])];
+      return [
+        ...new Set([...(withoutDefault ? [] : [DEFAULT_WORKSPACE]), ...names.filter(Boolean).sort(compareStrings)]),
+      ];
     },
+    ...(backend.createWorkspace && {
+      createWorkspace: (name) =>
+        call("createWorkspace", () => backend.createWorkspace!(checkedName(name)), "Cannot create the workspace"),
+    }),
+    ...(backend.checkRun && {
+      checkRun: (name) => call("checkRun", () => backend.checkRun!(checkedName(name)), "Cannot read the workspace"),
+    }),
     async deleteWorkspace(name) {
       if (checkedName(name) === DEFAULT_WORKSPACE) {
         throw new DiagnosticError(error("Cannot delete the default workspace", "Every backend always has it."));

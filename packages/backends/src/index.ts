@@ -4,3 +4,5 @@ export { backendHash } from "./hash.js";
 export { readBackendRecord, writeBackendRecord } from "./record.js";
 export type { BackendRecord } from "./record.js";
 export { awsAccess } from "./aws/access.js";
+export { azureAccess, googleAccess } from "./sign-in.js";
+export type { TokenAccess } from "./sign-in.js";

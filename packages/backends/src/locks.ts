@@ -11,7 +11,7 @@ export function formatLock({ ID, Operation, Info, Who, Version, Created }: LockI
 }
 
 /** For a store that is not set up to lock: a run goes ahead, and a wish to break another run's lock is refused. */
-export function withoutLock(store: StateStore, missing: string): StateStore {
+export function withoutLock(store: StateStore, why: string): StateStore {
   const given = new Set<string>();
   return {
     ...store,
@@ -20,7 +20,7 @@ export function withoutLock(store: StateStore, missing: string): StateStore {
       return ID;
     },
     async unlock(id) {
-      if (!given.delete(id)) throw new Error(`${store.id} is never locked, since ${missing} is not set`);
+      if (!given.delete(id)) throw new Error(`${store.id} is never locked, since ${why}`);
     },
   };
 }

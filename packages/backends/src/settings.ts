@@ -1,12 +1,15 @@
 import { existsSync, readFileSync } from "node:fs";
 import { HttpClient, type TlsOptions } from "@yuba/net";
 import { resolvePath } from "@yuba/paths";
-import { isMapping, objectValue, toPlain, type Plain, type Value } from "@yuba/values";
+import { isMapping, isSequence, objectValue, toPlain, type Plain, type Value } from "@yuba/values";
 import type { BackendContext, Environment } from "./types.js";
 
 type Surroundings = Pick<BackendContext, "directory" | "env" | "homeDirectory">;
 
-/** A wholly known configuration. An argument that is null or empty falls back on the environment variables named. */
+/**
+ * A wholly known configuration. An argument that is null or empty falls back on the environment variables named.
+ * The name "" stands for a setting that has only variables.
+ */
 export class Settings {
   readonly env: Environment;
   readonly #config: Value;
@@ -66,9 +69,10 @@ export class Settings {
     return entries.filter((entry): entry is [string, string] => entry[1] !== null);
   }
 
-  /** An object argument, which is empty if it is not set. */
+  /** An object argument or a block that occurs once, which is empty if it is not set. */
   nested(name: string): Settings {
-    return new Settings(this.#value(name) ?? objectValue([]), this.#context);
+    const value = this.#value(name);
+    return new Settings((value && isSequence(value) ? value.items[0] : value) ?? objectValue([]), this.#context);
   }
 
   /** The same settings, with these for the variables that the environment leaves empty. */
@@ -77,12 +81,16 @@ export class Settings {
     return new Settings(this.#config, { ...this.#context, env: { ...this.env, ...Object.fromEntries(missing) } });
   }
 
-  /** The arguments that name proxies, where a backend has them, win over the environment. */
-  httpClient(tls?: TlsOptions): HttpClient {
+  /** The arguments that name proxies, where a backend has them, win over the environment, and `proxy` over both. */
+  httpClient(tls?: TlsOptions, proxy?: string): HttpClient {
     const proxies = ["http_proxy", "https_proxy", "no_proxy"].map(
       (name) => [name.toUpperCase(), this.text(name, name.toUpperCase())] as const,
     );
-    const env = { ...this.env, ...Object.fromEntries(proxies) };
+    const env = {
+      ...this.env,
+      ...Object.fromEntries(proxies),
+      ...(proxy && { HTTP_PROXY: proxy, HTTPS_PROXY: proxy }),
+    };
     return new HttpClient({ env, directory: this.#context.directory, tls, headers: { "user-agent": "Yuba" } });
   }
 
@@ -111,9 +119,12 @@ export class Settings {
       return given === undefined ? undefined : readFileSync(this.path(given));
     } catch (cause) {
       const { code } = cause as NodeJS.ErrnoException;
-      throw new Error(`The file named by ${[`"${name}"`, ...variables].join(" or ")} cannot be read (${code})`, {
-        cause,
-      });
+      throw new Error(
+        `The file named by ${[...(name ? [`"${name}"`] : []), ...variables].join(" or ")} cannot be read (${code})`,
+        {
+          cause,
+        },
+      );
     }
   }
 }

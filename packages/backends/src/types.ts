@@ -18,6 +18,12 @@ export interface BackendContext {
     readonly backupPath?: string;
     readonly stampBackup?: boolean;
   };
+  /** A host's services and the user's token for it, which `remote` and `cloud` need: `discoverHost` of `@yuba/installer`. */
+  readonly discover?: (hostname: string) => Promise<{
+    readonly offered: Readonly<Record<string, unknown>>;
+    readonly base: URL;
+    readonly authorization: string | undefined;
+  }>;
   /** Wraps each operation on a remote store, such as `s3.write`, for tracing. */
   readonly onRequest?: <T>(name: string, run: () => Promise<T>) => Promise<T>;
 }

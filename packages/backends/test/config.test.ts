@@ -11,7 +11,7 @@ const settings = (config, env = {}) =>
   new Settings(fromPlain(config), { directory: folder(), env: { HOME: folder(), ...env } });
 const S3 = { bucket: "b", key: "k" };
 
-test.each(["consul", "cloud", "remote", "toString"])("the backend %s is refused by name", (name) => {
+test.each(["oss", "cos", "toString"])("the backend %s is refused by name", (name) => {
   expect(backendType(name)).toMatchObject({
     value: undefined,
     diagnostics: [{ detail: expect.stringContaining(`"${name}"`) }],

@@ -3,9 +3,12 @@ import { bytes, lockInfo, text } from "./support.js";
 
 /**
  * What every store must do. `place` gives a new, empty one, as a function that opens it as one more user.
- * `lockOutlivesHolder`: the lock is a record that others can read and break.
+ * `lockOutlivesHolder`: the lock is a record that others can read and break. `namesHolder`: it says whose it is.
  */
-export function contract(place, { workspaces = true, lockOutlivesHolder = true } = {}) {
+export function contract(
+  place,
+  { workspaces = true, lockOutlivesHolder = true, namesHolder = lockOutlivesHolder, names = ["Blue", "a.b+c"] } = {},
+) {
   async function twoUsers() {
     const connect = await place();
     const backends = [await connect(), await connect()];
@@ -32,7 +35,7 @@ export function contract(place, { workspaces = true, lockOutlivesHolder = true }
       await mine.write(bytes('{"a":1}'));
       const refusal = await theirs.lock(lockInfo()).catch((cause) => cause);
       expect(refusal).toBeInstanceOf(LockedError);
-      if (lockOutlivesHolder) expect(refusal.holder).toMatchObject({ ID: id, Who: "a<b>@here", Operation: "test" });
+      if (namesHolder) expect(refusal.holder).toMatchObject({ ID: id, Who: "a<b>@here", Operation: "test" });
       await mine.unlock(id);
       const next = await theirs.lock(lockInfo());
       expect(await text(theirs)).toBe('{"a":1}');
@@ -77,19 +80,19 @@ export function contract(place, { workspaces = true, lockOutlivesHolder = true }
       expect(await mine.workspaces()).toEqual(["default"]);
       await expect(mine.deleteWorkspace("default")).rejects.toThrow(/default workspace/);
       if (!workspaces) return expect(() => mine.store("blue")).toThrow(/not supported/);
-      for (const name of ["red", "default", "Blue", "a.b+c"]) {
+      for (const name of ["red", "default", ...names]) {
         await mine.createWorkspace?.(name);
         await mine.store(name).write(bytes(`"${name}"`));
       }
-      expect(await theirs.workspaces()).toEqual(["default", "Blue", "a.b+c", "red"]);
-      const [red, blue] = [mine.store("red"), theirs.store("Blue")];
+      expect(await theirs.workspaces()).toEqual(["default", ...names, "red"]);
+      const [red, blue] = [mine.store("red"), theirs.store(names[0])];
       expect(red.id).not.toBe(blue.id);
       const ids = [await red.lock(lockInfo()), await blue.lock(lockInfo())];
       await red.unlock(ids[0]);
       await blue.unlock(ids[1]);
       await theirs.deleteWorkspace("red");
-      expect(await mine.workspaces()).toEqual(["default", "Blue", "a.b+c"]);
-      expect([await text(mine.store("red")), await text(theirs.store("a.b+c"))]).toEqual(["nothing", '"a.b+c"']);
+      expect(await mine.workspaces()).toEqual(["default", ...names]);
+      expect([await text(mine.store("red")), await text(theirs.store(names[1]))]).toEqual(["nothing", `"${names[1]}"`]);
     },
   );
 }

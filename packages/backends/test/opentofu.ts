@@ -6,6 +6,7 @@ import { blockType } from "@yuba/providers";
 import { LockedError } from "@yuba/state";
 import { valueToJson } from "@yuba/values";
 import { backendHash, backendType, readBackendRecord, writeBackendRecord } from "../src/index.js";
+import { contract } from "./contract.js";
 import { peer, until } from "./servers.js";
 import { bytes, configOf, folder, lockInfo, open, text } from "./support.js";
 
@@ -19,28 +20,52 @@ resource "terraform_data" "one" {
 output "by" { value = "tofu" }
 `;
 
+/** A folder for OpenTofu, and our backend, with the same settings. */
+export async function pairOf(type, { config, env }) {
+  const cwd = folder();
+  writeFileSync(join(cwd, "main.tf"), MAIN);
+  writeFileSync(
+    join(cwd, "backend.tf.json"),
+    JSON.stringify({ terraform: type === "cloud" ? { cloud: config } : { backend: { [type]: config } } }),
+  );
+  const options = {
+    cwd,
+    env: { PATH: process.env.PATH, HOME: cwd, TF_INPUT: "0", TF_CLI_ARGS: "-no-color", ...env },
+  };
+  const tofu = async (...args) => (await promisify(execFile)(peer("bin/tofu"), args, options)).stdout;
+  const value = configOf(type, config);
+  const record = {
+    type,
+    config: valueToJson(value, blockType(backendType(type).value.schema)),
+    hash: backendHash(type, value),
+  };
+  const backend = await open(type, config, env);
+  if (config.workspaces?.name) await backend.createWorkspace("default");
+  // OpenTofu goes on without an init of its own.
+  writeBackendRecord(join(cwd, ".terraform"), record);
+  if (type === "cloud") writeFileSync(join(cwd, ".terraform/environment"), config.workspaces.name ?? "default");
+  return { tofu, cwd, backend, store: backend.store("default") };
+}
+
+/** Runs the common tests on a server, and gives the maker of places on it. */
+export function onServer(type, start, traits = {}) {
+  let place;
+  beforeAll(async () => void (place = await start()), 120_000);
+  contract(() => {
+    const { config, env } = place();
+    return () => open(type, config, env);
+  }, traits);
+  withOpenTofu(type, () => place(), traits);
+  return () => place();
+}
+
 /** The real OpenTofu and our store take turns on one state. */
-export function withOpenTofu(type, place, { workspaces = true, lockOutlivesHolder = true } = {}) {
-  async function pair() {
-    const [{ config, env }, cwd] = [place(), folder()];
-    writeFileSync(join(cwd, "main.tf"), MAIN);
-    writeFileSync(join(cwd, "backend.tf.json"), JSON.stringify({ terraform: { backend: { [type]: config } } }));
-    const options = {
-      cwd,
-      env: { PATH: process.env.PATH, HOME: cwd, TF_INPUT: "0", TF_CLI_ARGS: "-no-color", ...env },
-    };
-    const tofu = async (...args) => (await promisify(execFile)(peer("bin/tofu"), args, options)).stdout;
-    const value = configOf(type, config);
-    const record = {
-      type,
-      config: valueToJson(value, blockType(backendType(type).value.schema)),
-      hash: backendHash(type, value),
-    };
-    const backend = await open(type, config, env);
-    // OpenTofu goes on without an init of its own.
-    writeBackendRecord(join(cwd, ".terraform"), record);
-    return { tofu, cwd, backend, store: backend.store("default") };
-  }
+export function withOpenTofu(
+  type,
+  place,
+  { workspaces = true, lockOutlivesHolder = true, namesHolder = lockOutlivesHolder } = {},
+) {
+  const pair = () => pairOf(type, place());
 
   test("OpenTofu's init records what ours does", async () => {
     const { tofu, cwd } = await pair();
@@ -77,7 +102,8 @@ export function withOpenTofu(type, place, { workspaces = true, lockOutlivesHolde
     id = await store.lock(lockInfo());
     await expect(tofu("plan")).rejects.toThrow(lockOutlivesHolder ? id : /already locked/);
     await (lockOutlivesHolder ? tofu("force-unlock", "-force", id) : store.unlock(id));
-    await tofu("plan");
+    // Consul keeps a broken lock for five seconds more.
+    await tofu("plan", "-lock-timeout=20s");
   });
 
   test("we respect OpenTofu's lock", async () => {
@@ -88,7 +114,7 @@ export function withOpenTofu(type, place, { workspaces = true, lockOutlivesHolde
     rmSync(join(cwd, "holding"));
     await apply;
     expect(refusal).toBeInstanceOf(LockedError);
-    expect(refusal.holder?.Operation).toBe(lockOutlivesHolder ? "OperationTypeApply" : undefined);
+    expect(refusal.holder?.Operation || undefined).toBe(namesHolder ? "OperationTypeApply" : undefined);
     await store.unlock(await store.lock(lockInfo()));
   });
 }

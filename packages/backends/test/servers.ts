@@ -18,7 +18,7 @@ export async function until(condition) {
   }
 }
 
-async function freePort() {
+export async function freePort() {
   const server = createServer().listen(0, "127.0.0.1");
   await once(server, "listening");
   const { port } = server.address();
@@ -26,7 +26,7 @@ async function freePort() {
   return String(port);
 }
 
-async function daemon(program, args, ready, { env = {}, stop = "SIGKILL", ...options } = {}) {
+export async function daemon(program, args, ready, { env = {}, stop = "SIGKILL", ...options } = {}) {
   const child = spawn(program, args, { ...options, env: { PATH: process.env.PATH, HOME: folder(), ...env } });
   let [log, running] = ["", true];
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (log = (log + chunk).slice(-4000)));

@@ -8,23 +8,10 @@ import {
 } from "@azure/storage-blob";
 import { LockedError } from "@yuba/state";
 import { Client } from "pg";
-import { contract } from "./contract.js";
 import { gcsPlace, httpPlace, httpStates } from "./loopback.js";
-import { withOpenTofu } from "./opentofu.js";
+import { onServer } from "./opentofu.js";
 import { AZURE_KEY, azurite, callAws, certificate, minio, moto, postgres, tunnel } from "./servers.js";
 import { bytes, folder, lockInfo, open, serve, text } from "./support.js";
-
-/** Runs the common tests on a server, and gives the maker of places on it. */
-function onServer(type, start, traits = {}) {
-  let place;
-  beforeAll(async () => void (place = await start()), 120_000);
-  contract(() => {
-    const { config, env } = place();
-    return () => open(type, config, env);
-  }, traits);
-  withOpenTofu(type, () => place(), traits);
-  return () => place();
-}
 
 const storeOf = async (type, config, env?) => (await open(type, config, env)).store("default");
 

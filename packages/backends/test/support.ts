@@ -30,10 +30,17 @@ export function configOf(type, plain) {
   return value;
 }
 
+const discover = async (host) => ({ offered: { "tfe.v2": "/api/v2/" }, base: new URL(`https://${host}`) });
+
 export async function open(type, plain, env = {}, context = {}) {
   const directory = context.directory ?? folder();
   const all = { HOME: directory, AWS_EC2_METADATA_DISABLED: "true", ...env };
-  const backend = await backendType(type).value.open(configOf(type, plain), { directory, env: all, ...context });
+  const backend = await backendType(type).value.open(configOf(type, plain), {
+    directory,
+    env: all,
+    discover,
+    ...context,
+  });
   onEnd(() => backend.close?.());
   return backend;
 }

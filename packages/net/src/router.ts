@@ -22,6 +22,8 @@ export class Router extends Agent {
     const proxy = proxyFor({ secure, host, port: Number(connection.port) }, this.#options.env);
     // These go on to the pool, and through a tunnel to the server itself.
     Object.assign(connection, PATIENT_CONNECTION, secure && (await this.#tlsOptions()));
+    const servername = this.#options.tls?.serverName;
+    if (secure && servername) Object.assign(connection, { servername });
     const key = `${secure} ${proxy?.href}`;
     if (!this.#pools.has(key)) {
       const pool = await this.#makePool(secure, proxy);

@@ -9,6 +9,8 @@ export interface TlsOptions {
   /** The client's own certificate, given with its `key`. */
   readonly cert?: string;
   readonly key?: string;
+  /** The name that the server's certificate must have, in place of the URL's host. */
+  readonly serverName?: string;
   /** Accepts any server's certificate. */
   readonly insecure?: boolean;
 }

@@ -1,7 +1,9 @@
 import { createHash, randomUUID } from "node:crypto";
 import type { HttpClient, HttpReply } from "@yuba/net";
+import { jsonIn } from "../json.js";
 import { missingBucket } from "../missing-bucket.js";
 import type { Settings } from "../settings.js";
+import { signerFor } from "./signer.js";
 
 type Headers = Record<string, string>;
 
@@ -19,6 +21,7 @@ interface Resource {
   readonly error?: { readonly message?: string };
 }
 
+const SCOPE = "https://www.googleapis.com/auth/devstorage.read_write";
 const RETRIES = { max: 5, minWaitMs: 1000 };
 
 /** Objects, through Cloud Storage's JSON API. */
@@ -39,15 +42,7 @@ export class Bucket {
     const address = custom ?? emulator ?? `storage.${universeDomain ?? "googleapis.com"}`;
     const url = address.includes("://") ? address : `${emulator ? "http" : "https"}://${address}`;
     if (!URL.canParse(url)) throw new Error('"storage_custom_endpoint" is not a URL');
-    const token = settings.text("access_token", "GOOGLE_OAUTH_ACCESS_TOKEN");
-    const impersonated = settings.text(
-      "impersonate_service_account",
-      "GOOGLE_BACKEND_IMPERSONATE_SERVICE_ACCOUNT",
-      "GOOGLE_IMPERSONATE_SERVICE_ACCOUNT",
-    );
-    let sign = async (): Promise<Headers> => (emulator ? {} : { authorization: `Bearer ${token?.trim()}` });
-    if (!emulator && (!token || impersonated))
-      sign = await (await import("./identity.js")).signIn(settings, { token, impersonated, universeDomain }, client);
+    const sign = emulator ? async () => ({}) : await signerFor(SCOPE, settings, client, universeDomain);
     return new Bucket(settings.text("bucket")!, url.replace(/(\/storage\/v1(\/b)?)?\/*$/, ""), client, sign);
   }
 
@@ -125,13 +120,7 @@ export class Bucket {
   }
 }
 
-function resourceIn({ body }: HttpReply): Resource | undefined {
-  try {
-    return Object(JSON.parse(body.toString())) as Resource;
-  } catch {
-    return undefined;
-  }
-}
+const resourceIn = ({ body }: HttpReply): Resource | undefined => jsonIn<Resource>(body);
 
 function generationIn(reply: HttpReply): string {
   const generation = resourceIn(reply)?.generation;

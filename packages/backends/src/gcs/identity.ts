@@ -2,11 +2,11 @@ import { GoogleAuth, Impersonated, OAuth2Client, type AuthClient, type JWTInput 
 import type { HttpClient } from "@yuba/net";
 import type { Settings } from "../settings.js";
 
-const SCOPE = "https://www.googleapis.com/auth/";
-
 export interface Identity {
   readonly token: string | undefined;
   readonly impersonated: string | undefined;
+  /** What an impersonated account's token is good for. */
+  readonly scope: string;
   readonly universeDomain: string | undefined;
 }
 
@@ -22,7 +22,7 @@ export async function signIn(
     ? new OAuth2Client({ ...options, credentials: { access_token: token } })
     : await new GoogleAuth({
         credentials: credentialsOf(settings),
-        scopes: `${SCOPE}cloud-platform`,
+        scopes: "https://www.googleapis.com/auth/cloud-platform",
         // Objects need no project, and with none the library would go looking for one.
         projectId: "-",
         clientOptions: options,
@@ -33,7 +33,7 @@ export async function signIn(
     const delegates = settings
       .list("impersonate_service_account_delegates")
       .map((email) => `projects/-/serviceAccounts/${email}`);
-    const targetScopes = [`${SCOPE}devstorage.read_write`];
+    const targetScopes = [identity.scope];
     signer = new Impersonated({ ...options, sourceClient: signer, targetPrincipal, delegates, targetScopes });
   }
   return async () => {

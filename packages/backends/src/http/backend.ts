@@ -93,7 +93,7 @@ function httpStore(settings: Settings, client: HttpClient): StateStore {
       held = undefined;
     },
   };
-  return lockAddress ? store : withoutLock(store, '"lock_address"');
+  return lockAddress ? store : withoutLock(store, '"lock_address" is not set');
 }
 
 function expectStatus({ status }: HttpReply, ...expected: number[]): void {

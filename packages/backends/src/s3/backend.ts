@@ -134,5 +134,5 @@ function s3Store({ bucket, table, key, place, lockFile }: StoreParts): StateStor
       if (!held.includes(lockId)) throw noSuchLock(id, lockId, held.find(Boolean));
     },
   };
-  return slots.length > 0 ? store : withoutLock(store, '"use_lockfile" or "dynamodb_table"');
+  return slots.length > 0 ? store : withoutLock(store, 'neither "use_lockfile" nor "dynamodb_table" is set');
 }

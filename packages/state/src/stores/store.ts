@@ -45,6 +45,8 @@ export interface Backend {
   /** Where this is absent, a workspace comes to exist when a state is first written to it. */
   createWorkspace?(name: string): Promise<void>;
   deleteWorkspace(name: string): Promise<void>;
+  /** Called before a plan, an apply or an import. Rejects if the workspace's runs must be made elsewhere. */
+  checkRun?(workspace: string): Promise<void>;
   close?(): Promise<void>;
 }
 

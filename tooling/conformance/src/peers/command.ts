@@ -10,6 +10,7 @@ export function installEverything(): boolean {
   let complete = true;
   for (const install of [
     () => installPeers("cloud"),
+    () => installPeers("servers"),
     installAzurite,
     installCdktf,
     installNodes,
@@ -28,8 +29,9 @@ export function installEverything(): boolean {
 /** Installs a set of peers, and prints their folder. */
 export async function peers(args: string[]): Promise<boolean> {
   const [set = "all"] = parseArgs({ args, allowPositionals: true }).positionals;
-  if (set === "base" || set === "cloud") installPeers(set);
-  else if (set !== "all") throw new UsageError(`There is no set of peers named ${set}. Use base, cloud or all.`);
+  if (set === "base" || set === "cloud" || set === "servers") installPeers(set);
+  else if (set !== "all")
+    throw new UsageError(`There is no set of peers named ${set}. Use base, cloud, servers or all.`);
   else if (!installEverything()) return false;
   console.log(peersHome);
   return true;

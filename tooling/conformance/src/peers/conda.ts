@@ -15,8 +15,8 @@ import { UsageError } from "../command.js";
 import { peer, peersHome } from "../paths.js";
 import { exclusively, onPath, runInstaller } from "./programs.js";
 
-/** "cloud" comes on top of "base". */
-export type PeerSet = "base" | "cloud";
+/** The others come on top of "base". */
+export type PeerSet = "base" | "cloud" | "servers";
 
 const providers = (...versions: string[]): string[] => versions.map((version) => `terraform-provider-${version}`);
 
@@ -35,6 +35,17 @@ const SETS: Record<PeerSet, { readonly programs: readonly string[]; readonly pac
     programs: ["terragrunt", "moto_server", "minio"],
     packages: [...providers("aws=6.46.0"), "moto=5.1.22", "flask", "flask-cors", "terragrunt=1.0.6", "minio-server"],
   },
+  servers: {
+    programs: ["consul", "kube-apiserver", "etcd", "vault", "hg", "oras"],
+    packages: [
+      "consul=1.7.3",
+      "kubernetes-server=1.34.3",
+      "etcd=3.4.16",
+      "vault=2.0.1",
+      "mercurial=7.1.2",
+      "oras=1.2.3",
+    ],
+  },
 };
 
 const NAMESPACES: Record<string, string> = { postgresql: "cyrilgdn", restapi: "mastercard" };
@@ -43,7 +54,7 @@ const NAMESPACES: Record<string, string> = { postgresql: "cyrilgdn", restapi: "m
 export function installPeers(set: PeerSet = "base"): void {
   exclusively(() => {
     installSet("base");
-    if (set === "cloud") installSet("cloud");
+    if (set !== "base") installSet(set);
     const config = join(peersHome, "cli.tfrc");
     const mirror = JSON.stringify(join(peersHome, "mirror"));
     writeFileSync(`${config}.new`, `provider_installation {\n  filesystem_mirror {\n    path = ${mirror}\n  }\n}\n`);
@@ -82,6 +93,7 @@ function installSet(name: PeerSet): void {
 
 /** conda-forge does not keep each provider under its registry's namespace, so the mirror puts it there. */
 function mirrorProviders(plugins: string): void {
+  if (!existsSync(plugins)) return;
   for (const path of readdirSync(plugins, { recursive: true, encoding: "utf8" })) {
     const [, , type = "", version = "", platform = "", file = ""] = path.split("/");
     if (!file.startsWith("terraform-provider-")) continue;

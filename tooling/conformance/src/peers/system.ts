@@ -20,6 +20,7 @@ const IS_PRESENT = {
   openssl: () => onPath("openssl"),
   wine: () => onPath("wine"),
   wine64: () => existsSync("/usr/lib/wine/wine64") || onPath("wine64"),
+  "docker-registry": () => onPath("docker-registry"),
   chromium: () => process.env.CHROMIUM || ["chromium", "chromium-browser", "google-chrome"].some(onPath),
 };
 
