@@ -1,2 +1,2 @@
 export { loadEncryption } from "./load.js";
-export type { Encryption, EncryptionOptions } from "./types.js";
+export type { Encryption, EncryptionOptions, TokenAccess } from "./types.js";

@@ -5,7 +5,10 @@ import { fromPlain, isMapping, objectValue, stringType, unmarkDeep, type Value }
 import { lookUp, type Declarations, type Declared } from "./declarations.js";
 import { fail, orFail } from "./failure.js";
 import { awsKmsKeys } from "./keys/aws-kms.js";
+import { azureVaultKeys } from "./keys/azure-vault.js";
 import { externalKeys } from "./keys/external.js";
+import { gcpKmsKeys } from "./keys/gcp-kms.js";
+import { openBaoKeys } from "./keys/openbao.js";
 import { pbkdf2Keys } from "./keys/pbkdf2.js";
 import { aesGcm } from "./methods/aes-gcm.js";
 import { externalMethod } from "./methods/external.js";
@@ -44,6 +47,9 @@ export class Keyring {
     this.#types = new Map([
       ["pbkdf2", pbkdf2Keys],
       ["aws_kms", awsKmsKeys(options)],
+      ["gcp_kms", gcpKmsKeys(options)],
+      ["azure_vault", azureVaultKeys(options)],
+      ["openbao", openBaoKeys],
       ["external", externalKeys],
     ]);
   }

@@ -14,6 +14,10 @@ export interface EncryptionOptions {
   readonly cwd: string;
   /** Needed by the `aws_kms` key provider: `awsAccess` from `@yuba/backends`. */
   readonly aws?: AwsAccess;
+  /** Needed by `gcp_kms`: `googleAccess` from `@yuba/backends`. */
+  readonly google?: TokenAccess;
+  /** Needed by `azure_vault`: `azureAccess` from `@yuba/backends`. */
+  readonly azure?: TokenAccess;
 }
 
 /** A cipher is absent where nothing is configured. */
@@ -22,6 +26,18 @@ export interface Encryption {
   readonly plan?: Cipher;
   /** For the data source at this address, such as `module.a.data.terraform_remote_state.b[0]`. */
   remoteState(address: string): Cipher | undefined;
+}
+
+/** How to get a cloud's access tokens. */
+export interface TokenAccess {
+  /** The arguments that `headers` reads. */
+  attributes(): Readonly<Record<string, AttributeDefinition>>;
+  /** The headers that sign a request for an OAuth scope. */
+  headers(
+    scope: string,
+    context: { readonly directory: string; readonly env: EncryptionOptions["env"] },
+    config: Value,
+  ): Promise<Record<string, string>>;
 }
 
 /** How to sign in to AWS. */

@@ -112,8 +112,8 @@ test.each([
   ["no key_provider.pbkdf2.a", withKey("")],
   ["no method.aes_gcm.b", keyed("a") + target("state", "aes_gcm.a", "aes_gcm.b")],
   [
-    '"openbao" key provider',
-    block('key_provider "openbao" "o"', 'token = "hunter2"') + aes("a", "openbao.o") + target("state", "aes_gcm.a"),
+    '"sops" key provider',
+    block('key_provider "sops" "o"', 'token = "hunter2"') + aes("a", "sops.o") + target("state", "aes_gcm.a"),
   ],
   ['"rot13" method', block('method "rot13" "r"') + target("state", "rot13.r")],
   ['Set "method"', block("state", "enforced = true")],
@@ -160,14 +160,20 @@ test("TF_ENCRYPTION cannot lift enforcement, and its text is never quoted", asyn
 });
 
 test.each(["${key_provider.pbkdf2.a}", "key_provider.pbkdf2.a"])(
-  "TF_ENCRYPTION alone may be JSON, with keys = %s",
+  "TF_ENCRYPTION alone may be JSON, with keys and chain like %s",
   async (keys) => {
     const json = {
-      key_provider: { pbkdf2: { a: { passphrase: "hunter2 hunter2 a", iterations: 200000 } } },
+      key_provider: {
+        pbkdf2: {
+          a: { chain: keys.replace(".a", ".b"), iterations: 200000 },
+          b: { passphrase: "hunter2 hunter2 a", iterations: 200000 },
+        },
+      },
       method: { aes_gcm: { a: { keys } } },
       state: { method: "method.aes_gcm.a" },
     };
     expect(metaNames(await seal("", { env: { TF_ENCRYPTION: JSON.stringify(json) } }))).toEqual([
+      "key_provider.pbkdf2.b",
       "key_provider.pbkdf2.a",
     ]);
   },

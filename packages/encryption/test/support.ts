@@ -1,5 +1,5 @@
 import { join } from "node:path";
-import { awsAccess } from "@yuba/backends";
+import { awsAccess, azureAccess, googleAccess } from "@yuba/backends";
 import { loadModule, memoryFiles } from "@yuba/config";
 import { loadEncryption } from "../src/index.js";
 
@@ -28,7 +28,15 @@ export async function load(body, { env = {}, files = {} } = {}) {
   };
   const root = await loadModule({ files: memoryFiles({ "main.tf": body ? wrapped(body) : "", ...files }), early });
   expect(root.diagnostics).toEqual([]);
-  return loadEncryption({ block: root.value.encryption, early: root.value.early, env, cwd: __dirname, aws: awsAccess });
+  return loadEncryption({
+    block: root.value.encryption,
+    early: root.value.early,
+    env,
+    cwd: __dirname,
+    aws: awsAccess,
+    google: googleAccess,
+    azure: azureAccess,
+  });
 }
 
 export async function ciphers(body, options?) {
