@@ -49,5 +49,5 @@ export function explain(thrown: unknown, about: string, subject?: SourceRange, s
 export function withoutSecrets(text: string): string {
   return text
     .replace(/(:\/\/)(?!git@)[^/\s]*@/g, "$1***@")
-    .replace(/([?&](?!(?:ref|depth|archive|region|version|checksum)=)[^=&\s]+=)[^&\s'"]*/g, "$1***");
+    .replace(/([?&](?!(?:ref|rev|tag|digest|depth|archive|region|version|checksum)=)[^=&\s]+=)[^&\s'"]*/g, "$1***");
 }

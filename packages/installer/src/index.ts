@@ -1,6 +1,6 @@
 export type { Authentication, InstallEvent, InstallOptions, OutsideRequest, PackageId, Place } from "./options.js";
 export { loadCliConfig } from "./cli-config/load.js";
-export type { CliConfig, InstallationMethod } from "./cli-config/model.js";
+export type { CliConfig, InstallationMethod, OciLogin, OciSettings } from "./cli-config/model.js";
 
 export { currentPlatform } from "./providers/layout.js";
 export { readLockFile, writeLockFile } from "./providers/lock-file.js";
@@ -22,6 +22,7 @@ export type { ModuleInstaller, ModuleInstallOptions } from "./modules/installer.
 export { copyModule } from "./modules/copy.js";
 export type { CopyOptions } from "./modules/copy.js";
 
+export { discoverHost } from "./net/discover.js";
 export { login, logout } from "./credentials/login.js";
 export type { HostOptions, LoginOptions } from "./credentials/options.js";
 export type { TokenStore } from "./credentials/store.js";

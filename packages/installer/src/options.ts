@@ -16,7 +16,7 @@ export interface Place {
 
 /** `url` holds neither credentials nor a query. */
 export interface OutsideRequest {
-  readonly kind: "http" | "git" | "s3";
+  readonly kind: "http" | "git" | "hg" | "s3";
   readonly method: string;
   readonly url: string;
 }
@@ -25,6 +25,10 @@ export interface OutsideRequest {
 export interface InstallOptions extends Place {
   readonly cliConfig: CliConfig;
   readonly signal?: AbortSignal;
+  /** Needed by `gcs::` sources: `googleAccess` from `@yuba/backends`. */
+  readonly google?: {
+    headers(scope: string, context: Omit<Place, "dataDirectory">): Promise<Record<string, string>>;
+  };
   readonly onEvent?: (event: InstallEvent) => void;
   /** Wraps each outside request, as for tracing. It must call `run` once and pass on its result. */
   readonly onRequest?: <T>(request: OutsideRequest, run: () => Promise<T>) => Promise<T>;

@@ -93,11 +93,6 @@ test("plugin folders are remembered until they are reset", async () => {
   ]);
 });
 
-test("an oci_mirror is refused by name", async () => {
-  const result = await installProviders({ ...(await using('oci_mirror { repository_template = "a/b" }')), ...widget });
-  expect(result.diagnostics[0].detail).toContain("oci_mirror");
-});
-
 test("an override needs neither a release nor a lock, and is never cached", async () => {
   const build = folder({ "terraform-provider-widget": "" });
   const place = { ...(await using(`dev_overrides { "${WIDGET}" = "${build}" }`)), ...widget };

@@ -238,11 +238,13 @@ test.each([
 });
 
 test.each([
-  ["oci://example.test/a", "oci"],
-  ["hg::https://example.test/a", "hg"],
-  ["gcs::https://example.test/a", "gcs"],
-])("%s is refused by name", async (source, name) => {
-  expect((await get(source)).diagnostics[0].detail).toContain(`cannot fetch "${name}"`);
+  ["oci://example.test/a?tag=1&digest=2", "takes either"],
+  ["oci://example.test/a?tag=../b", "takes either"],
+  ["oci://example.test/a:1", "with no tag"],
+  ["hg::ssh://-oProxyCommand=x/a", "A Mercurial source"],
+  ["gcs::https://example.test/a", "Write a Cloud Storage source"],
+])("%s is refused before any request", async (source, words) => {
+  expect((await get(source)).diagnostics[0].detail).toContain(words);
 });
 
 test("replacing a linked folder leaves the original alone", async () => {

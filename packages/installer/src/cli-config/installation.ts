@@ -43,8 +43,21 @@ function readMethod(block: Item, directory: string): InstallationMethod {
     if (trust && typeof trust.value !== "boolean") refuse('"trust_all_hashes" must be true or false.', trust.range);
     return { kind, location: required("url"), ...common, ...(trust?.value === true && { trustAllHashes: true }) };
   }
-  if (kind === "oci_mirror") return { kind, location: required("repository_template"), ...common };
-  return refuse(`"${kind}" is not one of direct, filesystem_mirror, network_mirror and dev_overrides.`, block.range);
+  if (kind === "oci_mirror") {
+    const location = required("repository_template");
+    // Without it, two providers would be installed from one repository.
+    const missing = ["hostname", "namespace", "type"].find((name, part) => {
+      const values = new Set(common.include.map((pattern) => pattern.split("/")[part]));
+      return (values.size !== 1 || values.has("*")) && !new RegExp(`\\$\\{\\s*${name}\\s*\\}`).test(location);
+    });
+    if (missing)
+      refuse(`"repository_template" must use \${${missing}}, unless "include" allows only one.`, block.range);
+    return { kind, location, ...common };
+  }
+  return refuse(
+    `"${kind}" is not one of direct, filesystem_mirror, network_mirror, oci_mirror and dev_overrides.`,
+    block.range,
+  );
 }
 
 function readPatterns(item: Item | undefined): string[] {

@@ -6,6 +6,7 @@ import { normalHostname } from "../hostname.js";
 import type { Place } from "../options.js";
 import { readInstallation } from "./installation.js";
 import type { CliConfig } from "./model.js";
+import { readOciDefaults, readOciLogins } from "./oci.js";
 import { configDirectory, namedConfigFile, usualConfigFile } from "./paths.js";
 import { blockOf, countOf, parseSettings, plainOf, refuse, stringOf, stringsOf, type Item } from "./syntax.js";
 
@@ -20,7 +21,7 @@ const DEFAULTS: CliConfig = {
 };
 
 /** Settings of other tools and versions, which change nothing that Yuba does. */
-const HARMLESS = /^(disable_checkpoint(_signature)?|providers|provisioners|oci_(default_)?credentials)$/;
+const HARMLESS = /^(disable_checkpoint(_signature)?|providers|provisioners)$/;
 
 /** Reads the user's CLI configuration files, then the environment. Having none is fine. */
 export async function loadCliConfig(place: Place): Promise<Result<CliConfig>> {
@@ -88,6 +89,10 @@ function readItem(item: Item, config: CliConfig, place: Place, diagnostics: Diag
       if (!helper || another || config.credentialsHelper) refuse("Name exactly one credentials_helper.", item.range);
       return { credentialsHelper: { name: helper.key, args: stringsOf(find(helper, "args")) } };
     }
+    case "oci_credentials":
+      return { oci: { ...config.oci, logins: [...(config.oci?.logins ?? []), ...readOciLogins(item)] } };
+    case "oci_default_credentials":
+      return { oci: { ...config.oci, ...readOciDefaults(item) } };
     case "host": {
       const hosts = new Map(config.hosts);
       for (const host of blockOf(item)) {

@@ -11,9 +11,12 @@ import { Hosts } from "../net/hosts.js";
 import type { RequestOptions } from "../net/http.js";
 import type { InstallOptions } from "../options.js";
 import { getFile } from "./getters/file.js";
+import { getGcs } from "./getters/gcs.js";
 import type { Getter } from "./getters/getter.js";
 import { getGit } from "./getters/git.js";
+import { getMercurial } from "./getters/hg.js";
 import { getHttp } from "./getters/http.js";
+import { getOci } from "./getters/oci.js";
 import { getS3 } from "./getters/s3.js";
 import { ModuleRegistry } from "./registry.js";
 
@@ -34,7 +37,16 @@ interface Fetched {
 const asFailedDownload = failedRequestAs(PHRASES.moduleDownloadFailed);
 
 const GETTERS = new Map<string, Getter>(
-  Object.entries({ git: getGit, http: getHttp, https: getHttp, s3: getS3, file: getFile }),
+  Object.entries({
+    git: getGit,
+    hg: getMercurial,
+    http: getHttp,
+    https: getHttp,
+    s3: getS3,
+    gcs: getGcs,
+    oci: getOci,
+    file: getFile,
+  }),
 );
 const MOST_REFERRALS = 10;
 
@@ -119,7 +131,7 @@ export class Fetcher {
 }
 
 function unsupported(method: string): never {
-  const detail = `Yuba cannot fetch "${method}" sources. Use a registry, git, an HTTP archive, S3 or a local folder.`;
+  const detail = `Yuba cannot fetch "${method}" sources. Use a registry, git, hg, HTTP, s3, gcs, oci or a local folder.`;
   return failAs("unsupported", "Unsupported module source", detail);
 }
 

@@ -8,6 +8,7 @@ import type { InstallOptions, OutsideRequest } from "../options.js";
 export interface RequestOptions {
   /** The header's whole value. */
   readonly authorization?: string;
+  readonly accept?: string;
   /** Makes the request a POST, which is neither retried nor redirected. */
   readonly form?: URLSearchParams;
   readonly retries?: number;
@@ -90,7 +91,7 @@ export class Http {
 
   async #send<T>(
     url: URL,
-    { authorization, form, retries = 0 }: RequestOptions,
+    { authorization, accept, form, retries = 0 }: RequestOptions,
     patienceSeconds: number,
     run: (request: HttpRequest) => Promise<T>,
   ): Promise<T> {
@@ -100,6 +101,7 @@ export class Http {
       method,
       headers: {
         ...(authorization && { authorization }),
+        ...(accept && { accept }),
         ...(form && { "content-type": "application/x-www-form-urlencoded", accept: "application/json" }),
       },
       body: form && Buffer.from(form.toString()),

@@ -5,7 +5,7 @@ import type { InstallationMethod } from "../cli-config/model.js";
 import { impliedMirrors } from "../cli-config/paths.js";
 import { remembered } from "../concurrency.js";
 import { isDirectory } from "../disk.js";
-import { fail, failAs, failedRequestAs } from "../failure.js";
+import { fail, failedRequestAs } from "../failure.js";
 import type { Hosts } from "../net/hosts.js";
 import type { InstallOptions, PackageId } from "../options.js";
 import { currentPlatform } from "./layout.js";
@@ -120,19 +120,14 @@ export class Catalog {
 
   async #open(method: InstallationMethod): Promise<Source> {
     if (method.kind === "filesystem_mirror") return filesystemMirror(method.location);
-    if (method.kind === "oci_mirror") {
-      failAs(
-        "unsupported",
-        "Unsupported installation method",
-        "Yuba cannot use an oci_mirror. Use a network_mirror or filesystem_mirror.",
-      );
-    }
     const [{ Hosts }, { networkMirror, registry }] = [
       await import("../net/hosts.js"),
       await import("./sources/remote.js"),
     ];
     const hosts = (this.#hosts ??= new Hosts(this.#options));
     const warn = (diagnostic: Diagnostic): unknown => this.warnings.push(diagnostic);
-    return (method.kind === "direct" ? registry : networkMirror)({ hosts, method, options: this.#options, warn });
+    const remote = { hosts, method, options: this.#options, warn };
+    if (method.kind === "oci_mirror") return (await import("./sources/oci.js")).ociMirror(remote);
+    return (method.kind === "direct" ? registry : networkMirror)(remote);
   }
 }

@@ -2,6 +2,7 @@ import { parseProviderSource, type ProviderSource } from "@yuba/addresses";
 import { formatConstraints } from "@yuba/config";
 import { diagnosticsOf, distinct, error, hasErrors, type Diagnostic, type Result } from "@yuba/diagnostics";
 import { resolvePath } from "@yuba/paths";
+import type { InstallationMethod } from "../cli-config/model.js";
 import { Catalog, method } from "./catalog.js";
 import { makeLock, readLockFile, writeLockFile, type Locks } from "./lock-file.js";
 import { forEachPackage, type PlatformOptions } from "./platforms.js";
@@ -13,30 +14,29 @@ export interface LockOptions extends PlatformOptions {
   readonly fsMirror?: string;
   /** Ask this URL in place of the registries. */
   readonly netMirror?: string;
+  /** Ask these OCI repositories in place of the registries, such as `example.com/{namespace}/{type}`. */
+  readonly ociMirror?: string;
   /** Only these sources, as a user writes them. All that are required by default. */
   readonly providers?: readonly string[];
 }
 
 /** Adds each platform's checksums to the lock file, keeping its versions and installing nothing. */
 export async function lockProviders(options: LockOptions): Promise<Result<Locks>> {
-  const { directory, fsMirror, netMirror } = options;
+  const { directory, fsMirror, netMirror, ociMirror } = options;
   const { value: before, diagnostics: reading } = await readLockFile(directory);
   const diagnostics = [...reading];
-  if (fsMirror && netMirror)
-    diagnostics.push(error("Conflicting options", "Give -fs-mirror or -net-mirror, not both."));
+  if ([fsMirror, netMirror, ociMirror].filter(Boolean).length > 1)
+    diagnostics.push(error("Conflicting options", "Give only one of -fs-mirror, -net-mirror and -oci-mirror."));
   const providers = chosenProviders(options, diagnostics);
   if (hasErrors(diagnostics)) return { value: before, diagnostics };
 
-  const source = fsMirror
-    ? method("filesystem_mirror", resolvePath(directory, fsMirror))
-    : method(netMirror ? "network_mirror" : "direct", netMirror);
   const locks = new Map(before);
   try {
     const work = {
       options,
       providers,
       locks: before,
-      catalog: new Catalog([source], options),
+      catalog: new Catalog([chosenMethod(options)], options),
       scratch: options.dataDirectory,
     };
     const failures = await forEachPackage(work, async ({ provider, version }, { toLock }) => {
@@ -51,6 +51,12 @@ export async function lockProviders(options: LockOptions): Promise<Result<Locks>
   const written = await writeLockFile(directory, locks);
   if (written.value) options.onEvent?.({ kind: "lock-file", change: before.size === 0 ? "created" : "updated" });
   return { value: locks, diagnostics: distinct([...diagnostics, ...written.diagnostics]) };
+}
+
+function chosenMethod({ directory, fsMirror, netMirror, ociMirror }: LockOptions): InstallationMethod {
+  if (fsMirror) return method("filesystem_mirror", resolvePath(directory, fsMirror));
+  if (ociMirror) return method("oci_mirror", ociMirror.replace(/\$?\{/g, "${"));
+  return method(netMirror ? "network_mirror" : "direct", netMirror);
 }
 
 function chosenProviders(options: LockOptions, diagnostics: Diagnostic[]): ProviderSource[] {

@@ -14,7 +14,7 @@ const altNames = [
   { type: 7, ip: "127.0.0.1" },
   { type: 2, value: "registry.example.test" },
 ];
-const identity = generate([{ name: "commonName", value: "test" }], {
+export const identity = generate([{ name: "commonName", value: "test" }], {
   keySize: 2048,
   algorithm: "sha256",
   extensions: [
@@ -100,7 +100,11 @@ export async function registry(keyOptions = {}) {
     for (const platform of on) {
       const filename = `terraform-provider-${type}_${version}_${platform}.zip`;
       const content = program ?? `${type} ${version} ${platform}`;
-      const archive = await zip({ [`terraform-provider-${type}_v${version}`]: content, ...entries, "docs/LICENSE": platform });
+      const archive = await zip({
+        [`terraform-provider-${type}_v${version}`]: content,
+        ...entries,
+        "docs/LICENSE": platform,
+      });
       const [os, arch] = platform.split("_");
       sums += `${sha256(archive)}  ${filename}\n`;
       routes.set(`${files}/${platform}.zip`, archive);

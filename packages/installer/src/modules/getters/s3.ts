@@ -1,15 +1,13 @@
 import { createWriteStream } from "node:fs";
-import { mkdir } from "node:fs/promises";
-import { dirname, join } from "node:path";
 import type { Readable } from "node:stream";
 import { pipeline } from "node:stream/promises";
 import type { S3ClientConfig } from "@aws-sdk/client-s3";
 import { DiagnosticError } from "@yuba/diagnostics";
 import { explainMissingSdk, percentDecoded, shownUrl } from "@yuba/net";
-import { isWithin } from "../../disk.js";
 import { fail, failAs, messageOf } from "../../failure.js";
 import { traced, webUrl } from "../../net/http.js";
 import { archiveFormat, getArchive, parseUrl, type Getter, type Getting } from "./getter.js";
+import { saveObjects } from "./objects.js";
 
 interface S3Location {
   readonly bucket: string;
@@ -33,22 +31,12 @@ export const getS3: Getter = async (getting) => {
     });
     await pipeline(Body as Readable, createWriteStream(file), { signal: options.signal });
   };
-  const saveFolder = async (): Promise<undefined> => {
-    const Prefix = key.replace(/([^/])$/, "$1/");
-    let count = 0;
-    for await (const page of paginateListObjectsV2({ client }, { Bucket, Prefix }, { abortSignal: options.signal })) {
-      for (const { Key = "/" } of page.Contents ?? []) {
-        if (Key.endsWith("/")) continue;
-        const file = join(into, Key.slice(Prefix.length));
-        if (!isWithin(into, file))
-          fail("Invalid module package", `The object ${JSON.stringify(Key)} leads outside its folder.`);
-        await mkdir(dirname(file), { recursive: true });
-        await save(Key, file);
-        count++;
-      }
-    }
-    return count > 0 ? undefined : fail("Module not found", `The bucket ${Bucket} has nothing under "${Prefix}".`);
-  };
+  const prefix = key.replace(/([^/])$/, "$1/");
+  async function* names(): AsyncIterable<string> {
+    const pages = paginateListObjectsV2({ client }, { Bucket, Prefix: prefix }, { abortSignal: options.signal });
+    for await (const { Contents = [] } of pages) yield* Contents.flatMap(({ Key }) => Key ?? []);
+  }
+  const saveFolder = (): Promise<undefined> => saveObjects({ bucket: Bucket, prefix, into }, names(), save);
   const version = url.searchParams.get("version") || undefined;
   try {
     return await traced(

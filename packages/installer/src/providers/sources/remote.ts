@@ -6,7 +6,7 @@ import type { InstallationMethod } from "../../cli-config/model.js";
 import { fail, failAs } from "../../failure.js";
 import { hostNamed } from "../../hostname.js";
 import type { Hosts } from "../../net/hosts.js";
-import { expectOk, fieldsOf, jsonOf, listOf, webUrl } from "../../net/http.js";
+import { expectOk, fieldsOf, jsonOf, listOf, webUrl, type DownloadOptions } from "../../net/http.js";
 import type { InstallOptions, PackageId } from "../../options.js";
 import { knownHashes } from "../hash.js";
 import { aboutProvider } from "../requirements.js";
@@ -126,12 +126,14 @@ export function networkMirror(remote: Remote): Source {
   };
 }
 
-function download(url: URL, id: PackageId, { hosts, method, options }: Remote): Offer["location"] {
-  const onProgress = (received: number, total?: number): void =>
-    options.onEvent?.({ kind: "progress", ...id, received, total });
+function download(url: URL, id: PackageId, remote: Remote): Offer["location"] {
+  return { kind: "download", save: (file) => remote.hosts.http.download(url, file, downloadOptions(id, remote)) };
+}
+
+export function downloadOptions(id: PackageId, { method, options }: Remote): DownloadOptions {
   return {
-    kind: "download",
-    save: (file) => hosts.http.download(url, file, { retries: method.downloadRetries, onProgress }),
+    retries: method.downloadRetries,
+    onProgress: (received, total) => options.onEvent?.({ kind: "progress", ...id, received, total }),
   };
 }
 
