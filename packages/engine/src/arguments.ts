@@ -142,6 +142,7 @@ export const LOCK_PROVIDERS = options<LockProvidersOptions>({
   providers: texts,
   fsMirror: text,
   netMirror: text,
+  ociMirror: text,
 });
 export const LOGIN = options<LoginOptions>(
   { openBrowser: callback("openBrowser"), confirm: question("confirm"), askToken: callback("askToken"), signal },

@@ -162,6 +162,7 @@ export const TOOLS: readonly Command[] = [
       PLATFORM,
       text("fs-mirror", "PATH", "Fetch from this directory."),
       text("net-mirror", "URL", "Fetch from this network mirror."),
+      text("oci-mirror", "TEMPLATE", "Fetch from OCI repositories: example.com/{namespace}/{type}."),
       ...VARIABLES,
     ],
     load: async () => (await providers()).lock,

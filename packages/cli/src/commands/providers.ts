@@ -87,6 +87,7 @@ export async function lock(cli: Invocation): Promise<void> {
     providers: unlessEmpty(cli.operands),
     fsMirror: flags.text("fs-mirror"),
     netMirror: flags.text("net-mirror"),
+    ociMirror: flags.text("oci-mirror"),
   };
   cli.need(await engineFor(cli).lockProviders({ ...options, signal: cli.takeSignal() }));
   cli.view.note("\nSuccess! The lock file has the hashes for every platform that was asked for.", "green");

@@ -122,7 +122,8 @@ async function selectExisting(
 ): Promise<void> {
   const selected = context.workspace();
   const names = await withBackend(context, report, choice, (backend) => backend.workspaces());
-  if (names.includes(selected)) return;
+  // A backend with no workspace yet must still be set up, or none could be created in it.
+  if (names.includes(selected) || names.length === 0) return;
   const chosen = names.length === 1 ? names[0] : await chooseWorkspace?.(selected, names);
   if (chosen === undefined || !names.includes(chosen)) {
     report.stop(

@@ -1,3 +1,4 @@
+import { googleAccess } from "@yuba/backends";
 import { errorOf } from "@yuba/diagnostics";
 import { loadCliConfig, moduleInstaller, type InstallOptions, type Place, type TokenStore } from "@yuba/installer";
 import type { Context } from "../request/context.js";
@@ -42,6 +43,7 @@ export async function installOptions(
   return {
     ...place,
     cliConfig: report.take(await loadCliConfig(place)),
+    google: googleAccess,
     signal,
     onEvent: (event) => context.emit({ type: "install", event }),
     onRequest:

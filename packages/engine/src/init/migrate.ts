@@ -64,7 +64,13 @@ class Migration {
       route: { from, to, emptySource },
     } = this;
     const names = await this.source.workspaces();
-    if (names.length === 1) return this.#copy(DEFAULT_WORKSPACE, DEFAULT_WORKSPACE, false);
+    const [first] = names;
+    if (first === undefined) return;
+    if (names.length === 1 && (first === DEFAULT_WORKSPACE || !hasWorkspaces(this.source))) {
+      await this.#copy(first, DEFAULT_WORKSPACE, false);
+      if (first !== DEFAULT_WORKSPACE) storeSelection(context, DEFAULT_WORKSPACE);
+      return;
+    }
     if (emptySource && !(await this.#anyState(names))) return;
     const current = context.workspace();
     const all = hasWorkspaces(this.target);

@@ -20,6 +20,8 @@ export interface LockProvidersOptions extends PlatformOptions {
   readonly fsMirror?: string;
   /** A network mirror's URL, likewise. */
   readonly netMirror?: string;
+  /** OCI repositories, likewise, such as `example.com/{namespace}/{type}`. */
+  readonly ociMirror?: string;
 }
 
 export async function lockPackages(context: Context, report: Report, options: LockProvidersOptions): Promise<Locks> {

@@ -7,8 +7,9 @@ import {
   type BackendType,
 } from "@yuba/backends";
 import type { Module } from "@yuba/config";
-import { DiagnosticError, error, errorOf, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { DiagnosticError, error, errorOf, hasErrors, warning, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { Body } from "@yuba/hcl";
+import { discoverHost, loadCliConfig } from "@yuba/installer";
 import type { SavedPlan } from "@yuba/plans";
 import { blockType, decodeBody, emptyValue, type BlockSchema } from "@yuba/providers";
 import type { Backend } from "@yuba/state";
@@ -36,6 +37,12 @@ export function backendContext({ directory, env, place, options }: Context): Bac
     directory,
     env,
     homeDirectory: place?.homeDirectory,
+    async discover(hostname) {
+      const here = place ?? { directory, dataDirectory: directory, env };
+      const { value: cliConfig, diagnostics } = await loadCliConfig(here);
+      if (hasErrors(diagnostics)) throw new DiagnosticError(diagnostics);
+      return discoverHost(hostname, { ...here, cliConfig });
+    },
     onRequest: trace && ((name, run) => trace(name, {}, run)),
   };
 }

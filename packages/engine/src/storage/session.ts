@@ -1,4 +1,4 @@
-import { awsAccess } from "@yuba/backends";
+import { awsAccess, azureAccess, googleAccess } from "@yuba/backends";
 import type { Module } from "@yuba/config";
 import { error, type Result } from "@yuba/diagnostics";
 import { loadEncryption, type Encryption } from "@yuba/encryption";
@@ -32,6 +32,8 @@ export async function encryptionOf(context: Context, report: Report, root: Modul
       env: context.env,
       cwd: context.directory,
       aws: awsAccess,
+      google: googleAccess,
+      azure: azureAccess,
     }),
   );
 }
@@ -58,6 +60,8 @@ export interface Hold {
 
 type Access = LockingOptions & { readonly operation?: string };
 
+const RUNS = new Set(["OperationTypePlan", "OperationTypeApply", "OperationTypeImport"]);
+
 /** Holds a state for the length of some work. With an `operation`, it is opened for writing and locked. */
 export function withSession<T>(
   context: Context,
@@ -66,9 +70,10 @@ export function withSession<T>(
   access: Access,
   work: (session: StateSession) => Promise<T>,
 ): Promise<T> {
-  return withBackend(context, report, choice, (backend) =>
-    withStore(context, report, backend.store(choice.workspace), encryption.state, access, work),
-  );
+  return withBackend(context, report, choice, async (backend) => {
+    if (RUNS.has(access.operation ?? "")) await backend.checkRun?.(choice.workspace);
+    return withStore(context, report, backend.store(choice.workspace), encryption.state, access, work);
+  });
 }
 
 function snapshotIntervalMs({ env }: Context, report: Report): number | undefined {
