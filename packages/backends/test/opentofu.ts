@@ -103,7 +103,7 @@ export function withOpenTofu(
     await expect(tofu("plan")).rejects.toThrow(lockOutlivesHolder ? id : /already locked/);
     await (lockOutlivesHolder ? tofu("force-unlock", "-force", id) : store.unlock(id));
     // Consul keeps a broken lock for five seconds more.
-    await tofu("plan", "-lock-timeout=20s");
+    await until(() => tofu("plan").catch((cause) => type !== "consul" && Promise.reject(cause)));
   });
 
   test("we respect OpenTofu's lock", async () => {

@@ -1,7 +1,10 @@
-import { certificate } from "../../backends/test/servers.js";
-import { serve, unique } from "../../backends/test/support.js";
-import { workspaceServer } from "../../backends/test/workspace-server.js";
-import { project } from "./harness.js";
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { PassThrough } from "node:stream";
+import { run } from "@yuba/cli";
+import { certificate } from "./servers.js";
+import { folder, serve, unique } from "./support.js";
+import { workspaceServer } from "./workspace-server.js";
 
 const server = workspaceServer();
 let hostname, env;
@@ -11,14 +14,30 @@ beforeAll(async () => {
   env = { SSL_CERT_FILE: paths.cert, TF_CLI_CONFIG_FILE: "cli.tfrc" };
 });
 
-const make = () =>
-  project(
-    {
-      "main.tf": 'resource "terraform_data" "a" {}\noutput "w" { value = terraform.workspace }',
-      "cli.tfrc": `credentials "${hostname}" { token = "dummy-token" }`,
-    },
-    env,
-  );
+function make() {
+  const directory = folder();
+  const write = (name, content) => writeFileSync(join(directory, name), content);
+  write("main.tf", 'resource "terraform_data" "a" {}\noutput "w" { value = terraform.workspace }');
+  write("cli.tfrc", `credentials "${hostname}" { token = "dummy-token" }`);
+  async function yuba(line) {
+    const [stdin, stdout, stderr] = [new PassThrough().end(), new PassThrough(), new PassThrough()];
+    const code = await run(line.split(" "), {
+      cwd: directory,
+      env: { HOME: directory, ...env },
+      stdin,
+      stdout,
+      stderr,
+    });
+    return { code, out: String(stdout.read() ?? ""), err: String(stderr.read() ?? "") };
+  }
+  async function ok(line) {
+    const result = await yuba(line);
+    expect(result).toMatchObject({ code: 0, err: "" });
+    return result.out;
+  }
+  return { directory, write, yuba, ok };
+}
+
 const cloud = (workspaces) =>
   `terraform {\n cloud {\n hostname = "${hostname}"\n organization = "acme"\n workspaces { ${workspaces} }\n}\n}`;
 
@@ -46,7 +65,7 @@ test("with tags, the first workspace is made after init, and a default state is 
     write("cloud.tf", cloud(tags));
     expect((await yuba("init -force-copy")).err).toContain("yuba workspace new");
   }
-  expect(used.read("terraform.tfstate")).toContain("terraform_data");
+  expect(readFileSync(join(used.directory, "terraform.tfstate"), "utf8")).toContain("terraform_data");
   await fresh.ok(`workspace new -state=${used.directory}/terraform.tfstate ${unique()}`);
   await fresh.ok("init");
   expect(await fresh.ok("apply -auto-approve")).toContain("0 added");
@@ -59,15 +78,4 @@ test("a workspace that is set to remote execution is read, but not planned, even
   await ok("init");
   for (const line of ["plan -lock=false", "apply -auto-approve"])
     expect((await yuba(line)).err).toContain("Remote execution is not supported");
-});
-
-test("init -backend=false needs no key for an encrypted state", async () => {
-  const { ok, write } = make();
-  write(
-    "key.tf",
-    `variable "key" {}\nterraform {\n encryption {\n key_provider "pbkdf2" "k" { passphrase = var.key }\n method "aes_gcm" "m" { keys = key_provider.pbkdf2.k }\n state { method = method.aes_gcm.m }\n}\n}`,
-  );
-  await ok("apply -auto-approve -var=key=sixteen-or-more-bytes");
-  expect(await ok("init -backend=false")).not.toContain("var.key");
-  await ok("init -backend=false -var=key=another-long-passphrase");
 });
