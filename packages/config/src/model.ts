@@ -191,6 +191,8 @@ export interface ModuleCall {
   readonly repetition?: Repetition;
   readonly providers: readonly { readonly inChild: ProviderReference; readonly inParent: ProviderReference }[];
   readonly dependsOn: readonly Traversal[];
+  /** Using something deprecated draws no warning inside the module, nor inside those that it calls. */
+  readonly ignoreNestedDeprecations?: boolean;
   readonly range: SourceRange;
 }
 

@@ -125,7 +125,7 @@ export class Frame implements Scope {
     if (!deepMarks(value).some(isDeprecation)) return result;
     const warnings = markedPaths(value).flatMap(({ path, marks }) =>
       marks.flatMap((found): Diagnostic[] => {
-        if (typeof found === "string") return [];
+        if (typeof found === "string" || this.module.blueprint.ignoresDeprecations) return [];
         const what = path.length > 0 ? `The value of ${formatPath(path).replace(/^\./, "")}` : "This value";
         const detail = `${what} comes from ${found.by}, which its module's author has deprecated:\n\n${found.message}`;
         const code = this.module.run.remoteDeprecations.has(found) ? "deprecated-remote" : "deprecated";

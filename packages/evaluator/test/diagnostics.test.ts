@@ -80,3 +80,14 @@ test("a failed condition shows no secret", async () => {
     "hunter2",
   );
 });
+
+test.each([
+  [false, ["Deprecated attribute"]],
+  [true, []],
+])("with ignore_nested_deprecations = %p a module's own use warns of %j", async (ignore, expected) => {
+  const { diagnostics } = await evaluateAll(
+    call(`ignore_nested_deprecations = ${ignore}`),
+    resource("a") + output("try(t.a.old, 0)"),
+  );
+  expect(diagnostics.map(({ summary }) => summary)).toEqual(expected);
+});

@@ -18,6 +18,7 @@ const block = {
   attributes: {
     id: { type: stringType, computed: true },
     in: dynamicType,
+    old: { type: stringType, deprecated: true },
     token: { type: stringType, writeOnly: true },
   },
 };

@@ -60,9 +60,9 @@ function choose(tests: readonly TestFile[], filter: readonly string[], diagnosti
   return wanted.size === 0 ? tests : tests.filter(({ path }) => wanted.has(path));
 }
 
-/** Runs of one source share a state. The root module's has the empty name. */
-const stateName = ({ module }: TestRun): string =>
-  module ? formatModuleSource(parseModuleSource(module.source).value!) : "";
+/** Runs of one key, or else of one source, share a state. The root module's has the empty name. */
+const stateName = ({ module, stateKey }: TestRun): string =>
+  stateKey ?? (module ? formatModuleSource(parseModuleSource(module.source).value!) : "");
 
 async function runFile(
   engine: Engine,

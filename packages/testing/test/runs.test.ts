@@ -114,3 +114,15 @@ test("the JUnit report counts each status, and holds users' text as text and no 
   expect(xml).not.toContain("\u0001");
   expect(xml).not.toContain("hunter2");
 });
+
+test("runs with different state keys have different states", async () => {
+  const other = run("b", 'state_key = "other"', "parallel = true", 'variables { title = "b" }');
+  const { calls } = await book(`test { parallel = true }\n${run("a")}${other}${run("c", 'state_key = ""')}`);
+  expect(calls).toEqual(["create a", "create b", "delete a", "delete b"]);
+});
+
+test("override_during is taken wherever a stand-in is declared", async () => {
+  const text =
+    'mock_provider "shelf" {\noverride_during = plan\nmock_resource "shelf_book" {\noverride_during = plan\ndefaults = { id = "x" }\n}\n}\n';
+  expect((await book(text + run("a", PLAN, holds('output.id == "x"')))).statuses).toBe("pass");
+});

@@ -279,3 +279,19 @@ describe("with a provider that keeps secrets", () => {
     expect(data.notices).toEqual([expect.stringMatching(/^Warning: .* \(main\.tf:20\)$/)]);
   });
 });
+
+test("an action is listed with its configuration, and has its place in the order", async () => {
+  const provider = defineProvider().action("bell_ring", { attributes: { text: t.string() }, invoke() {} });
+  const main = `action "bell_ring" "a" {\nconfig { text = "ding" }\n}
+    resource "terraform_data" "b" {\nlifecycle {\naction_trigger {\nevents = [after_create]\nactions = [action.bell_ring.a]\n}\n}\n}`;
+  const data = await review({
+    after: { files: { "main.tf": main }, providers: { "hashicorp/bell": provider.factory } },
+  });
+  const name = "action.bell_ring.a (after_create 0.0 of terraform_data.b)";
+  expect([data.headline, listed(data)]).toEqual([
+    "1 to add, 0 to change, 0 to destroy, 1 action to invoke.",
+    ["create terraform_data.b", `invoke ${name}`],
+  ]);
+  expect(diffOf(data, data.entries[1])).toContain('text = "ding"');
+  expect(edges(data.execution)).toEqual(["b > action.bell_ring.a (after_create 0.0 of b)"]);
+});

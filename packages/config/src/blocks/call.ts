@@ -4,7 +4,7 @@ import type { ModuleCall } from "../model.js";
 import { present } from "../present.js";
 import type { Report } from "../report.js";
 import { providerKey, readProviderReference } from "./provider-reference.js";
-import { nameLabel, refuseReserved, schema, soleBlock, withEscaped, type Reading } from "./reading.js";
+import { constantBool, nameLabel, refuseReserved, schema, soleBlock, withEscaped, type Reading } from "./reading.js";
 import { overrideRepetition, readRepetition } from "./repetition.js";
 import { readDependsOn } from "./static.js";
 
@@ -12,12 +12,12 @@ import { readDependsOn } from "./static.js";
 export interface CallBlock
   extends
     Pick<ModuleCall, "name" | "body" | "range">,
-    Partial<Pick<ModuleCall, "repetition" | "providers" | "dependsOn">> {
+    Partial<Pick<ModuleCall, "repetition" | "providers" | "dependsOn" | "ignoreNestedDeprecations">> {
   readonly source?: Expression;
   readonly version?: Expression;
 }
 
-const optional = ["version", "count", "for_each", "depends_on", "providers"];
+const optional = ["version", "count", "for_each", "depends_on", "providers", "ignore_nested_deprecations"];
 const blocks = { _: [], lifecycle: [], locals: [], provider: ["type"] };
 const CALL = schema({ required: ["source"], optional, blocks });
 const CALL_OVERRIDE = schema({ optional: ["source", ...optional], blocks });
@@ -41,6 +41,7 @@ export function readCall(block: Block, reading: Reading): CallBlock {
     repetition: readRepetition(attributes, enabled, reading),
     providers: providers && readPassedProviders(providers.expression, report),
     dependsOn: readDependsOn(attributes.get("depends_on"), reading),
+    ignoreNestedDeprecations: constantBool(attributes.get("ignore_nested_deprecations"), report),
     body: withEscaped(content, report),
     range: block.headerRange,
   });

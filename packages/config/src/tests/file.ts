@@ -16,17 +16,20 @@ import type { TestFile, TestProvider, TestRun, TestSettings } from "./model.js";
 import { OVERRIDE_BLOCKS, readMockProvider, readOverrides } from "./stand-ins.js";
 
 const FILE = schema({
-  blocks: { run: ["name"], variables: [], provider: ["name"], mock_provider: ["name"], ...OVERRIDE_BLOCKS },
+  blocks: { test: [], run: ["name"], variables: [], provider: ["name"], mock_provider: ["name"], ...OVERRIDE_BLOCKS },
 });
 const RUN = schema({
-  optional: ["command", "providers", "expect_failures"],
+  optional: ["command", "providers", "expect_failures", "state_key", "parallel"],
   blocks: { plan_options: [], assert: [], variables: [], module: [], ...OVERRIDE_BLOCKS },
 });
+const TEST = schema({ optional: ["parallel"] });
 const PLAN_OPTIONS = schema({ optional: ["mode", "refresh", "replace", "target"] });
 const MODULE = schema({ required: ["source"], optional: ["version"] });
 
 export function readTestFile(path: string, body: Body, report: Report): TestFile {
   const content = report.take(bodyContent(body, FILE));
+  const settings = soleBlock(content, "test", report);
+  if (settings) checkParallel(report.take(bodyContent(settings.body, TEST)), report);
   const providers = new Map<string, TestProvider>();
   const declared = [
     ...blocksOf(content, "provider").map((block) => readProvider(block, { report, override: false })),
@@ -48,6 +51,11 @@ export function readTestFile(path: string, body: Body, report: Report): TestFile
   return { path, providers, runs, ...readSettings(content, report, new Report()) };
 }
 
+/** It permits runs to overlap and does not require it, so they still go one by one. */
+function checkParallel({ attributes }: BodyContent, report: Report): void {
+  constantBool(attributes.get("parallel"), report);
+}
+
 function readSettings(content: BodyContent, report: Report, late: Report): TestSettings {
   const variables = soleBlock(content, "variables", report);
   return {
@@ -63,6 +71,7 @@ function readRun(block: Block, report: Report): TestRun {
   const { attributes } = content;
   const name = nameLabel(block, 0, "run name", report);
   const [providers, module] = [attributes.get("providers"), soleBlock(content, "module", report)];
+  checkParallel(content, report);
   const late = new Report();
   const expected = readDependsOn(attributes.get("expect_failures"), reading) ?? [];
   return {
@@ -72,6 +81,7 @@ function readRun(block: Block, report: Report): TestRun {
     providers: (providers && readPassedProviders(providers.expression, report)) ?? [],
     asserts: readConditions(blocksOf(content, "assert"), reading),
     expectedFailures: expected.flatMap((traversal) => expectedFailure(traversal, late) ?? []),
+    stateKey: constantString(attributes.get("state_key"), report),
     module: module && readModule(name, module, report),
     range: block.headerRange,
     ...readSettings(content, report, late),

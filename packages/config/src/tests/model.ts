@@ -35,6 +35,8 @@ export interface TestRun extends TestSettings {
   readonly asserts: readonly Condition[];
   /** `address` is `var.a`, `output.a`, `check.a`, or that of a resource or an instance in the root module. */
   readonly expectedFailures: readonly { readonly address: string; readonly range: SourceRange }[];
+  /** Runs with one key share a state, whatever they test. The root module's key is the empty string. */
+  readonly stateKey?: string;
   /** What is tested in place of the root module. */
   readonly module?: ModuleCall;
   /** That module, as a root of its own. Absent if it could not be loaded. */

@@ -1,10 +1,19 @@
 import { formatTarget, targetFromTraversal, type ResourceMode } from "@yuba/addresses";
 import { formatRange } from "@yuba/diagnostics";
-import { bodyContent, emptyBody, evaluate, type Attribute, type Block, type BodyContent } from "@yuba/hcl";
+import {
+  bodyContent,
+  emptyBody,
+  evaluate,
+  type Attribute,
+  type Block,
+  type Body,
+  type BodyContent,
+  type BodySchema,
+} from "@yuba/hcl";
 import type { Value } from "@yuba/values";
 import { readProvider } from "../blocks/provider.js";
 import { schema } from "../blocks/reading.js";
-import { staticTraversal } from "../blocks/static.js";
+import { keywordAmong, staticTraversal } from "../blocks/static.js";
 import type { Report } from "../report.js";
 import type { TestOverride, TestProvider } from "./model.js";
 
@@ -16,13 +25,20 @@ const MODES: Readonly<Record<string, ResourceMode | undefined>> = {
   mock_resource: "managed",
   mock_data: "data",
 };
-const RESOURCE_OVERRIDE = schema({ required: ["target"], optional: ["values"] });
-const MODULE_OVERRIDE = schema({ required: ["target"], optional: ["outputs"] });
-const MOCK_TYPE = schema({ optional: ["defaults"] });
+const RESOURCE_OVERRIDE = schema({ required: ["target"], optional: ["values", "override_during"] });
+const MODULE_OVERRIDE = schema({ required: ["target"], optional: ["outputs", "override_during"] });
+const MOCK_TYPE = schema({ optional: ["defaults", "override_during"] });
 const MOCK_PROVIDER = schema({
-  optional: ["alias", "for_each"],
+  optional: ["alias", "for_each", "override_during"],
   blocks: { mock_resource: ["type"], mock_data: ["type"], override_resource: [], override_data: [] },
 });
+
+/** A stand-in's values are always there while planning, which is soon enough for either choice. */
+function contentOf(body: Body, wanted: BodySchema, report: Report): BodyContent {
+  const content = report.take(bodyContent(body, wanted));
+  keywordAmong(content.attributes.get("override_during"), ["plan", "apply"], report);
+  return { ...content, attributes: new Map([...content.attributes].filter(([name]) => name !== "override_during")) };
+}
 
 function constantObject(attribute: Attribute | undefined, report: Report): ReadonlyMap<string, Value> {
   const value = attribute && report.takeSound(evaluate(attribute.expression));
@@ -33,7 +49,7 @@ function constantObject(attribute: Attribute | undefined, report: Report): Reado
 
 function readOverride({ type, body }: Block, report: Report): TestOverride | undefined {
   const mode = MODES[type];
-  const { attributes } = report.take(bodyContent(body, mode ? RESOURCE_OVERRIDE : MODULE_OVERRIDE));
+  const { attributes } = contentOf(body, mode ? RESOURCE_OVERRIDE : MODULE_OVERRIDE, report);
   const values = constantObject(attributes.get(mode ? "values" : "outputs"), report);
   const written = attributes.get("target")?.expression;
   const traversal = written && staticTraversal(written, report);
@@ -64,14 +80,14 @@ export function readOverrides({ blocks }: BodyContent, report: Report, repeats: 
 }
 
 export function readMockProvider(block: Block, report: Report): TestProvider | undefined {
-  const content = report.take(bodyContent(block.body, MOCK_PROVIDER));
+  const content = contentOf(block.body, MOCK_PROVIDER, report);
   const defaults = new Map<string, ReadonlyMap<string, Value>>();
   for (const { type, labels, body, headerRange } of content.blocks) {
     if (type in OVERRIDE_BLOCKS) continue;
     const key = `${MODES[type]} ${labels[0]}`;
     if (defaults.has(key))
       report.error(`Duplicate ${type} block`, `This provider already mocks ${labels[0]}. Merge the two.`, headerRange);
-    defaults.set(key, constantObject(report.take(bodyContent(body, MOCK_TYPE)).attributes.get("defaults"), report));
+    defaults.set(key, constantObject(contentOf(body, MOCK_TYPE, report).attributes.get("defaults"), report));
   }
   const mock = { defaults, overrides: readOverrides(content, report, report) };
   // Its name, alias and for_each follow the rules of any provider block.

@@ -46,6 +46,8 @@ export interface ModuleBlueprint {
   readonly parent?: ModuleBlueprint;
   /** It, or a module that calls it, comes from somewhere other than a local path. */
   readonly remote: boolean;
+  /** Its call, or one above that, sets `ignore_nested_deprecations`. */
+  readonly ignoresDeprecations: boolean;
   expansion?: ExpansionDeclaration;
   whole?: WholeDeclaration;
   readonly inputs: Map<string, InputDeclaration>;

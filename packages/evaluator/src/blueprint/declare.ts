@@ -15,6 +15,7 @@ export function declareModule(
     address: formatModulePath(path),
     parent,
     remote: Boolean(parent?.remote) || (call !== undefined && !/^\.\.?([/\\]|$)/.test(call.source)),
+    ignoresDeprecations: Boolean(parent?.ignoresDeprecations || call?.ignoreNestedDeprecations),
     inputs: new Map(),
     variables: new Map(),
     locals: new Map(),

@@ -284,6 +284,7 @@ export class UsesCollector {
 
   #checkAttributes({ schema }: ResourceDeclaration, steps: readonly Step[]): void {
     for (const found of schema ? checkTraversal(schema.block, steps) : []) {
+      if (found.code === "deprecated" && this.#module.ignoresDeprecations) continue;
       const othersToMend = found.code === "deprecated" && this.#module.remote;
       this.#uses.problems.push(othersToMend ? { ...found, code: "deprecated-remote" } : found);
     }
