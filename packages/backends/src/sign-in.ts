@@ -1,14 +1,15 @@
 // The gcs and azurerm backends' ways of signing in, for key providers and module sources.
 import { explainMissingSdk, type HttpClient } from "@yuba/net";
+import type { AttributeDefinition } from "@yuba/providers";
 import { boolType, listType, objectValue, stringType, type Value } from "@yuba/values";
-import { optional, type Attributes } from "./define.js";
+import { optional } from "./define.js";
 import { Settings } from "./settings.js";
 import type { BackendContext } from "./types.js";
 
 /** How to get a cloud's access tokens. */
 export interface TokenAccess {
   /** The arguments that `headers` reads from `config`. */
-  attributes(): Attributes;
+  attributes(): Readonly<Record<string, AttributeDefinition>>;
   /** The headers that sign a request for an OAuth scope. Without a `config`, the environment alone decides. */
   headers(
     scope: string,
@@ -20,7 +21,7 @@ export interface TokenAccess {
 function tokenAccess(
   cloud: string,
   packages: readonly string[],
-  attributes: () => Attributes,
+  attributes: TokenAccess["attributes"],
   sign: (scope: string, settings: Settings, client: HttpClient) => Promise<Record<string, string>>,
 ): TokenAccess {
   return {
