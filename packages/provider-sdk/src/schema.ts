@@ -13,14 +13,15 @@ const mapEntries = <T, U>(entries: Iterable<[string, T]>, change: (item: T, name
   Object.fromEntries(Array.from(entries, ([name, item]) => [name, change(item, name)]));
 
 /** Where the attributes are: only the top level of a resource, data source or ephemeral resource can have everything. */
-type Place = "managed" | "read" | "settings" | "nested";
+type Place = "managed" | "read" | "settings" | "action" | "nested";
 
 function unsupported({ presence, writeOnly, replaces, check }: Traits, place: Place): string | undefined {
   const computed = presence === "computed" || presence === "either";
   if (writeOnly && (computed || presence === "default"))
     return "cannot be write-only if it is computed or has a default";
   if (place === "managed") return undefined;
-  if (writeOnly || replaces) return "can be write-only or force replacement only at the top level of a resource";
+  if (writeOnly && place !== "action") return "can be write-only only at the top level of a resource or an action";
+  if (replaces) return "can force replacement only at the top level of a resource";
   if (place !== "read" && computed) return "cannot be computed there";
   return place === "nested" && (presence === "default" || check)
     ? "cannot have a default or a validation inside an object"
@@ -61,7 +62,7 @@ function define(attributes: Attributes, owner: string, place: Place): Record<str
     const flags = {
       required: presence === "required",
       optional: presence !== "required" && presence !== "computed",
-      computed: place !== "settings" && presence !== "required" && presence !== "optional",
+      computed: place !== "settings" && place !== "action" && presence !== "required" && presence !== "optional",
       sensitive,
       writeOnly,
       description,
@@ -94,7 +95,7 @@ export function schemaOf({ provider, managed, data, ephemeral, action, list, fun
     resources: blocks(managed, "managed"),
     dataSources: blocks(data, "read"),
     ephemeralResources: blocks(ephemeral, "read"),
-    actions: blocks(action, "settings"),
+    actions: blocks(action, "action"),
     listResources: blocks(list, "settings"),
     functions: mapEntries(functions, ({ parameters, rest, returns, description }) => ({
       description,
