@@ -37,6 +37,20 @@ const fileOf = (specifier) => `${/^@?([^/]+)/.exec(specifier)[1]}.js`;
 /** The expression that stands for `require(specifier)`, given the path to the folder that `packLibraries` filled. */
 export const packedRequire = (specifier, folder) => `require("${folder}/${fileOf(specifier)}")["${specifier}"]()`;
 
+/** What gRPC's debugging service needs, and the native code that ssh2 tries for and does without. No bundler could take them. */
+const leftOut = {
+  name: "left-out",
+  setup({ onResolve, onLoad }) {
+    onResolve({ filter: /^@grpc\/proto-loader$|^cpu-features$|\.node$/ }, ({ path }) => ({
+      path,
+      namespace: "left-out",
+    }));
+    onLoad({ filter: /./, namespace: "left-out" }, () => ({
+      contents: 'module.exports = {}; throw new Error("This part of the library was left out.");',
+    }));
+  },
+};
+
 /** Fills a folder with the code that these specifiers reach, each loaded when it is asked for, and with its licences. */
 export async function packLibraries(specifiers, folder, resolveDir) {
   // Packing takes seconds, and its result changes only with these.
@@ -58,8 +72,9 @@ export async function packLibraries(specifiers, folder, resolveDir) {
       platform: "node",
       target: "node20",
       supported: { "dynamic-import": false },
-      // For gRPC's debugging service, and PostgreSQL's other driver. Neither is ever asked for.
-      external: ["@grpc/proto-loader", "pg-native"],
+      // PostgreSQL's other driver, which is never asked for.
+      external: ["pg-native"],
+      plugins: [leftOut],
       minifyWhitespace: true,
       minifySyntax: true,
       metafile: true,

@@ -1,21 +1,30 @@
 const SLICE_MS = 25;
 
-let slice: { readonly began: number; readonly over: Promise<void> } | undefined;
+interface Slice {
+  readonly began: number;
+  readonly over: Promise<void>;
+}
+
+let slice: Slice | undefined;
+
+function newSlice(): Slice {
+  const over = new Promise<void>((resolve) =>
+    setTimeout(() => {
+      slice = undefined;
+      resolve();
+    }),
+  );
+  return { began: performance.now(), over };
+}
 
 /** Lets the event loop turn if work that never waits for anything has held it for a while. Await it between steps. */
 export function breathe(): Promise<void> | undefined {
-  const now = performance.now();
-  slice ??= {
-    began: now,
-    over: new Promise((resolve) =>
-      setTimeout(() => {
-        slice = undefined;
-        resolve();
-      }),
-    ),
-  };
-  // The next slice begins on waking, so that the first step after it is counted too.
-  return now - slice.began > SLICE_MS ? slice.over.then(() => void breathe()) : undefined;
+  slice ??= newSlice();
+  if (performance.now() - slice.began <= SLICE_MS) return undefined;
+  return slice.over.then(() => {
+    // The next slice begins on waking, so that the first step after it is counted too.
+    slice ??= newSlice();
+  });
 }
 
 /** Long work that yields wherever it could pause. */

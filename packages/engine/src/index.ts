@@ -13,6 +13,7 @@ export type { Proposal } from "./runs/proposal.js";
 export type {
   AttributeReview,
   ChangeReview,
+  InvocationReview,
   OutputReview,
   RedactedOutput,
   Review,

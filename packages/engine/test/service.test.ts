@@ -2,7 +2,9 @@ import { mkdtempSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { memoryBackend } from "@yuba/state";
+import { fromPlain, mark, objectValue } from "@yuba/values";
 import { Engine } from "../src/index.js";
+import { reviewOf as reviewPlan } from "../src/runs/review.js";
 
 const data = (body) => `resource "terraform_data" "a" {\n${body}\n}\n`;
 
@@ -77,13 +79,28 @@ test("a review hides another state's sensitive output", async () => {
   expect((await value.review()).changes[0].attributes.map(brief)).toContain("input: secret");
 });
 
+test("a review lists the actions that would run, without their secrets", async () => {
+  const { plan } = (await new Engine({ files: { "main.tf": data("") } }).plan()).value;
+  const invocation = {
+    action: { module: [], kind: "action", type: "mail_send", name: "a" },
+    config: objectValue([
+      ["key", mark(fromPlain("hunter2"), "sensitive")],
+      ["to", fromPlain("ops")],
+    ]),
+    trigger: { resource: plan.changes[0].address, event: "after_create" },
+  };
+  const [{ address, trigger, attributes }] = (await reviewPlan({ ...plan, invocations: [invocation] })).invocations;
+  expect([address, trigger]).toEqual(["action.mail_send.a", { resource: "terraform_data.a", event: "after_create" }]);
+  expect(attributes.map(brief)).toEqual(["key: secret", 'to: null "ops"']);
+});
+
 test("every event is the same after a trip through JSON", async () => {
   const events = [];
   const files = { "main.tf": data('for_each = toset(["x"])') };
   await new Engine({ files, onEvent: (event) => events.push(event) }).apply();
   expect(JSON.parse(JSON.stringify(events))).toEqual(events);
   expect(events.find(({ type }) => type === "planned")).toMatchObject({ summary: { add: 1 }, hasChanges: true });
-  expect(events.at(-1)).toMatchObject({ type: "complete", task: { address: { key: "x" } } });
+  expect(events.at(-1)).toMatchObject({ type: "complete", address: 'terraform_data.a["x"]' });
 });
 
 test("an abort ends the wait for approval, and frees the lock", async () => {

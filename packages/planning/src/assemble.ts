@@ -1,5 +1,5 @@
 import { compareAddresses } from "@yuba/addresses";
-import { breathe } from "@yuba/dag";
+import { breathe, paced } from "@yuba/dag";
 import { distinct, hasErrors, type Result } from "@yuba/diagnostics";
 import { join, NOTHING, type Dependency } from "@yuba/evaluator";
 import type { ExecutionGraph } from "@yuba/execgraph";
@@ -9,7 +9,7 @@ import type { State } from "@yuba/state";
 import { compareStrings, unmarkDeep } from "@yuba/values";
 import { decideOutputs, knownModuleOutputs } from "./decide/outputs.js";
 import type { Decision } from "./decision.js";
-import { buildGraph } from "./graph/build.js";
+import { buildGraphInSteps } from "./graph/build.js";
 import { namedWork } from "./graph/named.js";
 import { checkFlagsMatched } from "./modes/request.js";
 import type { Walked } from "./modes/walk.js";
@@ -81,14 +81,14 @@ async function reconcile(
   for (;;) {
     await breathe();
     const { value: settled, diagnostics: leftOut } = settle(scope, decisions);
-    await breathe();
-    const { value: graph, diagnostics } = buildGraph({
+    const building = buildGraphInSteps({
       instances: settled.decisions,
       providers: providerWaits(scope, settled.waits),
       named: namedWork(scope, settled, named, outputs),
       invoked: walked.invoked,
       destroying: scope.purpose === "destroy" && !scope.selection.partial,
     });
+    const { value: graph, diagnostics } = await paced(building);
     const spread = hasErrors(diagnostics) && spreadAlongState(decisions);
     if (!spread) {
       return {

@@ -13,6 +13,7 @@ import {
   writeSync,
 } from "node:fs";
 import { dirname, join } from "node:path";
+import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import { errorCode } from "./failure.js";
 
 export const PRIVATE = 0o600;
@@ -83,10 +84,18 @@ export function writeDurably(path: string, bytes: Uint8Array): void {
   syncDirectory(dirname(path));
 }
 
+function addonHome(): string {
+  try {
+    return dirname(require.resolve("fs-native-extensions"));
+  } catch {
+    const detail = `Locking files needs a native addon, which a bundle cannot hold. Beside the bundle, run:\n  npm install fs-native-extensions@1.5.0`;
+    throw new DiagnosticError(errorOf("missing-package", "Native addon is not installed", detail));
+  }
+}
+
 /** Loaded by its path, since the library's own search for it takes 30 ms. The version is pinned, so the path holds. */
 function lockingAddon(): { tryLock(descriptor: number, offset: number, length: number, exclusive: boolean): void } {
-  const home = dirname(require.resolve("fs-native-extensions"));
-  const path = join(home, "prebuilds", `${process.platform}-${process.arch}`, "fs-native-extensions.node");
+  const path = join(addonHome(), "prebuilds", `${process.platform}-${process.arch}`, "fs-native-extensions.node");
   if (!existsSync(path)) throw new Error(`files cannot be locked on ${process.platform} ${process.arch}`);
   return require(path) as ReturnType<typeof lockingAddon>;
 }

@@ -1,5 +1,6 @@
-import { cpSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
+import { chmodSync, cpSync, mkdtempSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
+import { buildSync } from "esbuild";
 import { firstRequest, SDK_USERS } from "./sdks.js";
 import { emptyProject, installedIn, names, npmInstall, readJson, root, run, scratch } from "./tools.js";
 
@@ -60,6 +61,14 @@ it.each(names)("@yuba/%s works by itself from import and require, with types", (
   run(directory, "node", join(root, "node_modules/typescript/bin/tsc"));
 });
 
+const FORMATS = {
+  cjs: { format: "cjs" },
+  mjs: {
+    format: "esm",
+    banner: { js: 'const require = (await import("node:module")).createRequire(import.meta.url);' },
+  },
+};
+
 describe("the engine by itself", () => {
   let project;
   beforeAll(() => {
@@ -74,6 +83,25 @@ describe("the engine by itself", () => {
     const { megabytes, packages } = installedIn(project);
     expect(megabytes).toBeLessThan(25);
     expect(packages).toBeLessThan(60);
+  });
+
+  it.each(Object.entries(FORMATS))("bundles with esbuild as %s, and runs with only its addon", (name, format) => {
+    const home = scratch();
+    const [entry, addon] = [join(project, "bundled.mjs"), "node_modules/fs-native-extensions"];
+    cpSync(join(__dirname, "bundled.mjs"), entry);
+    const outfile = join(home, `program.${name}`);
+    const { warnings } = buildSync({ entryPoints: [entry], outfile, bundle: true, platform: "node", ...format });
+    expect(warnings).toEqual([]);
+    const platform = `${process.platform}_${process.arch === "x64" ? "amd64" : process.arch}`;
+    const plugin = join(home, "mirror/example.com/yuba/files/1.0.0", platform, "terraform-provider-files.cjs");
+    const entryPoints = [join(root, "examples/files-provider/plugin.mjs")];
+    buildSync({ entryPoints, outfile: plugin, bundle: true, platform: "node", conditions: ["@yuba/source"] });
+    chmodSync(plugin, 0o755);
+
+    expect(() => run(scratch(), "node", outfile)).toThrow("npm install fs-native-extensions@");
+    cpSync(join(project, addon), join(home, addon), { recursive: true });
+    expect(run(home, "node", outfile).trim().split("\n")).toEqual(["not-initialized", "1 added", "missing-package"]);
+    expect(readFileSync(join(home, "worker/note.txt"), "utf8")).toBe('"a": 1\n');
   });
 
   it("gives the line that installs each absent SDK, which is then enough", async () => {
@@ -126,11 +154,16 @@ describe("with every package installed", () => {
     expect(readFileSync(join(project, "files-provider/site/index.html"), "utf8")).toBe("<p>Hello, world!</p>\n");
   });
 
-  it("the service keeps its customers apart", () => {
+  it("the service plans, is restarted, and applies what is approved in a worker", () => {
     const lines = example("per-customer/demo.mjs");
-    expect(lines).toMatch(/south\?replicas=2 200 .*"destroyed":1.*\["south-0","south-1"\]/);
-    expect(lines).toMatch(/east\S* 422/);
-    expect(lines).toMatch(/DELETE north 200 .*"destroyed":1/);
+    expect(lines).toMatch(/^east: 422 invalid-input$/m);
+    expect(lines).toMatch(/^south: planned create terraform_data.server\[0\], .*server\[2\]$/m);
+    expect(lines).toMatch(/^south: complete create terraform_data.server\[2\]$/m);
+    expect(lines).toMatch(/^south: applied .*"token":\{"sensitive":true\}/m);
+    expect(lines).toMatch(/^south: failed stale-plan$/m);
+    expect(lines).toMatch(/^south: applied .*"destroyed":1.*\["south-0","south-1"\]/m);
+    expect(lines).toMatch(/^north: applied .*"destroyed":1/m);
+    expect(lines).not.toContain("token-of");
   });
 
   it("the policy vetoes a plan", () => {

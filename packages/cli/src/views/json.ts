@@ -119,7 +119,7 @@ export class JsonView implements View {
     if (event.type === "complete" && event.task.action === "import" && event.task.phase === "plan") {
       // An import has no message of its own, but ends with reading the object.
       const task = { ...event.task, action: "refresh", id: event.id } as const;
-      this.progress({ type: "start", task });
+      this.progress({ type: "start", task, address: event.address });
       return this.progress({ ...event, task });
     }
     const type = HOOKS[event.task.action]?.[event.type];

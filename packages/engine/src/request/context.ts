@@ -6,6 +6,7 @@ import { DiagnosticError, error } from "@yuba/diagnostics";
 import { createFunctions, type Files } from "@yuba/functions";
 import type { FunctionDefinition } from "@yuba/hcl";
 import type { Place } from "@yuba/installer";
+import type { ProgressEvent } from "@yuba/lifecycle";
 import { followLinks, resolvePath } from "@yuba/paths";
 import type { PlanInputs } from "@yuba/planning";
 import { DEFAULT_WORKSPACE, memoryBackend, type Backend } from "@yuba/state";
@@ -69,11 +70,13 @@ export class Context {
     this.trace = options.trace ?? ((_name, _attributes, run) => run());
   }
 
-  readonly emit = (event: EngineEvent): void => {
+  readonly emit = (event: EngineEvent | ProgressEvent): void => {
     const { onEvent, log } = this.options;
-    if (log && "task" in event && event.type !== "output")
-      log(`${event.task.action} ${formatAddress(event.task.address)}: ${event.type}`);
-    onEvent?.(event);
+    if (!("task" in event)) return onEvent?.(event);
+    if (!onEvent && !log) return;
+    const address = formatAddress(event.task.address);
+    if (event.type !== "output") log?.(`${event.task.action} ${address}: ${event.type}`);
+    onEvent?.({ ...event, address });
   };
 
   /** What planning and applying tell of their work. */

@@ -10,7 +10,8 @@ import type { PlanNews } from "../runs/proposal.js";
 
 /** What an engine tells of its work as it goes. Each is plain data, which survives `JSON.stringify`. */
 export type EngineEvent =
-  | ProgressEvent
+  /** `address` is the task's, as text. */
+  | (ProgressEvent & { readonly address: string })
   | ActionEvent
   | { readonly type: "initializing"; readonly part: "copy" | "backend" | "modules" | "providers" }
   | { readonly type: "state-copied"; readonly workspace: string }

@@ -1,10 +1,11 @@
 import type { ProviderSource } from "@yuba/addresses";
 import type { Configuration } from "@yuba/config";
+import { paced } from "@yuba/dag";
 import type { Diagnostic } from "@yuba/diagnostics";
 import type { Blueprint } from "@yuba/evaluator";
 import type { Cause } from "@yuba/planning";
 import {
-  encodePlan,
+  encodePlanInSteps,
   hasChanges,
   isApplyable,
   planToJson,
@@ -84,7 +85,7 @@ export function propose(source: ProposalSource): Proposal {
     graph: async () => graphOf(await blueprint()),
     schemas: source.providerSchemas,
     async save() {
-      const bytes = encodePlan({ ...saved, warnings: diagnostics });
+      const bytes = await paced(encodePlanInSteps({ ...saved, warnings: diagnostics }));
       return cipher ? cipher.encrypt(bytes) : bytes;
     },
   };

@@ -1,9 +1,9 @@
 // A plan as plain data for a reviewer. It hides what the plan's text hides.
-import { formatAddress, type ProviderSource, type ResourceMode } from "@yuba/addresses";
+import { formatAddress, formatCallAddress, type ProviderSource, type ResourceMode } from "@yuba/addresses";
 import { markCopiedSecrets } from "@yuba/builtin";
 import { breathe } from "@yuba/dag";
 import { hasMoved, plannedValue, reportedDrift, schemaKey, summarizePlan } from "@yuba/plans";
-import type { Action, ActionReason, OutputChange, Plan, PlanSummary, ResourceChange } from "@yuba/plans";
+import type { Action, ActionReason, Invocation, OutputChange, Plan, PlanSummary, ResourceChange } from "@yuba/plans";
 import type { State } from "@yuba/state";
 import { compareStrings, containsMark, formatNumber, hasMark, isMapping, isSequence } from "@yuba/values";
 import { formatPath, nullValue, numberValue, stringValue, type Path, type Value } from "@yuba/values";
@@ -51,6 +51,15 @@ export interface OutputReview extends ValueReview {
   readonly action: OutputChange["action"];
 }
 
+/** One run of an `action` block. */
+export interface InvocationReview {
+  readonly address: string;
+  /** The instance whose change calls for it, and when. */
+  readonly trigger?: { readonly resource: string; readonly event: NonNullable<Invocation["trigger"]>["event"] };
+  /** Its configuration, as if newly made. */
+  readonly attributes: readonly AttributeReview[];
+}
+
 /** What a plan would do, as data that holds no secret and survives `JSON.stringify`. */
 export interface Review {
   readonly summary: PlanSummary;
@@ -58,6 +67,7 @@ export interface Review {
   readonly changes: readonly ChangeReview[];
   /** What has changed outside since the previous run. */
   readonly drift: readonly ChangeReview[];
+  readonly invocations: readonly InvocationReview[];
   /** Every root output, changed or not. */
   readonly outputs: readonly OutputReview[];
   readonly deferred: Plan["deferred"];
@@ -93,6 +103,7 @@ export async function reviewOf(plan: Plan): Promise<Review> {
     summary: summarizePlan(plan),
     changes: await reviewAll(plan.changes),
     drift: await reviewAll(reportedDrift(plan)),
+    invocations: plan.invocations?.map(reviewInvocation) ?? [],
     outputs: plan.outputs.map(({ name, action, before, after, sensitive }) => ({
       name,
       action,
@@ -116,8 +127,6 @@ function reviewChange(change: ResourceChange, { schemas }: Plan): ChangeReview {
   // A forgotten object stays as it is.
   const versions = [change.before, action === "forget" ? change.before : plannedValue(change, schema)];
   const [before, after] = versions.map((one) => markCopiedSecrets(address.type, one, versions));
-  const forcing = change.replacePaths.map(keyOf);
-  const forces = (place: string): boolean => forcing.some((one) => one.startsWith(place) || place.startsWith(one));
   return {
     address: formatAddress(address),
     ...(hasMoved(change) && { previousAddress: formatAddress(change.previousAddress!) }),
@@ -128,12 +137,26 @@ function reviewChange(change: ResourceChange, { schemas }: Plan): ChangeReview {
     action,
     ...(reason && { reason }),
     importing: importing !== undefined,
-    attributes: differences(before!, after!, []).map(({ path, ...sides }) => ({
-      path: formatPath(path).slice(1),
-      ...sides,
-      forcesReplacement: forces(keyOf(path)),
-    })),
+    attributes: reviewAttributes(before!, after!, change.replacePaths),
   };
+}
+
+function reviewInvocation({ action, trigger, config }: Invocation): InvocationReview {
+  return {
+    address: formatCallAddress(action),
+    ...(trigger && { trigger: { resource: formatAddress(trigger.resource), event: trigger.event } }),
+    attributes: reviewAttributes(NONE, config, []),
+  };
+}
+
+function reviewAttributes(before: Value, after: Value, replacePaths: readonly Path[]): AttributeReview[] {
+  const forcing = replacePaths.map(keyOf);
+  const forces = (place: string): boolean => forcing.some((one) => one.startsWith(place) || place.startsWith(one));
+  return differences(before, after, []).map(({ path, ...sides }) => ({
+    path: formatPath(path).slice(1),
+    ...sides,
+    forcesReplacement: forces(keyOf(path)),
+  }));
 }
 
 /** A provider may spell an attribute as an index. The key of a path starts with the keys of those that lead to it. */

@@ -1,7 +1,8 @@
 import { resolveVariables, type Configuration, type GivenVariable } from "@yuba/config";
+import { paced } from "@yuba/dag";
 import { error, errorOf, type Diagnostic } from "@yuba/diagnostics";
 import type { Locks } from "@yuba/installer";
-import { decodePlan, isPlanFile, type SavedPlan } from "@yuba/plans";
+import { decodePlanInSteps, isPlanFile, type SavedPlan } from "@yuba/plans";
 import type { Snapshot } from "@yuba/state";
 import { equals, unmarkDeep } from "@yuba/values";
 import { carryOut, type Applied, type RunOptions } from "./apply.js";
@@ -35,7 +36,7 @@ export async function loadPlan(context: Context, report: Report, bytes: Uint8Arr
   const settings = await rootEncryption(context);
   if (!isPlanFile(bytes)) report.check(settings.diagnostics);
   const cipher = settings.value?.plan;
-  const saved = decodePlan(cipher ? (await cipher.decrypt(bytes)).plain : bytes, name);
+  const saved = await paced(decodePlanInSteps(cipher ? (await cipher.decrypt(bytes)).plain : bytes, name));
   report.add(doubtWarnings(saved.plan.inDoubt));
   let loading: Promise<Configuration> | undefined;
   const configuration = (): Promise<Configuration> => (loading ??= orThrow((own) => loadSaved(context, own, saved)));

@@ -1,3 +1,4 @@
+import { atOnce, type Steps } from "@yuba/dag";
 import { error, warningOf, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { Dependency } from "@yuba/evaluator";
 import type { ExecutionGraph, Step } from "@yuba/execgraph";
@@ -21,22 +22,28 @@ export interface GraphInput {
 }
 
 /** Turns what planning decided into operations. It takes plain data, and evaluates nothing. */
-export function buildGraph({
+export function buildGraph(input: GraphInput): Result<ExecutionGraph> {
+  return atOnce(buildGraphInSteps(input));
+}
+
+export function* buildGraphInSteps({
   instances,
   providers = new Map(),
   named = [],
   invoked = [],
   destroying = false,
-}: GraphInput): Result<ExecutionGraph> {
+}: GraphInput): Steps<Result<ExecutionGraph>> {
   const assembly = new Assembly(providers);
   const { builder } = assembly;
   const steps = instances.filter(({ skipped }) => !skipped).map((decision) => addInstance(assembly, decision));
   for (const { kind, subject, after } of named) assembly.uses(after, builder.add(kind, subject));
   for (const instance of steps) addTriggered(assembly, instance);
   for (const invocation of invoked) addInvocation(assembly, invocation);
+  yield;
   assembly.wire();
   orderDeletes(builder, steps, destroying);
   orderLastReads(assembly, steps);
+  yield;
 
   const built = builder.finish();
   if ("cycles" in built) return { value: { operations: [] }, diagnostics: built.cycles.map(cycleError) };

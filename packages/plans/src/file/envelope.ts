@@ -1,4 +1,5 @@
 // A plan file is the line `yuba-plan VERSION LENGTH CRC32`, then LENGTH bytes: one JSON record on each line.
+import type { Steps } from "@yuba/dag";
 import { DiagnosticError, error } from "@yuba/diagnostics";
 import { buf as crc32 } from "crc-32";
 
@@ -19,7 +20,7 @@ export function isPlanFile(bytes: Uint8Array): boolean {
 }
 
 /** The head holds tables that the other records fill, so it is asked for last. */
-export function seal(head: () => string, records: Iterable<string>): Uint8Array {
+export function* seal(head: () => string, records: Iterable<string>): Steps<Uint8Array> {
   const encoder = new TextEncoder();
   const batches: Uint8Array[] = [];
   let text = "";
@@ -28,6 +29,7 @@ export function seal(head: () => string, records: Iterable<string>): Uint8Array 
     if (text.length < BATCH) continue;
     batches.push(encoder.encode(text));
     text = "";
+    yield;
   }
   batches.push(encoder.encode(text));
   batches.unshift(encoder.encode(`${head()}\n`));

@@ -1,4 +1,5 @@
 import { formatAddress, type InstanceAddress, type ProviderAddress } from "@yuba/addresses";
+import { atOnce, type Steps } from "@yuba/dag";
 import { DiagnosticError, SourceFile, warningOf, type SourceRange } from "@yuba/diagnostics";
 import { loadGraph } from "@yuba/execgraph";
 import { decodeText } from "@yuba/hcl";
@@ -12,9 +13,14 @@ import { ValueReader, type PathRow } from "./values.js";
 
 /** Throws a `DiagnosticError` that names the file, with the code "unreadable-plan", for anything but a whole plan. */
 export function decodePlan(bytes: Uint8Array, name: string): SavedPlan {
+  return atOnce(decodePlanInSteps(bytes, name));
+}
+
+/** `decodePlan` for `paced`, from `@yuba/dag`. */
+export function* decodePlanInSteps(bytes: Uint8Array, name: string): Steps<SavedPlan> {
   const [head = "", graph = "", ...records] = unseal(bytes, name);
   try {
-    return new PlanReader(JSON.parse(head) as HeadRecord).saved(graph, records);
+    return yield* new PlanReader(JSON.parse(head) as HeadRecord).saved(graph, records);
   } catch (cause) {
     if (cause instanceof DiagnosticError)
       throw damaged(name, `in its execution graph, ${cause.diagnostics[0]!.detail}`);
@@ -39,7 +45,7 @@ class PlanReader {
     }));
   }
 
-  saved(graph: string, records: readonly string[]): SavedPlan {
+  *saved(graph: string, records: readonly string[]): Steps<SavedPlan> {
     const { modules, providers, backend, warnings, state } = this.#head;
     const files = new Map(this.#head.files.map(([path, text]) => [path, bytesOf(text)]));
     const sources = new Map<string, SourceFile>();
@@ -48,7 +54,7 @@ class PlanReader {
       return { file: sources.get(path)!, start, end };
     };
     return {
-      plan: this.#plan(graph, records),
+      plan: yield* this.#plan(graph, records),
       files,
       modules: new Map(modules),
       providers: new Map(providers),
@@ -60,12 +66,19 @@ class PlanReader {
     };
   }
 
-  #plan(graph: string, records: readonly string[]): Plan {
+  *#plan(graph: string, records: readonly string[]): Steps<Plan> {
     const [head, values] = [this.#head, this.#values];
     const [changeCount, driftCount, instanceCount] = head.counts;
     if (records.length !== changeCount + driftCount + instanceCount) throw new Error("records are missing");
-    const changes = records.slice(0, changeCount + driftCount).map((text) => this.#change(JSON.parse(text)));
-    const instances = records.slice(changes.length).map((text) => this.#instance(JSON.parse(text)));
+    yield;
+    const loadedGraph = loadGraph(graph);
+    const changes: ResourceChange[] = [];
+    const instances: StoredInstance[] = [];
+    for (const text of records) {
+      if (changes.length < changeCount + driftCount) changes.push(this.#change(JSON.parse(text)));
+      else instances.push(this.#instance(JSON.parse(text)));
+      yield;
+    }
     return {
       mode: head.mode,
       changes: changes.slice(0, changeCount),
@@ -98,7 +111,7 @@ class PlanReader {
         checks: head.priorChecks,
       },
       refreshChangedState: head.refreshChangedState,
-      graph: loadGraph(graph),
+      graph: loadedGraph,
       schemas: new Map(head.schemas.map(([key, version, block]) => [key, { version, block: blockFromJson(block) }])),
       variables: new Map(head.variables.map(([name, value]) => [name, values.value(value)])),
       ephemeralVariables: head.ephemeralVariables,

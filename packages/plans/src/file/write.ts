@@ -1,4 +1,5 @@
 import type { InstanceAddress, ProviderAddress } from "@yuba/addresses";
+import { atOnce, type Steps } from "@yuba/dag";
 import { saveGraph } from "@yuba/execgraph";
 import { blockToJson } from "@yuba/providers";
 import type { StoredInstance, StoredObject } from "@yuba/state";
@@ -10,6 +11,11 @@ import { ValueWriter, type PathRow } from "./values.js";
 
 /** The bytes of a plan file. They hold sensitive values in the clear; an ephemeral one is the caller's bug. */
 export function encodePlan(saved: SavedPlan): Uint8Array {
+  return atOnce(encodePlanInSteps(saved));
+}
+
+/** `encodePlan` for `paced`, from `@yuba/dag`. */
+export function encodePlanInSteps(saved: SavedPlan): Steps<Uint8Array> {
   const { changes, drift, priorState, graph } = saved.plan;
   const writer = new PlanWriter();
   function* records(): Generator<string> {

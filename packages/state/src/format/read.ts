@@ -1,4 +1,5 @@
 import { isUtf8 } from "node:buffer";
+import { atOnce, type Steps } from "@yuba/dag";
 import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import type { CheckResult, CheckStatus, Snapshot, State, StoredInstance, StoredOutput } from "../model.js";
 import { count, flag, list, members, text, type Members } from "./fields.js";
@@ -25,10 +26,17 @@ function stateText(bytes: Uint8Array, name: string): string {
 
 /** Reads a state of format 1 to 4; an empty file is no state. Throws a `DiagnosticError` that names it as `name`. */
 export function parseState(source: Uint8Array | string, name: string): Snapshot | undefined {
+  return atOnce(parseStateInSteps(source, name));
+}
+
+export function* parseStateInSteps(source: Uint8Array | string, name: string): Steps<Snapshot | undefined> {
   const content = typeof source === "string" ? source : stateText(source, name);
   if (content === "") return undefined;
   try {
-    return readSnapshot(inCurrentFormat(members(readJson(content, STATE_SHAPE), "the state"), name));
+    yield;
+    const document = members(readJson(content, STATE_SHAPE), "the state");
+    yield;
+    return readSnapshot(inCurrentFormat(document, name));
   } catch (cause) {
     if (!(cause instanceof FormatError)) throw cause;
     const detail = `${name} cannot be read: ${cause.message}. It was left as it is. Mend it, or restore it from a backup.`;

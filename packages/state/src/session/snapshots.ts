@@ -1,10 +1,11 @@
+import { paced } from "@yuba/dag";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
 import { writeDurably } from "../disk.js";
 import { explained } from "../failure.js";
 import { sameState } from "../format/compare.js";
-import { parseState } from "../format/read.js";
+import { parseStateInSteps } from "../format/read.js";
 import { encodeState } from "../format/write.js";
 import type { Snapshot, State } from "../model.js";
 import { sealState } from "../seal.js";
@@ -48,7 +49,7 @@ export class Snapshots {
     });
     if (!bytes?.length) return undefined;
     const { plain, stale } = cipher ? await cipher.decrypt(bytes) : { plain: bytes, stale: false };
-    const snapshot = parseState(plain, store.id);
+    const snapshot = await paced(parseStateInSteps(plain, store.id));
     [this.#stored, this.#original, this.#serial] = [snapshot, snapshot?.state, snapshot?.serial ?? 0];
     this.#mustWrite = stale || store.writesElsewhere === true;
     return snapshot;
