@@ -65,6 +65,7 @@ export function forRoots({
   targets: _targets,
   excludes: _excludes,
   replace: _replace,
+  invoke: _invoke,
   ...options
 }: PlanOptions): RootsPlanOptions {
   return options;
