@@ -86,8 +86,7 @@ test("an object is imported by its identity, and keeps it through turns with Ter
     retain(1);
     turn("terraform", "apply", "-auto-approve");
     retain(3);
-    const { change } = (await site.planned()).resource_changes[0];
-    expect([change.before_identity, change.after_identity]).toEqual([expected, expected]);
+    expect((await site.planned()).prior_state.values.root_module.resources[0].identity).toEqual(expected);
     await site.ok("apply p");
     expect(identity()).toEqual(expected);
     retain(5);

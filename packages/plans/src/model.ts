@@ -66,8 +66,6 @@ export interface ResourceChange {
   readonly replacePaths: readonly Path[];
   /** The provider's private data for this change. */
   readonly private?: Uint8Array;
-  /** What the provider knows the object by, before and after, where it says. */
-  readonly identities?: { readonly before?: Value; readonly after?: Value };
   /** The provider has already validated this very configuration: nothing in it was unknown or ephemeral. */
   readonly validated?: boolean;
   readonly importing?: { readonly id?: string; readonly identity?: Value };

@@ -105,9 +105,6 @@ async function decideChange(
     after: planned.value,
     replacePaths: planned.replacePaths,
     private: planned.private,
-    ...((live?.identity ?? planned.identity) && {
-      identities: { before: live?.identity?.value, after: planned.identity?.value },
-    }),
     configuredSensitive: planned.action === "replace" ? sensitivePaths(config).map(({ path }) => path) : undefined,
     validated: config.whollyKnown && !containsMark(config, "ephemeral"),
     importing: target && { id: target.id, identity: target.identity },

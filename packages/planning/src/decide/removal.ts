@@ -104,7 +104,6 @@ async function askProvider(
     after: nullValue(live.value.type),
     replacePaths: [],
     private: answer?.value?.private,
-    ...(live.identity && { identities: { before: live.identity.value } }),
   };
   return { ...known, diagnostics, decision: decisionFor(scope, place, action, details, { stored }) };
 }

@@ -126,7 +126,7 @@ class PlanReader {
   }
 
   #change(record: ChangeRecord): ResourceChange {
-    const { previousAddress, deposed, reason, validated, importing, identities, generatedConfig } = record;
+    const { previousAddress, deposed, reason, validated, importing, generatedConfig } = record;
     const before = this.#values.value(record.before);
     return {
       address: addressOf(record.address),
@@ -141,12 +141,6 @@ class PlanReader {
       ...(record.configuredSensitive && { configuredSensitive: this.#paths(record.configuredSensitive) }),
       ...(reason && { reason }),
       ...(record.private !== undefined && { private: bytesOf(record.private) }),
-      ...(identities && {
-        identities: {
-          ...(identities.before !== undefined && { before: this.#values.value(identities.before) }),
-          ...(identities.after !== undefined && { after: this.#values.value(identities.after) }),
-        },
-      }),
       ...(validated !== undefined && { validated }),
       ...(importing && {
         importing: {

@@ -79,7 +79,6 @@ export type ChangeRecord = {
   hidden: PathRow[];
   replacePaths: PathRow[];
   private: string;
-  identities: Omittable<{ before: ValueRow; after: ValueRow }>;
   validated: boolean;
   importing: Omittable<{ id: string; identity: ValueRow }>;
   generatedConfig: string;

@@ -95,7 +95,7 @@ class PlanWriter {
   }
 
   change(change: ResourceChange): ChangeRecord {
-    const { before, after, previousAddress, importing, identities, recorded } = change;
+    const { before, after, previousAddress, importing, recorded } = change;
     if (recorded && !this.#recorded.has(recorded)) this.#recorded.set(recorded, this.#recorded.size);
     const values = this.#values;
     return {
@@ -111,10 +111,6 @@ class PlanWriter {
       configuredSensitive: change.configuredSensitive?.map((path) => values.path(path)),
       replacePaths: this.#paths(change.replacePaths),
       private: change.private && base64(change.private),
-      identities: identities && {
-        before: identities.before && values.value(identities.before),
-        after: identities.after && values.value(identities.after),
-      },
       validated: change.validated,
       importing: importing && { id: importing.id, identity: importing.identity && values.value(importing.identity) },
       generatedConfig: change.generatedConfig,

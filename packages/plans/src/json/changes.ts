@@ -18,7 +18,7 @@ const actionsJson = (action: Action): Json => action.split("-then-");
 const afterJson = (after: Value): Json | undefined => (after.kind === "unknown" ? undefined : changeSideJson(after));
 
 export function resourceChangeJson(change: ResourceChange, schemas: Schemas): Json {
-  const { address, before, importing, identities } = change;
+  const { address, before, importing } = change;
   const after = plannedValue(change, schemas.get(schemaKey(change.provider.source, address)));
   return object({
     address: formatAddress(address),
@@ -42,8 +42,6 @@ export function resourceChangeJson(change: ResourceChange, schemas: Schemas): Js
         importing &&
         object({ id: importing.id || undefined, identity: importing.identity && changeSideJson(importing.identity) }),
       generated_config: change.generatedConfig || undefined,
-      before_identity: identities?.before && changeSideJson(identities.before),
-      after_identity: identities?.after && afterJson(identities.after),
     }),
     action_reason: change.reason,
   });
