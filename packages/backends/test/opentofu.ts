@@ -1,5 +1,5 @@
 import { execFile } from "node:child_process";
-import { existsSync, rmSync, writeFileSync } from "node:fs";
+import { existsSync, readFileSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
 import { blockType } from "@yuba/providers";
@@ -33,6 +33,8 @@ export async function pairOf(type, { config, env }) {
     env: { PATH: process.env.PATH, HOME: cwd, TF_INPUT: "0", TF_CLI_ARGS: "-no-color", ...env },
   };
   const tofu = async (...args) => (await promisify(execFile)(peer("bin/tofu"), args, options)).stdout;
+  const command = join(__dirname, "../../cli/bin/yuba.js");
+  const yuba = async (...args) => (await promisify(execFile)(process.execPath, [command, ...args], options)).stdout;
   const value = configOf(type, config);
   const record = {
     type,
@@ -44,7 +46,7 @@ export async function pairOf(type, { config, env }) {
   // OpenTofu goes on without an init of its own.
   writeBackendRecord(join(cwd, ".terraform"), record);
   if (type === "cloud") writeFileSync(join(cwd, ".terraform/environment"), config.workspaces.name ?? "default");
-  return { tofu, cwd, backend, store: backend.store("default") };
+  return { tofu, yuba, cwd, backend, store: backend.store("default") };
 }
 
 /** Runs the common tests on a server, and gives the maker of places on it. */
@@ -104,6 +106,23 @@ export function withOpenTofu(
     await (lockOutlivesHolder ? tofu("force-unlock", "-force", id) : store.unlock(id));
     // Consul keeps a broken lock for five seconds more.
     await until(() => tofu("plan").catch((cause) => type !== "consul" && Promise.reject(cause)));
+  });
+
+  test("what a killed apply made reaches the store, and is not made again", async () => {
+    const { tofu, yuba, cwd, store } = await pair();
+    const kill = "test -e killed || { echo ${terraform_data.one.id} > killed; kill -9 $PPID; }";
+    writeFileSync(
+      join(cwd, "kill.tf"),
+      `resource "terraform_data" "two" {\nprovisioner "local-exec" { command = "${kill}" }\n}`,
+    );
+    await expect(yuba("apply", "-auto-approve")).rejects.toMatchObject({ signal: "SIGKILL" });
+    if (lockOutlivesHolder) {
+      const { holder } = await store.lock(lockInfo()).catch((cause) => cause);
+      await yuba("force-unlock", "-force", holder.ID);
+    }
+    await yuba("apply", "-auto-approve", "-lock-timeout=30s");
+    expect(await text(store)).toContain(readFileSync(join(cwd, "killed"), "utf8").trim());
+    await tofu("plan", "-detailed-exitcode");
   });
 
   test("we respect OpenTofu's lock", async () => {

@@ -105,9 +105,15 @@ test("OpenTofu uses a cache that Yuba filled", async () => {
 
 test("a mirror's zip with folder entries has the hash that OpenTofu lists, and both lock the same from it", async () => {
   const web = await serve();
-  const calling = (source) => ({ "main.tf": `terraform {\n required_providers {\n a = { source = "${source}" }\n}\n}` });
+  const calling = (source) => ({
+    "main.tf": `terraform {\n required_providers {\n a = { source = "${source}" }\n}\n}`,
+  });
   await site.publish("folders", "1.0.0", { on: [currentPlatform()], entries: { "docs/": "" } });
-  const [origin, theirMirror, target] = [await prepared(await open({ files: calling(`${site.host}/acme/folders`) })), folder(), folder()];
+  const [origin, theirMirror, target] = [
+    await prepared(await open({ files: calling(`${site.host}/acme/folders`) })),
+    folder(),
+    folder(),
+  ];
   await tofu(origin, "providers", "mirror", theirMirror);
   await mirrorProviders({ ...origin, target });
   const index = `${site.host}/acme/folders/1.0.0.json`;
@@ -117,7 +123,10 @@ test("a mirror's zip with folder entries has the hash that OpenTofu lists, and b
   web.routes.set("/example.test/acme/folders/index.json", { versions: { "1.0.0": {} } });
   web.routes.set("/example.test/acme/folders/1.0.0.json", { archives: { [currentPlatform()]: listed } });
   web.routes.set(`/example.test/acme/folders/${listed.url}`, readFileSync(join(theirMirror, index, "..", listed.url)));
-  const settings = { files: calling("example.test/acme/folders"), rc: `provider_installation { network_mirror { url = "${web.url}/" } }` };
+  const settings = {
+    files: calling("example.test/acme/folders"),
+    rc: `provider_installation { network_mirror { url = "${web.url}/" } }`,
+  };
   const [theirs, ours] = [await open(settings), await prepared(await open(settings))];
   await tofu(theirs, "init");
   expect(errors(await installProviders(ours))).toEqual([]);
@@ -126,8 +135,13 @@ test("a mirror's zip with folder entries has the hash that OpenTofu lists, and b
 
 test("OpenTofu waits for Yuba's lock on a package of the cache", async () => {
   const cache = folder();
-  const [ours, theirs] = [await prepared(await open({}, { TF_PLUGIN_CACHE_DIR: cache })), await prepared(await open({}, { TF_PLUGIN_CACHE_DIR: cache }))];
-  const path = [...site.routes.keys()].find((path) => path.startsWith("/files/null/") && path.endsWith(`${currentPlatform()}.zip`));
+  const [ours, theirs] = [
+    await prepared(await open({}, { TF_PLUGIN_CACHE_DIR: cache })),
+    await prepared(await open({}, { TF_PLUGIN_CACHE_DIR: cache })),
+  ];
+  const path = [...site.routes.keys()].find(
+    (path) => path.startsWith("/files/null/") && path.endsWith(`${currentPlatform()}.zip`),
+  );
   const [archive, order] = [site.routes.get(path), []];
   let second;
   site.routes.set(path, async (response) => {

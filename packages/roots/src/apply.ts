@@ -110,7 +110,10 @@ export async function planAndApply(locked: LockedRoots, options: RootsApplyOptio
         order,
         allowDeferral: converge || allowDeferral,
       });
-      fleet.emit({ type: "planned", proposal, round });
+      // The proposal is there for a listener, and is left behind by whatever copies the event.
+      fleet.emit(
+        Object.defineProperty({ type: "planned", proposal, round } as const, "proposal", { enumerable: false }),
+      );
       const waiting = proposal.roots.flatMap(({ name, proposal: { plan } }) =>
         plan.deferred.map(({ address }) => `${name}: ${address}`),
       );
