@@ -26,7 +26,10 @@ test.each([
 
 test("a variable whose value cannot be read is not also called unset", async () => {
   const { err } = await project({ "main.tf": 'variable "a" {}', "terraform.tfvars": 'a = upper("x")' }).yuba("plan");
-  expect(err.match(/Error: .*/g)).toEqual(["Error: No function can be called here"]);
+  expect(err.match(/Error: .*/g)).toEqual([
+    "Error: Variable has no usable value",
+    "Error: No function can be called here",
+  ]);
 });
 
 test.each([

@@ -52,4 +52,7 @@ export const PHRASES = {
   lockInfo: "Lock Info:",
   unlockFailed: "Failed to unlock state:",
   neitherStateNorPlan: "Failed to read the given file as a state or plan file",
+
+  /** All that `show` prints for an empty state, so scripts that check a destroy match it. */
+  emptyState: "The state file is empty. No resources are represented.",
 } as const;

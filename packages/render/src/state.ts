@@ -1,5 +1,6 @@
 import { compareAddresses, formatAddress, formatModule, type ModuleAddress } from "@yuba/addresses";
 import { markCopiedSecrets } from "@yuba/builtin";
+import { PHRASES } from "@yuba/diagnostics";
 import { schemaKey, storedValue, type Schemas } from "@yuba/plans";
 import type { State, StoredInstance, StoredObject } from "@yuba/state";
 import { compareStrings } from "@yuba/values";
@@ -16,7 +17,7 @@ const WHOLE: Place = { ...TOP, complete: true };
 
 /** What `show` prints for a state. */
 export function renderState({ instances, outputs }: State, schemas: Schemas, options: RenderOptions): string {
-  if (instances.size === 0 && outputs.size === 0) return "The state holds no objects and no outputs.\n";
+  if (instances.size === 0 && outputs.size === 0) return `${PHRASES.emptyState}\n`;
   const pen = new Pen(options, false);
   const modules = byModule(instances.values());
   const parts: string[] = [];

@@ -2,6 +2,7 @@ import { execFile } from "node:child_process";
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { promisify } from "node:util";
+import { LANGUAGE_VERSION } from "@yuba/diagnostics";
 import { formatState, parseState, sameState } from "../src/index.js";
 import { folder, lookIn, openIn } from "./support.js";
 
@@ -13,7 +14,7 @@ test.each([1, 2, 3, 4])("format %d is read as OpenTofu reads it", async (format)
   const { stdout } = await tofu(directory, "state", "pull");
   const ours = parseState(readFileSync(path), path);
   expect(sameState(parseState(stdout, "pulled").state, ours.state)).toBe(true);
-  if (format < 4) expect(formatState(ours).trim()).toBe(stdout.trim());
+  if (format < 4) expect(formatState(ours).trim()).toBe(stdout.trim().replace("1.11.5", LANGUAGE_VERSION));
 });
 
 test("OpenTofu is kept out while the lock is held, and one that waits loses nothing", async () => {

@@ -6,7 +6,7 @@ import {
   type Variable,
   type VariableSource,
 } from "@yuba/config";
-import { PHRASES, error, hasErrors } from "@yuba/diagnostics";
+import { PHRASES, error, hasErrors, type Diagnostic } from "@yuba/diagnostics";
 import { fromPlain } from "@yuba/values";
 import { invalidCall } from "../request/check.js";
 import type { Context } from "../request/context.js";
@@ -66,18 +66,18 @@ export async function givenVariables(
   const first = await resolve();
   const { value: given, diagnostics } =
     !hasErrors(first.diagnostics) && (await askFor(context, missingFrom(first.value))) ? await resolve() : first;
-  report.check([
-    ...diagnostics,
-    // One whose value could not be read has its own error.
-    ...missingFrom(given)
-      .filter(({ name }) => !given.has(name) || !hasErrors(diagnostics))
-      .map(({ name, range }) =>
-        error(
+  const lacking = ({ name, range }: Variable): Diagnostic =>
+    given.has(name) && hasErrors(diagnostics)
+      ? error(
+          "Variable has no usable value",
+          `"${name}" has no default, and its value could not be read. Mend that value.`,
+          range,
+        )
+      : error(
           PHRASES.missingVariable,
           `${PHRASES.rootVariable} "${name}" ${PHRASES.variableUnset}. Give it a value with -var, -var-file or TF_VAR_${name}.`,
           range,
-        ),
-      ),
-  ]);
+        );
+  report.check([...diagnostics, ...missingFrom(given).map(lacking)]);
   return given;
 }

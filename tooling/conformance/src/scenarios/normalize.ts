@@ -43,7 +43,7 @@ export function tidy(document: unknown): unknown {
 
 /** The messages of a `-json` stream, in a fixed order and without their prose and timings. */
 export function streamMessages(stdout: string): unknown[] {
-  const unstable = /^(@.*|elapsed.*|id_value|diagnostics)$/;
+  const unstable = /^(@.*|elapsed.*|id_value|diagnostics|terraform_version)$/;
   const messages = jsonLines(stdout)
     .filter(({ type }) => !["version", "log", "diagnostic", "apply_progress"].includes(type))
     .map((message): unknown =>
