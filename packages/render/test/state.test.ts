@@ -21,7 +21,7 @@ test("a state lists its objects and then its outputs", () => {
   const state = { instances: new Map([["thing.x", instance]]), outputs, checks: [] };
   expect(renderState(state, schemas, options)).toBe(`${TEXT}\n\nOutputs:\n\no = (sensitive value)\n`);
   expect(renderInstance(instance, schemas, options)).toBe(TEXT);
-  expect(renderState(emptyState, schemas, options)).toContain("no objects");
+  expect(renderState(emptyState, schemas, options)).toBe("The state file is empty. No resources are represented.\n");
 });
 
 test("an object with no schema is shown as it stands", () => {
