@@ -43,7 +43,13 @@ function readStored({ json }: RawObject, type: Type): ObjectAnswer {
 }
 
 export function upgradeData(stored: RawObject): ObjectAnswer {
-  return readStored(stored, blockType(BLOCK));
+  const answer = readStored(stored, blockType(BLOCK));
+  if (answer.value.kind === "null") return answer;
+  // The output is the input again, and one copy is enough.
+  const input = attribute(answer.value, "input");
+  return identical(input, attribute(answer.value, "output"))
+    ? { ...answer, value: withAttributes(answer.value, { output: input }) }
+    : answer;
 }
 
 export function moveToData(request: Parameters<Provider["move"]>[0]): ObjectAnswer {

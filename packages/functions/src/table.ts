@@ -85,9 +85,9 @@ export function createFunctions(options: FunctionOptions): ReadonlyMap<string, F
     for (const [name, given] of Object.entries(group)) {
       const varies = IMPURE_FUNCTIONS.includes(name);
       const definition = {
+        pure: !varies && !outward.includes(group),
         ...given,
         ...(varies && impure === "unknown" && { call: () => unknownValue(stringType) }),
-        pure: !varies && !outward.includes(group),
       };
       table.set(name, definition).set(`core::${name}`, definition);
     }

@@ -31,7 +31,7 @@ export function toStored(object: LiveObject, schema: ResourceSchema, notes: Note
     ...(object.identity && { identity: storedIdentity(object.identity) }),
     dependencies: notes.dependencies,
     createBeforeDestroy: notes.createBeforeDestroy,
-    ...(notes.skipDestroy && { skipDestroy: true }),
+    skipDestroy: notes.skipDestroy || undefined,
   };
 }
 

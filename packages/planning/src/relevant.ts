@@ -86,7 +86,7 @@ export function relevantAttributes(
     }
     // What is not declared is a dynamic block's iterator.
     if (subject.kind !== "resource" || !here?.resources.has(formatResourceName(subject.resource))) continue;
-    const address = { ...subject.resource, module, key: subject.key };
+    const address = { module, key: subject.key, ...subject.resource };
     const path: Path = rest.map((step) =>
       step.kind === "attribute" ? { kind: step.kind, name: step.name } : { kind: step.kind, key: step.key },
     );

@@ -139,11 +139,11 @@ export class PluginProvider implements Provider {
       if (request.next.kind === "null" && !schema.plansDestroy) {
         return { value: request.next, private: request.private, diagnostics: [] };
       }
-      const change = { ...(await this.#packChange(request, type, schema)), capabilities: this.#capabilities };
+      const change = { capabilities: this.#capabilities, ...(await this.#packChange(request, type, schema)) };
       const response = await this.#client.call("PlanResourceChange", change);
       return {
-        ...(await this.#objectOf(response, request.type, type)),
         requiresReplace: response.requiresReplace?.map(unpackPath) ?? [],
+        ...(await this.#objectOf(response, request.type, type)),
       };
     });
   }

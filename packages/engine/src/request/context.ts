@@ -76,7 +76,7 @@ export class Context {
     if (!onEvent && !log) return;
     const address = formatAddress(event.task.address);
     if (event.type !== "output") log?.(`${event.task.action} ${address}: ${event.type}`);
-    onEvent?.({ ...event, address });
+    onEvent?.({ address, ...event });
   };
 
   /** What planning and applying tell of their work. */

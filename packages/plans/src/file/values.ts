@@ -84,7 +84,7 @@ export class ValueWriter {
       case "unknown": {
         const { min, max, ...rest } = value.refinement;
         const bound = (one?: Bound): BoundRow | undefined => one && [writeNum(one.value), one.inclusive];
-        return { unknown: { ...rest, min: bound(min), max: bound(max) } };
+        return { unknown: { min: bound(min), max: bound(max), ...rest } };
       }
       case "list":
       case "set":

@@ -2,7 +2,7 @@ import { convert } from "../convert.js";
 import { formatNumber, parseNumber } from "../number-text.js";
 import { isInfinite } from "../number.js";
 import type { Slot } from "../path.js";
-import { numberType, typeEquals, withoutOptional, type Type } from "../type.js";
+import { numberType, typeEquals, withoutOptional, type ObjectType, type Type } from "../type.js";
 import {
   boolValue,
   isSequence,
@@ -14,9 +14,17 @@ import {
   type Value,
 } from "../value.js";
 import { CodecError, conforming } from "./error.js";
-import { JsonNumber, JsonParser, parseJson, type Json } from "./json-parse.js";
+import { JsonNumber, JsonParser, parseJson, type Json, type JsonObject } from "./json-parse.js";
 import { quote } from "./json-write.js";
-import { assembleMapping, assembleSequence, inMember, memberType, required } from "./members.js";
+import {
+  assembleMap,
+  assembleObject,
+  assembleSequence,
+  inMember,
+  memberType,
+  noSuchAttribute,
+  required,
+} from "./members.js";
 import { typeOfValueFromJson, typeToText } from "./type-json.js";
 
 /** Where the type says `dynamic`, a value is wrapped with its own type. Unknown and marked values are refused. */
@@ -46,7 +54,14 @@ function toText(value: Value, type: Type): string {
     if (isSequence(value))
       return `[${value.items.map((item, i) => toText(item, memberType(type, (slot = i)))).join(",")}]`;
     const members: string[] = [];
-    value.entries.forEach((item, key) => members.push(`${quote(key)}:${toText(item, memberType(type, (slot = key)))}`));
+    let last: { readonly item: Value; readonly type: Type; readonly text: string } | undefined;
+    value.entries.forEach((item, key) => {
+      const itemType = memberType(type, (slot = key));
+      // One value under two names is written once.
+      const text = last?.item === item && last.type === itemType ? last.text : toText(item, itemType);
+      if ("weight" in item) last = { item, type: itemType, text };
+      members.push(`${quote(key)}:${text}`);
+    });
     return `{${members.join(",")}}`;
   } catch (error) {
     throw inMember(error, type, slot);
@@ -96,14 +111,26 @@ function fromJson(json: Json, type: Type): Value {
         json.map((item, i) => memberFromJson(item, type, i)),
       );
     case "map":
-    case "object": {
       if (!(json instanceof Map)) break;
-      const entries = new Map<string, Value>();
-      json.forEach((item, key) => entries.set(key, memberFromJson(item, type, key)));
-      return assembleMapping(type, entries);
-    }
+      return assembleMap(type, new Map(Array.from(json, ([key, item]) => [key, memberFromJson(item, type, key)])));
+    case "object":
+      if (!(json instanceof Map)) break;
+      return objectFromJson(json, type);
   }
   throw required(type);
+}
+
+function objectFromJson(json: JsonObject, type: ObjectType): Value {
+  let found = 0;
+  const value = assembleObject(type, (name) => {
+    const item = json.get(name);
+    if (item === undefined) return undefined;
+    found++;
+    return memberFromJson(item, type, name);
+  });
+  if (found === json.size) return value;
+  const stray = [...json.keys()].find((name) => !type.attributes.has(name))!;
+  throw inMember(noSuchAttribute(), type, stray);
 }
 
 function memberFromJson(json: Json, container: Type, slot: Slot): Value {

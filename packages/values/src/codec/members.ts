@@ -20,11 +20,15 @@ export function required(type: Type): CodecError {
   return new CodecError(Mismatch.required(type).message);
 }
 
+export function noSuchAttribute(): CodecError {
+  return new CodecError("there is no such attribute");
+}
+
 export function memberType(type: Type, slot: Slot): Type {
   if (isCollectionType(type)) return type.element;
   const member =
     type.kind === "object" ? type.attributes.get(slot as string) : (type as TupleType).elements[slot as number];
-  if (!member) throw new CodecError(type.kind === "object" ? "there is no such attribute" : "the tuple is too long");
+  if (!member) throw type.kind === "object" ? noSuchAttribute() : new CodecError("the tuple is too long");
   return member;
 }
 
@@ -41,13 +45,14 @@ export function assembleSequence(type: CollectionType | TupleType, items: readon
   return (type.kind === "list" ? listValue : setValue)(items, type.element);
 }
 
-/** An attribute that is left out is null. */
-export function assembleMapping(type: CollectionType | ObjectType, entries: ReadonlyMap<string, Value>): Value {
-  if (type.kind !== "object") {
-    if (!commonType(entries.values())) throw new CodecError(MIXED_ELEMENTS);
-    return mapValue(entries, type.element);
-  }
-  const complete = new Map<string, Value>();
-  for (const [name, attribute] of type.attributes) complete.set(name, entries.get(name) ?? nullValue(attribute));
-  return objectOfSorted(complete, type);
+export function assembleMap(type: CollectionType, entries: ReadonlyMap<string, Value>): Value {
+  if (!commonType(entries.values())) throw new CodecError(MIXED_ELEMENTS);
+  return mapValue(entries, type.element);
+}
+
+/** The names are the type's own, in its order. An attribute that `read` does not give is null. */
+export function assembleObject(type: ObjectType, read: (name: string) => Value | undefined): Value {
+  const entries = new Map<string, Value>();
+  type.attributes.forEach((attribute, name) => entries.set(name, read(name) ?? nullValue(attribute)));
+  return objectOfSorted(entries, type);
 }

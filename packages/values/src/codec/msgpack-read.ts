@@ -6,7 +6,7 @@ import { boolType, numberType, stringType, withoutOptional, type Type } from "..
 import { boolValue, nullValue, numberValue, stringValue, unknownValue, type Bound, type Value } from "../value.js";
 import { CodecError, MAX_DEPTH } from "./error.js";
 import { parseJson } from "./json-parse.js";
-import { assembleMapping, assembleSequence, inMember, memberType, required } from "./members.js";
+import { assembleMap, assembleObject, assembleSequence, inMember, memberType, required } from "./members.js";
 import { REFINED_UNKNOWN, REFINEMENT_KEYS } from "./msgpack-write.js";
 import { typeOfValueFromJson } from "./type-json.js";
 
@@ -153,10 +153,11 @@ class Reader {
           const key = this.#string(this.#unsigned());
           entries.set(key, this.#member(type, key, depth));
         }
-        if (type.kind === "object" && entries.size !== type.attributes.size) {
+        if (type.kind !== "object") return assembleMap(type, entries);
+        if (entries.size !== type.attributes.size) {
           throw new CodecError(`the object has ${entries.size} attributes, and its type has ${type.attributes.size}`);
         }
-        return assembleMapping(type, entries);
+        return assembleObject(type, (name) => entries.get(name));
       }
     }
   }

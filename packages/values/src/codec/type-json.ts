@@ -55,10 +55,21 @@ export function typeOfValueFromJson(json: unknown): Type {
 /** The objects of one block each spell out the same type, so the last few that were read are used again. */
 const recent = new Array<ObjectType | undefined>(64).fill(undefined);
 
-function shared(type: ObjectType): Type {
-  const [first = ""] = type.attributes.keys();
-  const slot = (type.attributes.size * 7 + first.length) % recent.length;
-  return recent[slot] && typeEquals(recent[slot], type) ? recent[slot] : (recent[slot] = type);
+function slotFor(members: ReadonlyMap<string, unknown>): number {
+  const [first = ""] = members.keys();
+  return (members.size * 7 + first.length) % recent.length;
+}
+
+function hasMembers({ attributes }: ObjectType, members: ReadonlyMap<string, Type>): boolean {
+  if (attributes.size !== members.size) return false;
+  for (const [name, type] of members)
+    if (!attributes.has(name) || !typeEquals(attributes.get(name)!, type)) return false;
+  return true;
+}
+
+function sharedObjectType(members: ReadonlyMap<string, Type>): ObjectType {
+  const slot = slotFor(members);
+  return recent[slot] && hasMembers(recent[slot], members) ? recent[slot] : (recent[slot] = objectType(members));
 }
 
 function readType(json: unknown, keepOptional: boolean): Type {
@@ -78,13 +89,11 @@ function readType(json: unknown, keepOptional: boolean): Type {
     Array.isArray(names) &&
     extra.length === 0
   ) {
-    const members: [string, unknown][] =
-      inner instanceof Map ? [...(inner as Map<string, unknown>)] : Object.entries(inner ?? {});
-    const type = objectType(
-      members.map(([name, each]) => [name, read(each)]),
-      keepOptional ? (names as string[]) : undefined,
-    );
-    if (names.every((name) => type.attributes.has(name as string))) return shared(type);
+    const members = new Map<string, Type>();
+    const given = inner instanceof Map ? (inner as Map<string, unknown>) : new Map(Object.entries(inner ?? {}));
+    given.forEach((each, name) => members.set(name, read(each)));
+    const type = keepOptional && names.length > 0 ? objectType(members, names as string[]) : sharedObjectType(members);
+    if (names.every((name) => type.attributes.has(name as string))) return type;
   }
   throw new CodecError("this is not the description of a type");
 }
