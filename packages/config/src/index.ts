@@ -24,4 +24,4 @@ export type { GivenVariable, VariableSource } from "./variables/sources.js";
 export { providerInstancesOf } from "./bind.js";
 export { DEFAULT_TEST_DIRECTORY, loadTests } from "./tests/load.js";
 export type { TestsOptions } from "./tests/load.js";
-export type { TestFile, TestOverride, TestProvider, TestRun, TestSettings } from "./tests/model.js";
+export type { MockData, TestFile, TestOverride, TestProvider, TestRun, TestSettings } from "./tests/model.js";

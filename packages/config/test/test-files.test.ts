@@ -21,6 +21,8 @@ test.each([
   ['run "a" {\nplan_options {\nmode = refresh-only\nrefresh = false\n}\n}', "Plan options conflict"],
   ['mock_provider "a" {}\nmock_provider "a" {}', "Duplicate mock_provider block"],
   ["override_resource { target = a.b[0] }", "Invalid target"],
+  ['mock_provider "a" { source = "./absent" }', "Mock folder not found"],
+  ['variable "a" {}\nvariable "a" {}', "Duplicate variable"],
   ["override_module { target = a.b }", "Invalid target"],
   ['override_data {\ntarget = data.a.b\nvalues = "x"\n}', "Not an object"],
 ])("%s is refused", async (text, summary) => {

@@ -27,9 +27,10 @@ export function variablesOf(
   file: TestFile,
   run: TestRun,
   { variables: declared }: Module,
-  { sources, functions, runs }: VariableInputs,
+  { sources: outside, functions, runs }: VariableInputs,
   diagnostics: Diagnostic[],
 ): RunVariables {
+  const sources = [...outside, ...inputsOf(file, outside, diagnostics)];
   const values = new Map<string, Value>();
   const keep = (name: string, value: Value): void => void values.set(name, asDeclared(value, declared.get(name)));
   for (const { name, default: fallback } of declared.values()) if (fallback) keep(name, fallback);
@@ -48,13 +49,15 @@ export function variablesOf(
     diagnostics.push(...result.diagnostics);
     given.set(name, { value: result.value, range: expression.range });
   }
+  // Hidden in messages, but not made sensitive for the module, whose outputs would then be refused.
+  for (const input of file.inputs) values.set(input.name, asDeclared(values.get(input.name)!, input));
   const fromOutside = earlyVariables(sources);
   const converted = new Map(values);
   for (const variable of declared.values()) {
     const { name } = variable;
-    const outside = written.has(name) ? undefined : fromOutside(variable);
-    diagnostics.push(...(outside?.diagnostics ?? []));
-    if (outside?.value) given.set(name, { value: outside.value });
+    const found = written.has(name) ? undefined : fromOutside(variable);
+    diagnostics.push(...(found?.diagnostics ?? []));
+    if (found?.value) given.set(name, { value: found.value });
     if (!given.has(name) && !variable.default) diagnostics.push(missing(variable));
     converted.set(name, asDeclared(finalVariableValue(variable, given.get(name)?.value).value, variable));
   }
@@ -68,6 +71,21 @@ export function variablesOf(
     },
   };
   return { given, asWritten, converted: objectValue(converted) };
+}
+
+/** The values of a file's `variable` blocks, which then count as given from outside. */
+function inputsOf(
+  { inputs }: TestFile,
+  sources: readonly VariableSource[],
+  diagnostics: Diagnostic[],
+): VariableSource[] {
+  const fromOutside = earlyVariables(sources);
+  return inputs.map((input) => {
+    const given = fromOutside(input);
+    const final = finalVariableValue(input, given.value);
+    diagnostics.push(...(hasErrors(given.diagnostics) ? given : final).diagnostics);
+    return { kind: "value", name: input.name, value: final.value };
+  });
 }
 
 const missing = ({ name, range }: Variable): Diagnostic =>

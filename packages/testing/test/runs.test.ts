@@ -36,10 +36,36 @@ test.each([
 test.each([
   [mock("{}") + run("a", PLAN, holds('can(regex("^[a-z]{10}$", output.id))'))],
   [mock('{ id = "x" }') + run("a", holds('output.id == "x"'))],
+  [mock('{ id = upper("x") }') + run("a", holds('output.id == "X"'))],
+  [override("shelf_book.it", "{ id = uuid() }") + run("a", holds("length(output.id) == 36"))],
   [mock('{ id = "x" }') + override("shelf_book.it", '{ id = "y" }') + run("a", holds('output.id == "y"'))],
   [run("a", override("shelf_book.it", '{ id = "y" }'), holds('output.id == "y"'))],
 ])("%s touches nothing", async (text) => {
   expect(await book(text)).toMatchObject({ statuses: "pass", calls: [] });
+});
+
+test.each([
+  ["", "from-file"],
+  ['mock_resource "shelf_book" { defaults = { id = "inline" } }', "inline"],
+])("a mock takes its source's files, and its own blocks win: %s", async (inline, id) => {
+  const outcome = await tested({
+    "main.tf": BOOK,
+    "mocks/a.tfmock.hcl": 'mock_resource "shelf_book" { defaults = { id = "from-file" } }',
+    "mocks/notes.txt": "{",
+    "tests/a.tftest.hcl": `mock_provider "shelf" {\nsource = "./mocks"\n${inline}\n}\n${run("a", holds(`output.id == "${id}"`))}`,
+  });
+  expect(outcome).toMatchObject({ statuses: "pass", calls: [] });
+});
+
+test.each([
+  ['variable "title" { default = "b" }', {}, 'output.id == "real-b"', "pass"],
+  ['variable "title" { default = "b" }', { title: "c" }, 'output.id == "real-c"', "pass"],
+  ['variable "title" {\ndefault = "b"\nsensitive = true\n}', {}, "issensitive(var.title)", "pass"],
+  ['variable "n" { type = list(number) }', { n: ["1"] }, "var.n[0] == 1", "pass"],
+  ['variable "n" { type = list(number) }', { n: "x" }, "var.n[0] == 1", "error"],
+  ['variable "n" {}', {}, "var.n == 1", "error"],
+])("a test file's %s, given %j", async (block, variables, condition, statuses) => {
+  expect(await book(`${block}\n${run("a", holds(condition))}`, { variables })).toMatchObject({ statuses });
 });
 
 test("an overridden module makes nothing, and an override stays in its own file", async () => {

@@ -9,14 +9,23 @@ import { readProvider } from "../blocks/provider.js";
 import { constantBool, constantConstraint, constantString } from "../blocks/reading.js";
 import { blocksOf, nameLabel, schema, soleBlock } from "../blocks/reading.js";
 import { keywordAmong, readDependsOn } from "../blocks/static.js";
-import type { ModuleCall } from "../model.js";
+import { completeVariable, readVariable } from "../blocks/variable.js";
+import type { ModuleCall, Variable } from "../model.js";
 import { parseModuleSource } from "../module-source.js";
 import { Report } from "../report.js";
 import type { TestFile, TestProvider, TestRun, TestSettings } from "./model.js";
-import { OVERRIDE_BLOCKS, readMockProvider, readOverrides } from "./stand-ins.js";
+import { OVERRIDE_BLOCKS, readMockProvider, readOverrides, type TestReading } from "./stand-ins.js";
 
 const FILE = schema({
-  blocks: { test: [], run: ["name"], variables: [], provider: ["name"], mock_provider: ["name"], ...OVERRIDE_BLOCKS },
+  blocks: {
+    test: [],
+    run: ["name"],
+    variable: ["name"],
+    variables: [],
+    provider: ["name"],
+    mock_provider: ["name"],
+    ...OVERRIDE_BLOCKS,
+  },
 });
 const RUN = schema({
   optional: ["command", "providers", "expect_failures", "state_key", "parallel"],
@@ -26,14 +35,15 @@ const TEST = schema({ optional: ["parallel"] });
 const PLAN_OPTIONS = schema({ optional: ["mode", "refresh", "replace", "target"] });
 const MODULE = schema({ required: ["source"], optional: ["version"] });
 
-export function readTestFile(path: string, body: Body, report: Report): TestFile {
+export function readTestFile(path: string, body: Body, reading: TestReading): TestFile {
+  const { report } = reading;
   const content = report.take(bodyContent(body, FILE));
   const settings = soleBlock(content, "test", report);
   if (settings) checkParallel(report.take(bodyContent(settings.body, TEST)), report);
   const providers = new Map<string, TestProvider>();
   const declared = [
     ...blocksOf(content, "provider").map((block) => readProvider(block, { report, override: false })),
-    ...blocksOf(content, "mock_provider").map((block) => readMockProvider(block, report)),
+    ...blocksOf(content, "mock_provider").map((block) => readMockProvider(block, reading)),
   ];
   for (const provider of declared as readonly (TestProvider | undefined)[]) {
     if (!provider) continue;
@@ -47,8 +57,26 @@ export function readTestFile(path: string, body: Body, report: Report): TestFile
     }
     providers.set(key, provider);
   }
-  const runs = blocksOf(content, "run").map((block) => readRun(block, report));
-  return { path, providers, runs, ...readSettings(content, report, new Report()) };
+  const runs = blocksOf(content, "run").map((block) => readRun(block, reading));
+  return {
+    path,
+    providers,
+    inputs: readInputs(content, report),
+    runs,
+    ...readSettings(content, reading, new Report()),
+  };
+}
+
+function readInputs(content: BodyContent, report: Report): Variable[] {
+  const inputs = new Map<string, Variable>();
+  for (const block of blocksOf(content, "variable")) {
+    const input = completeVariable(readVariable(block, { report, override: false }));
+    const first = inputs.get(input.name);
+    const detail = first && `"${input.name}" is already declared at ${formatRange(first.range)}. Remove one of them.`;
+    if (detail) report.error("Duplicate variable", detail, input.range);
+    else inputs.set(input.name, input);
+  }
+  return [...inputs.values()];
 }
 
 /** It permits runs to overlap and does not require it, so they still go one by one. */
@@ -56,16 +84,17 @@ function checkParallel({ attributes }: BodyContent, report: Report): void {
   constantBool(attributes.get("parallel"), report);
 }
 
-function readSettings(content: BodyContent, report: Report, late: Report): TestSettings {
+function readSettings(content: BodyContent, reading: TestReading, late: Report): TestSettings {
+  const { report } = reading;
   const variables = soleBlock(content, "variables", report);
   return {
     variables: variables ? report.take(justAttributes(variables.body)) : new Map(),
-    overrides: readOverrides(content, report, late),
+    overrides: readOverrides(content.blocks, reading, late),
     problems: late.diagnostics,
   };
 }
 
-function readRun(block: Block, report: Report): TestRun {
+function readRun(block: Block, { report, scope }: TestReading): TestRun {
   const reading = { report, override: false };
   const content = report.take(bodyContent(block.body, RUN));
   const { attributes } = content;
@@ -84,7 +113,7 @@ function readRun(block: Block, report: Report): TestRun {
     stateKey: constantString(attributes.get("state_key"), report),
     module: module && readModule(name, module, report),
     range: block.headerRange,
-    ...readSettings(content, report, late),
+    ...readSettings(content, { report, scope }, late),
   };
 }
 

@@ -2,7 +2,7 @@ import type { ResourceMode, Target } from "@yuba/addresses";
 import type { Diagnostic, SourceRange } from "@yuba/diagnostics";
 import type { Attribute, Traversal } from "@yuba/hcl";
 import type { Value } from "@yuba/values";
-import type { Condition, Configuration, ModuleCall, ProviderBlock } from "../model.js";
+import type { Condition, Configuration, ModuleCall, ProviderBlock, Variable } from "../model.js";
 
 /** What a file gives all of its runs, and what a run adds for itself. */
 export interface TestSettings {
@@ -19,6 +19,8 @@ export interface TestFile extends TestSettings {
   readonly path: string;
   /** By `name` or `name.alias`, mocks included. */
   readonly providers: ReadonlyMap<string, TestProvider>;
+  /** Its `variable` blocks, which give a type and a default to values from outside. */
+  readonly inputs: readonly Variable[];
   readonly runs: readonly TestRun[];
 }
 
@@ -58,9 +60,14 @@ export interface TestOverride {
 /** A test file's `provider` or `mock_provider` block. */
 export interface TestProvider extends Omit<ProviderBlock, "source" | "instances" | "proxy"> {
   /** Set for a `mock_provider` block. */
-  readonly mock?: {
-    /** By the mode and the type, with a space between them. */
-    readonly defaults: ReadonlyMap<string, ReadonlyMap<string, Value>>;
-    readonly overrides: ReadonlyMap<string, TestOverride>;
-  };
+  readonly mock?: MockData;
+  /** The folder of `.tfmock.hcl` files that it names. What they hold is already in `mock`. */
+  readonly mockSource?: { readonly directory: string; readonly range: SourceRange };
+}
+
+/** What a `mock_provider` answers with. */
+export interface MockData {
+  /** By the mode and the type, with a space between them. */
+  readonly defaults: ReadonlyMap<string, ReadonlyMap<string, Value>>;
+  readonly overrides: ReadonlyMap<string, TestOverride>;
 }

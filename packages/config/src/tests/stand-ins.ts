@@ -9,15 +9,22 @@ import {
   type Body,
   type BodyContent,
   type BodySchema,
+  type Scope,
 } from "@yuba/hcl";
 import type { Value } from "@yuba/values";
 import { readProvider } from "../blocks/provider.js";
-import { schema } from "../blocks/reading.js";
+import { constantString, schema } from "../blocks/reading.js";
 import { keywordAmong, staticTraversal } from "../blocks/static.js";
 import type { Report } from "../report.js";
-import type { TestOverride, TestProvider } from "./model.js";
+import type { MockData, TestOverride, TestProvider } from "./model.js";
 
 export const OVERRIDE_BLOCKS = { override_resource: [], override_data: [], override_module: [] };
+
+/** The values of mocks and overrides may call functions, and refer to nothing. */
+export interface TestReading {
+  readonly report: Report;
+  readonly scope: Scope;
+}
 
 const MODES: Readonly<Record<string, ResourceMode | undefined>> = {
   override_resource: "managed",
@@ -28,10 +35,9 @@ const MODES: Readonly<Record<string, ResourceMode | undefined>> = {
 const RESOURCE_OVERRIDE = schema({ required: ["target"], optional: ["values", "override_during"] });
 const MODULE_OVERRIDE = schema({ required: ["target"], optional: ["outputs", "override_during"] });
 const MOCK_TYPE = schema({ optional: ["defaults", "override_during"] });
-const MOCK_PROVIDER = schema({
-  optional: ["alias", "for_each", "override_during"],
-  blocks: { mock_resource: ["type"], mock_data: ["type"], override_resource: [], override_data: [] },
-});
+const MOCK_BLOCKS = { mock_resource: ["type"], mock_data: ["type"], override_resource: [], override_data: [] };
+const MOCK_PROVIDER = schema({ optional: ["alias", "for_each", "override_during", "source"], blocks: MOCK_BLOCKS });
+export const MOCK_FILE = schema({ blocks: MOCK_BLOCKS });
 
 /** A stand-in's values are always there while planning, which is soon enough for either choice. */
 function contentOf(body: Body, wanted: BodySchema, report: Report): BodyContent {
@@ -40,17 +46,18 @@ function contentOf(body: Body, wanted: BodySchema, report: Report): BodyContent 
   return { ...content, attributes: new Map([...content.attributes].filter(([name]) => name !== "override_during")) };
 }
 
-function constantObject(attribute: Attribute | undefined, report: Report): ReadonlyMap<string, Value> {
-  const value = attribute && report.takeSound(evaluate(attribute.expression));
+function constantObject(attribute: Attribute | undefined, { report, scope }: TestReading): ReadonlyMap<string, Value> {
+  const value = attribute && report.takeSound(evaluate(attribute.expression, scope));
   if (value?.kind === "object") return value.entries;
   if (value) report.error("Not an object", `Write "${attribute.name}" as { NAME = VALUE }.`, attribute.range);
   return new Map();
 }
 
-function readOverride({ type, body }: Block, report: Report): TestOverride | undefined {
+function readOverride({ type, body }: Block, reading: TestReading): TestOverride | undefined {
+  const { report } = reading;
   const mode = MODES[type];
   const { attributes } = contentOf(body, mode ? RESOURCE_OVERRIDE : MODULE_OVERRIDE, report);
-  const values = constantObject(attributes.get(mode ? "values" : "outputs"), report);
+  const values = constantObject(attributes.get(mode ? "values" : "outputs"), reading);
   const written = attributes.get("target")?.expression;
   const traversal = written && staticTraversal(written, report);
   const target = traversal && report.take(targetFromTraversal(traversal));
@@ -64,10 +71,14 @@ function readOverride({ type, body }: Block, report: Report): TestOverride | und
 }
 
 /** Repeated targets are told to `repeats`. */
-export function readOverrides({ blocks }: BodyContent, report: Report, repeats: Report): Map<string, TestOverride> {
+export function readOverrides(
+  blocks: readonly Block[],
+  reading: TestReading,
+  repeats: Report,
+): Map<string, TestOverride> {
   const overrides = new Map<string, TestOverride>();
   for (const block of blocks) {
-    const override = block.type in OVERRIDE_BLOCKS && readOverride(block, report);
+    const override = block.type in OVERRIDE_BLOCKS && readOverride(block, reading);
     if (!override) continue;
     const name = formatTarget(override.target);
     const first = overrides.get(name);
@@ -79,20 +90,30 @@ export function readOverrides({ blocks }: BodyContent, report: Report, repeats: 
   return overrides;
 }
 
-export function readMockProvider(block: Block, report: Report): TestProvider | undefined {
-  const content = contentOf(block.body, MOCK_PROVIDER, report);
+export function readMockData(blocks: readonly Block[], reading: TestReading): MockData {
+  const { report } = reading;
   const defaults = new Map<string, ReadonlyMap<string, Value>>();
-  for (const { type, labels, body, headerRange } of content.blocks) {
+  for (const { type, labels, body, headerRange } of blocks) {
     if (type in OVERRIDE_BLOCKS) continue;
     const key = `${MODES[type]} ${labels[0]}`;
     if (defaults.has(key))
       report.error(`Duplicate ${type} block`, `This provider already mocks ${labels[0]}. Merge the two.`, headerRange);
-    defaults.set(key, constantObject(contentOf(body, MOCK_TYPE, report).attributes.get("defaults"), report));
+    defaults.set(key, constantObject(contentOf(body, MOCK_TYPE, report).attributes.get("defaults"), reading));
   }
-  const mock = { defaults, overrides: readOverrides(content, report, report) };
+  return { defaults, overrides: readOverrides(blocks, reading, report) };
+}
+
+export function readMockProvider(block: Block, reading: TestReading): TestProvider | undefined {
+  const { report } = reading;
+  const content = contentOf(block.body, MOCK_PROVIDER, report);
+  const attributes = new Map(content.attributes);
+  const directory = constantString(attributes.get("source"), report);
+  const mockSource = directory === undefined ? undefined : { directory, range: attributes.get("source")!.range };
+  attributes.delete("source");
+  const mock = readMockData(content.blocks, reading);
   // Its name, alias and for_each follow the rules of any provider block.
   const empty = emptyBody(block.headerRange);
-  const header = { ...empty, kind: "native", attributes: content.attributes, blocks: [] } as const;
+  const header = { ...empty, kind: "native", attributes, blocks: [] } as const;
   const provider = readProvider({ ...block, body: header }, { report, override: false });
-  return provider && { ...provider, body: empty, mock };
+  return provider && { ...provider, body: empty, mock, mockSource };
 }

@@ -124,7 +124,14 @@ export async function loadWithTests(
   const loaded = await outcomeOf((own) => loadWorking(context, own, resolver));
   const { files, options } = context;
   const tests = await withEarlyInputs(context, (early) =>
-    loadTests({ files, directory: options.configurationDirectory, resolver, early, testDirectory }),
+    loadTests({
+      files,
+      directory: options.configurationDirectory,
+      resolver,
+      early,
+      testDirectory,
+      functions: context.functions("call"),
+    }),
   );
   report.check([...loaded.diagnostics, ...tests.diagnostics]);
   return { ...loaded.value!, tests: tests.value };
