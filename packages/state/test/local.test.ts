@@ -57,6 +57,17 @@ test("a session that saves nothing leaves nothing", async () => {
   expect(fs.readdirSync(directory)).toEqual([]);
 });
 
+test.each([0, 2])("a state that is indented by %d stays so", async (spaces) => {
+  const directory = folder();
+  const path = join(directory, "terraform.tfstate");
+  const laidOut = () => `${JSON.stringify(JSON.parse(fs.readFileSync(path, "utf8")), null, spaces)}\n`;
+  await saveIn(directory, stateOf("a.b"));
+  fs.writeFileSync(path, laidOut());
+  await saveIn(directory, stateOf("a.b", 'a.c["{,:[]\\"\\\\"]'));
+  expect(storedIn(directory, "terraform.tfstate")).toHaveLength(2);
+  expect(fs.readFileSync(path, "utf8")).toBe(laidOut());
+});
+
 test("the file keeps its inode, and every file is private", async () => {
   const directory = folder();
   const path = join(directory, "terraform.tfstate");

@@ -1,8 +1,9 @@
 import { closeSync, constants, existsSync, fstatSync, mkdirSync, openSync, readFileSync } from "node:fs";
-import { rmSync, writeFileSync } from "node:fs";
+import { readSync, rmSync, writeFileSync } from "node:fs";
 import { dirname, relative } from "node:path";
 import { DiagnosticError, error } from "@yuba/diagnostics";
 import { PRIVATE, stillAt, tryLock, writeDurably } from "../disk.js";
+import { indented } from "../format/indent.js";
 import { companionPath, readStateFile, repairStateFile, writeStateFile } from "./state-file.js";
 import { LockedError, parseLockInfo, type LockInfo, type StateStore } from "./store.js";
 
@@ -12,6 +13,16 @@ export interface LocalPaths {
   readonly read: string;
   readonly write: string;
   readonly backup: string | undefined;
+}
+
+const PLAIN_STATE = Buffer.from('{"version":');
+
+/** Terraform and OpenTofu 1.12 indent a local state. One that is indented stays so, and its history stays readable. */
+function inLayoutOf(descriptor: number, bytes: Uint8Array): Uint8Array {
+  const start = Buffer.alloc(2);
+  readSync(descriptor, start, 0, start.length, 0);
+  const isPlain = PLAIN_STATE.equals(bytes.subarray(0, PLAIN_STATE.length));
+  return isPlain && /^.[\r\n]/s.test(start.toString("latin1")) ? indented(bytes) : bytes;
 }
 
 export class LocalStore implements StateStore {
@@ -37,7 +48,7 @@ export class LocalStore implements StateStore {
   async write(bytes: Uint8Array): Promise<void> {
     const descriptor = this.#held?.descriptor ?? this.#open();
     try {
-      writeStateFile(this.#paths.write, descriptor, bytes);
+      writeStateFile(this.#paths.write, descriptor, inLayoutOf(descriptor, bytes));
       this.#written = true;
     } finally {
       if (!this.#held) closeSync(descriptor);
