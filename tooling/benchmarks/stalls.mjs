@@ -45,6 +45,7 @@ try {
   );
   const proposal = await measure("plan", () => engine.plan());
   await measure("review", () => proposal.review());
+  await measure("json", () => proposal.json());
   const bytes = await measure("save", () => proposal.save());
   const loaded = await measure("load", () => engine.loadPlan(bytes));
   await measure("apply", () => engine.applyPlan(loaded));

@@ -1,3 +1,5 @@
+import { atOnce, ITEMS_PER_STEP, type Steps } from "./pace.js";
+
 /** What a node depends on. A graph is any set of nodes with such a function; nothing here recurses. */
 export type Edges<T> = (node: T) => readonly T[];
 
@@ -20,6 +22,11 @@ interface Visit<T> {
 
 /** Tarjan's algorithm. Nodes keep the order they were given in, as far as their dependencies allow. */
 export function topologicalOrder<T>(nodes: Iterable<T>, edges: Edges<T>): Order<T> {
+  return atOnce(topologicalOrderInSteps(nodes, edges));
+}
+
+/** `topologicalOrder` for `paced`. */
+export function* topologicalOrderInSteps<T>(nodes: Iterable<T>, edges: Edges<T>): Steps<Order<T>> {
   const visits = new Map<T, Visit<T>>();
   const path: Visit<T>[] = [];
   const unplaced: Visit<T>[] = [];
@@ -54,6 +61,7 @@ export function topologicalOrder<T>(nodes: Iterable<T>, edges: Edges<T>): Order<
       path.pop();
       if (top.lowest === top.index) placeGroup(top);
       else path.at(-1)!.lowest = Math.min(path.at(-1)!.lowest, top.lowest);
+      if (top.index % ITEMS_PER_STEP === 0) yield;
     }
   }
   return { order, cycles };

@@ -48,6 +48,25 @@ export function atOnce<T>(steps: Steps<T>): T {
   }
 }
 
+/** Items that cost little each are worked on this many to a step. */
+export const ITEMS_PER_STEP = 64;
+
+/** Maps items in order, a few to a step. */
+export function* mapInSteps<T, R>(items: Iterable<T>, work: (item: T) => R): Steps<R[]> {
+  const results: R[] = [];
+  for (const item of items) if (results.push(work(item)) % ITEMS_PER_STEP === 0) yield;
+  return results;
+}
+
+/** Does something with each item in order, a few to a step. */
+export function* eachInSteps<T>(items: Iterable<T>, work: (item: T) => void): Steps<void> {
+  let done = 0;
+  for (const item of items) {
+    work(item);
+    if (++done % ITEMS_PER_STEP === 0) yield;
+  }
+}
+
 /** Maps items in order, with so many under way at once, so that memory follows the work in flight. */
 export async function mapInTurn<T, R>(items: readonly T[], width: number, work: (item: T) => Promise<R>): Promise<R[]> {
   if (items.length <= width) return Promise.all(items.map(work));

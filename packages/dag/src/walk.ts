@@ -1,5 +1,6 @@
 import type { Edges } from "./graph.js";
 import { Heap } from "./heap.js";
+import { eachInSteps, paced, type Steps } from "./pace.js";
 
 /** How a walk is bounded. */
 export interface WalkOptions {
@@ -27,9 +28,17 @@ export function walk<T>(
   { concurrency = Infinity }: WalkOptions = {},
 ): Promise<void> {
   if (!(concurrency >= 1)) throw new RangeError("a walk needs room for at least one visit");
+  return paced(link(nodes, edges)).then((stops) => visitAll(stops, visit, concurrency));
+}
+
+function visitAll<T>(
+  stops: readonly Stop<T>[],
+  visit: (node: T, blocked: boolean) => boolean | Promise<boolean>,
+  concurrency: number,
+): Promise<void> {
   return new Promise((resolve, reject) => {
     const ready = new Heap<Stop<T>>((a, b) => a.rank < b.rank);
-    for (const stop of link(nodes, edges)) if (stop.unsettled === 0) ready.add(stop);
+    for (const stop of stops) if (stop.unsettled === 0) ready.add(stop);
     const errors: unknown[] = [];
     let [running, settled] = [0, 0];
 
@@ -73,24 +82,22 @@ export function walk<T>(
       }
       if (running > 0) return;
       if (errors.length > 0) reject(errors[0]);
-      else if (settled < nodes.length) reject(new Error("the graph has a cycle"));
+      else if (settled < stops.length) reject(new Error("the graph has a cycle"));
       else resolve();
     };
     advance();
   });
 }
 
-function link<T>(nodes: readonly T[], edges: Edges<T>): Stop<T>[] {
-  const stops = nodes.map((node, rank): Stop<T> => ({
-    node,
-    rank,
-    dependents: undefined,
-    unsettled: 0,
-    blocked: false,
-  }));
+function* link<T>(nodes: readonly T[], edges: Edges<T>): Steps<Stop<T>[]> {
+  const stops: Stop<T>[] = [];
   const byNode = new Map<T, Stop<T>>();
-  for (const stop of stops) byNode.set(stop.node, stop);
-  for (const stop of stops) {
+  yield* eachInSteps(nodes, (node) => {
+    const stop = { node, rank: stops.length, dependents: undefined, unsettled: 0, blocked: false };
+    stops.push(stop);
+    byNode.set(node, stop);
+  });
+  yield* eachInSteps(stops, (stop) => {
     for (const dependency of edges(stop.node)) {
       const earlier = byNode.get(dependency);
       if (!earlier) throw new Error("an edge leads to a node that is not in the graph");
@@ -99,6 +106,6 @@ function link<T>(nodes: readonly T[], edges: Edges<T>): Stop<T>[] {
       else earlier.dependents = [stop];
       stop.unsettled++;
     }
-  }
+  });
   return stops;
 }

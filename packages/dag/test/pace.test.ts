@@ -1,4 +1,13 @@
-import { atOnce, breathe, mapInTurn, paced, unlessAborted } from "../src/index.js";
+import {
+  atOnce,
+  breathe,
+  eachInSteps,
+  mapInSteps,
+  mapInTurn,
+  paced,
+  topologicalOrderInSteps,
+  unlessAborted,
+} from "../src/index.js";
 
 test("mapInTurn keeps the order of its items, and no more than its width under way", async () => {
   let [running, most] = [0, 0];
@@ -37,4 +46,18 @@ test("unlessAborted gives the answer, or nothing after an abort", async () => {
   const work = jest.fn();
   await unlessAborted(stop.signal, work);
   expect(work).not.toHaveBeenCalled();
+});
+
+test.each([
+  ["mapInSteps", mapInSteps],
+  ["eachInSteps", eachInSteps],
+  ["topologicalOrderInSteps", topologicalOrderInSteps],
+])("%s can pause long before it has seen every item", (_, inSteps) => {
+  const items = Array.from({ length: 1000 }, (_, at) => at);
+  const seen = [];
+  const steps = inSteps(items, (item) => (seen.push(item), []));
+  steps.next();
+  expect(seen.length).toBeLessThan(100);
+  atOnce(steps);
+  expect(seen).toEqual(items);
 });

@@ -1,4 +1,4 @@
-import { reachable, topologicalOrder } from "@yuba/dag";
+import { atOnce, eachInSteps, reachable, topologicalOrderInSteps, type Steps } from "@yuba/dag";
 import { mapOperands, NO_OPERANDS } from "./graph.js";
 import type { ExecutionGraph, Operands, Operation, OperationKind, ResultKind, ResultOf } from "./graph.js";
 
@@ -11,7 +11,7 @@ export interface Step<R = unknown> {
   readonly gives?: [R];
 }
 
-type Steps = { [R in ResultKind]: Step<R> };
+type StepsByResult = { [R in ResultKind]: Step<R> };
 
 /** A graph, with the strength of the strongest edge that was dropped for it; or the cycles that cannot be broken. */
 export type Built =
@@ -40,9 +40,9 @@ export class GraphBuilder {
   add<K extends OperationKind>(
     kind: K,
     subject: string,
-    ...rest: object extends Operands<K, Steps>
+    ...rest: object extends Operands<K, StepsByResult>
       ? [operands?: undefined, deposed?: string]
-      : [operands: Operands<K, Steps>, deposed?: string]
+      : [operands: Operands<K, StepsByResult>, deposed?: string]
   ): Step<ResultOf<K>>;
   add(kind: OperationKind, subject: string, operands: object = NO_OPERANDS, deposed?: string): Step {
     const node = { kind, subject, deposed, operands, after: undefined, strengths: undefined } as Node;
@@ -61,11 +61,16 @@ export class GraphBuilder {
 
   /** The graph, without the joins that join nothing or that nothing waits for; or the cycles that cannot be broken. */
   finish(): Built {
+    return atOnce(this.finishInSteps());
+  }
+
+  /** `finish` for `paced`, from `@yuba/dag`. */
+  *finishInSteps(): Steps<Built> {
     const work = this.#nodes.filter(({ kind }) => kind !== "join");
     let gaveUp: number | undefined;
     for (;;) {
-      const { order, cycles } = topologicalOrder(work, inputs);
-      if (cycles.length === 0) return { graph: { operations: number(order) }, gaveUp };
+      const { order, cycles } = yield* topologicalOrderInSteps(work, inputs);
+      if (cycles.length === 0) return { graph: { operations: yield* number(order) }, gaveUp };
       const unbreakable = cycles.filter((cycle) => {
         const strength = weaken(cycle);
         if (strength !== undefined) gaveUp = Math.max(strength, gaveUp ?? strength);
@@ -110,18 +115,18 @@ const LARGEST_SEARCH = 20_000_000;
 
 const NOTHING: Node = { kind: "join", subject: "", operands: NO_OPERANDS, after: undefined, strengths: undefined };
 
-function number(order: readonly Node[]): Operation[] {
+function* number(order: readonly Node[]): Steps<Operation[]> {
   const operations: Operation[] = [];
   const indexes = new Map<Node, number>();
-  for (const node of order) {
+  yield* eachInSteps(order, (node) => {
     const { kind, subject, deposed } = node;
     const operands = mapOperands(node.operands, (operand) => indexes.get(operand)!);
     const after = node.after ? awaited(node.after, indexes, Object.values(operands)) : NONE;
-    if (kind === "join" && after.length === 0) continue;
+    if (kind === "join" && after.length === 0) return;
     const operation = { kind, subject, ...(deposed && { deposed }), operands, after } as Operation;
     const passesOn = kind === "join" && after.length === 1 && subject === "";
     indexes.set(node, passesOn ? after[0]! : operations.push(operation) - 1);
-  }
+  });
   return operations;
 }
 

@@ -1,3 +1,4 @@
+import { atOnce, eachInSteps, mapInSteps, type Steps } from "@yuba/dag";
 import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import { NO_OPERANDS, SIGNATURES, signatureOf } from "./graph.js";
 import type { ExecutionGraph, Operation, OperationKind } from "./graph.js";
@@ -8,10 +9,15 @@ const invalid = (why: string): DiagnosticError =>
   new DiagnosticError(errorOf("unreadable-plan", "Invalid execution graph", why));
 
 /** JSON text: a table of constants, and each operation as `[kind, subject, operands, after, deposed?]`. */
-export function saveGraph({ operations }: ExecutionGraph): string {
+export function saveGraph(graph: ExecutionGraph): string {
+  return atOnce(saveGraphInSteps(graph));
+}
+
+/** `saveGraph` for `paced`, from `@yuba/dag`. */
+export function* saveGraphInSteps({ operations }: ExecutionGraph): Steps<string> {
   const constants = new Map<string, number>();
   const constant = (text: string): number => constants.get(text) ?? constants.set(text, constants.size).size - 1;
-  const rows = operations.map(({ kind, subject, operands, after, deposed }) => {
+  const rows = yield* mapInSteps(operations, ({ kind, subject, operands, after, deposed }) => {
     const row = [constant(kind), constant(subject), inOrder(kind, operands), after];
     return JSON.stringify(deposed === undefined ? row : [...row, constant(deposed)]);
   });
@@ -24,15 +30,20 @@ function inOrder(kind: OperationKind, operands: Readonly<Record<string, number>>
 
 /** Reads what `saveGraph` wrote. Throws a `DiagnosticError` unless each operand is an earlier result of the right kind. */
 export function loadGraph(text: string): ExecutionGraph {
+  return atOnce(loadGraphInSteps(text));
+}
+
+/** `loadGraph` for `paced`, from `@yuba/dag`. */
+export function* loadGraphInSteps(text: string): Steps<ExecutionGraph> {
   const { version, constants, operations: rows } = parse(text);
   if (version !== FORMAT_VERSION) throw invalid(`its format version is ${version}, not ${FORMAT_VERSION}`);
   if (!Array.isArray(constants) || !Array.isArray(rows)) throw invalid("it has no list of operations");
   const operations: Operation[] = [];
-  for (const row of rows as unknown[]) {
+  yield* eachInSteps(rows as unknown[], (row) => {
     const operation = readRow(row, constants, operations);
     if (!operation) throw invalid(`operation ${operations.length} is malformed`);
     operations.push(operation);
-  }
+  });
   return { operations };
 }
 

@@ -1,5 +1,5 @@
 import { compareAddresses } from "@yuba/addresses";
-import { breathe, paced } from "@yuba/dag";
+import { breathe, eachInSteps, paced, type Steps } from "@yuba/dag";
 import { distinct, hasErrors, type Result } from "@yuba/diagnostics";
 import { join, NOTHING, type Dependency } from "@yuba/evaluator";
 import type { ExecutionGraph } from "@yuba/execgraph";
@@ -28,7 +28,9 @@ export async function assemblePlan(walked: Walked, storedOutputs: State["outputs
   const { inputs, options, selection, moves } = scope;
   const { blueprint } = inputs;
   const { mode = "normal", targets = [], excludes = [] } = options;
+  await breathe();
   const instances = overlay(moves.instances, priors);
+  await breathe();
   const outputs = decideOutputs(scope, named, storedOutputs);
   const found = hasErrors(walked.diagnostics)
     ? walked.diagnostics
@@ -44,6 +46,7 @@ export async function assemblePlan(walked: Walked, storedOutputs: State["outputs
   }
 
   const changes = decisions.flatMap(({ details, action }) => (details ? { action, ...details } : [])).sort(byAddress);
+  await breathe();
   const triggered = decisions.flatMap(({ invocations = [], skipped }) => (skipped ? [] : invocations));
   const invocations = [...triggered, ...walked.invoked].map(({ invocation }) => invocation);
   const value: Plan = {
@@ -59,7 +62,7 @@ export async function assemblePlan(walked: Walked, storedOutputs: State["outputs
     priorState: { instances, outputs: outputs.refreshed, checks: [] },
     refreshChangedState: priors.some(({ changed }) => changed),
     graph,
-    schemas: schemasInUse(inputs, [instances.values(), changes]),
+    schemas: await paced(schemasInUse(inputs, [instances.values(), changes])),
     ...variablesOf(inputs),
     targets: targets.map(({ text }) => text),
     excludes: excludes.map(({ text }) => text),
@@ -122,10 +125,10 @@ function byBlock(a: Decision, b: Decision): number {
   );
 }
 
-function schemasInUse(
+function* schemasInUse(
   { blueprint }: PlanInputs,
   groups: readonly Iterable<Pick<ResourceChange, "provider" | "address">>[],
-): Schemas {
+): Steps<Schemas> {
   const schemas = new Map<string, ResourceSchema>();
   const add = (source: string, name: Parameters<typeof schemaKey>[1]): void => {
     const schema = blueprint.schemas.get(source)?.resource(name.mode, name.type);
@@ -136,7 +139,7 @@ function schemasInUse(
     if (declaration.kind === "action")
       add(declaration.call.providerSource, { mode: "action", type: declaration.call.type });
   }
-  for (const group of groups) for (const { provider, address } of group) add(provider.source, address);
+  for (const group of groups) yield* eachInSteps(group, ({ provider, address }) => add(provider.source, address));
   return schemas;
 }
 

@@ -29,6 +29,6 @@ export { decodePlan, decodePlanInSteps } from "./file/read.js";
 export { encodePlan, encodePlanInSteps } from "./file/write.js";
 export { configurationToJson, moduleToJson } from "./json/configuration.js";
 export { eventToJson } from "./json/changes.js";
-export { planToJson } from "./json/plan.js";
+export { planJsonInSteps, planToJson } from "./json/plan.js";
 export type { PlanJsonOptions } from "./json/plan.js";
 export { stateToJson } from "./json/state.js";

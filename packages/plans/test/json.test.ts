@@ -1,14 +1,19 @@
 import { earlyVariables, loadConfiguration, localModules, memoryFiles } from "@yuba/config";
+import { atOnce } from "@yuba/dag";
 import { defineProviderSchema } from "@yuba/providers";
 import { emptyState } from "@yuba/state";
 import * as v from "@yuba/values";
-import { configurationToJson, moduleToJson, planToJson, stateToJson } from "../src/index.js";
+import { configurationToJson, moduleToJson, planJsonInSteps, planToJson, stateToJson } from "../src/index.js";
 import { at, attribute, change, everything, plan, provider, schemas, stored } from "./sample.js";
 
 const plain = (json: v.Json) => JSON.parse(v.stringifyJson(json));
 
 describe("a plan", () => {
   const json = plain(planToJson(everything().plan));
+
+  test("has the same text when it is written in steps", () => {
+    expect(atOnce(planJsonInSteps(everything().plan))).toBe(v.stringifyJson(planToJson(everything().plan)));
+  });
 
   test("shows a change as its content, its unknown parts and its sensitive parts", () => {
     expect(json.resource_changes[0]).toMatchObject({

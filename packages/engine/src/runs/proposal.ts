@@ -8,7 +8,7 @@ import {
   encodePlanInSteps,
   hasChanges,
   isApplyable,
-  planToJson,
+  planJsonInSteps,
   summarizePlan,
   withHiddenMarked,
   type Plan,
@@ -16,7 +16,6 @@ import {
 } from "@yuba/plans";
 import type { ProviderSchema } from "@yuba/providers";
 import type { Cipher } from "@yuba/state";
-import { stringifyJson } from "@yuba/values";
 import { graphOf, outline, type ReferenceGraph } from "../configuration/graph.js";
 import { invalidCall } from "../request/check.js";
 import { reviewOf, type Review } from "./review.js";
@@ -78,8 +77,11 @@ export function propose(source: ProposalSource): Proposal {
     configuration,
     review: () => reviewOf(plan),
     json: async () =>
-      stringifyJson(
-        planToJson(plan, { configuration: await configuration(), providerSchemas: await source.providerSchemas() }),
+      paced(
+        planJsonInSteps(plan, {
+          configuration: await configuration(),
+          providerSchemas: await source.providerSchemas(),
+        }),
       ),
     why: async (address) => (await (tracing ??= blueprint().then((found) => tracerOf(plan, found))))(address),
     graph: async () => graphOf(await blueprint()),

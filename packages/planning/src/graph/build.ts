@@ -1,4 +1,4 @@
-import { atOnce, type Steps } from "@yuba/dag";
+import { atOnce, mapInSteps, type Steps } from "@yuba/dag";
 import { error, warningOf, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { Dependency } from "@yuba/evaluator";
 import type { ExecutionGraph, Step } from "@yuba/execgraph";
@@ -35,17 +35,19 @@ export function* buildGraphInSteps({
 }: GraphInput): Steps<Result<ExecutionGraph>> {
   const assembly = new Assembly(providers);
   const { builder } = assembly;
-  const steps = instances.filter(({ skipped }) => !skipped).map((decision) => addInstance(assembly, decision));
+  const included = instances.filter(({ skipped }) => !skipped);
+  const steps = yield* mapInSteps(included, (decision) => addInstance(assembly, decision));
   for (const { kind, subject, after } of named) assembly.uses(after, builder.add(kind, subject));
   for (const instance of steps) addTriggered(assembly, instance);
   for (const invocation of invoked) addInvocation(assembly, invocation);
   yield;
   assembly.wire();
+  yield;
   orderDeletes(builder, steps, destroying);
   orderLastReads(assembly, steps);
   yield;
 
-  const built = builder.finish();
+  const built = yield* builder.finishInSteps();
   if ("cycles" in built) return { value: { operations: [] }, diagnostics: built.cycles.map(cycleError) };
   return { value: built.graph, diagnostics: built.gaveUp === STRENGTH.recorded ? [circularState] : [] };
 }

@@ -1,7 +1,7 @@
 import { formatAddress, type InstanceAddress, type ProviderAddress } from "@yuba/addresses";
 import { atOnce, type Steps } from "@yuba/dag";
 import { DiagnosticError, SourceFile, warningOf, type SourceRange } from "@yuba/diagnostics";
-import { loadGraph } from "@yuba/execgraph";
+import { loadGraphInSteps } from "@yuba/execgraph";
 import { decodeText } from "@yuba/hcl";
 import { blockFromJson } from "@yuba/providers";
 import type { StoredInstance, StoredObject } from "@yuba/state";
@@ -71,7 +71,7 @@ class PlanReader {
     const [changeCount, driftCount, instanceCount] = head.counts;
     if (records.length !== changeCount + driftCount + instanceCount) throw new Error("records are missing");
     yield;
-    const loadedGraph = loadGraph(graph);
+    const loadedGraph = yield* loadGraphInSteps(graph);
     const changes: ResourceChange[] = [];
     const instances: StoredInstance[] = [];
     for (const text of records) {

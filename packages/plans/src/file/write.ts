@@ -1,6 +1,6 @@
 import type { InstanceAddress, ProviderAddress } from "@yuba/addresses";
 import { atOnce, type Steps } from "@yuba/dag";
-import { saveGraph } from "@yuba/execgraph";
+import { saveGraphInSteps } from "@yuba/execgraph";
 import { blockToJson } from "@yuba/providers";
 import type { StoredInstance, StoredObject } from "@yuba/state";
 import type { Path } from "@yuba/values";
@@ -15,15 +15,16 @@ export function encodePlan(saved: SavedPlan): Uint8Array {
 }
 
 /** `encodePlan` for `paced`, from `@yuba/dag`. */
-export function encodePlanInSteps(saved: SavedPlan): Steps<Uint8Array> {
+export function* encodePlanInSteps(saved: SavedPlan): Steps<Uint8Array> {
   const { changes, drift, priorState, graph } = saved.plan;
   const writer = new PlanWriter();
+  const graphText = yield* saveGraphInSteps(graph);
   function* records(): Generator<string> {
-    yield saveGraph(graph);
+    yield graphText;
     for (const change of changes.concat(drift)) yield JSON.stringify(writer.change(change));
     for (const instance of priorState.instances.values()) yield JSON.stringify(writer.instance(instance));
   }
-  return seal(() => JSON.stringify(writer.head(saved)), records());
+  return yield* seal(() => JSON.stringify(writer.head(saved)), records());
 }
 
 class PlanWriter {

@@ -1,4 +1,4 @@
-import { JsonNumber, compareStrings, type Json, type JsonObject } from "@yuba/values";
+import { JsonNumber, compareStrings, stringifyJson, type Json, type JsonObject } from "@yuba/values";
 
 /** An object with its members in the order written, but for those that are undefined. */
 export function object(members: Readonly<Record<string, Json | number | undefined>>): JsonObject {
@@ -23,6 +23,14 @@ export function table<T>(
 export function list<T>(items: readonly T[], toJson: (item: T) => Json): Json[] | undefined {
   return items.length === 0 ? undefined : items.map((item) => toJson(item));
 }
+
+/** What becomes of each object's part of a document once it is built. */
+export type Finish = (part: Json) => Json;
+
+export const asData: Finish = (part) => part;
+
+/** For a document that is only to be printed: a number is the one node whose text is written as it stands. */
+export const asText: Finish = (part) => new JsonNumber(stringifyJson(part));
 
 export function sortedBy<T>(items: Iterable<T>, keyOf: (item: T) => string): T[] {
   return Array.from(items, (item) => ({ key: keyOf(item), item }))

@@ -1,17 +1,18 @@
 import { formatAddress, type ProviderSource } from "@yuba/addresses";
 import type { Configuration } from "@yuba/config";
+import { atOnce, mapInSteps, type Steps } from "@yuba/dag";
 import { LANGUAGE_VERSION } from "@yuba/diagnostics";
 import type { ProviderSchema } from "@yuba/providers";
-import { typeToJson, type Json, type Value } from "@yuba/values";
+import { stringifyJson, typeToJson, type Json, type Value } from "@yuba/values";
 import { schemaKey, type OutputChange, type Plan, type ResourceChange } from "../model.js";
 import { asConfigured } from "../shown.js";
 import { isDroppedRead, reportedDrift } from "../summary.js";
-import { list, object, sortedBy, table } from "./build.js";
+import { asData, asText, list, object, sortedBy, table, type Finish } from "./build.js";
 import { deferredChangeJson, invocationJson, outputChangeJson, resourceChangeJson } from "./changes.js";
 import { checksJson } from "./checks.js";
 import { configurationToJson } from "./configuration.js";
 import { instanceMembers, moduleTreeJson } from "./modules.js";
-import { isEmptyState, stateToJson } from "./state.js";
+import { isEmptyState, stateDocument } from "./state.js";
 import { attributesJson, contentJson, pathJson, sensitiveJson } from "./values.js";
 
 const FORMAT_VERSION = "1.2";
@@ -25,9 +26,27 @@ export interface PlanJsonOptions {
 }
 
 /** What `show -json` prints for a plan. Sensitive values are in it, and are flagged. */
-export function planToJson(plan: Plan, { configuration, providerSchemas = new Map() }: PlanJsonOptions = {}): Json {
+export function planToJson(plan: Plan, options: PlanJsonOptions = {}): Json {
+  return atOnce(planDocument(plan, options, asData));
+}
+
+/** The text of `planToJson`, for `paced`, from `@yuba/dag`. */
+export function* planJsonInSteps(plan: Plan, options: PlanJsonOptions = {}): Steps<string> {
+  return stringifyJson(yield* planDocument(plan, options, asText));
+}
+
+function* planDocument(
+  plan: Plan,
+  { configuration, providerSchemas = new Map() }: PlanJsonOptions,
+  finish: Finish,
+): Steps<Json> {
   const outputs = plan.outputs.map((output) => [output.name, output] as const);
-  const changeJson = (change: ResourceChange): Json => resourceChangeJson(change, plan.schemas);
+  const changeJson = (change: ResourceChange): Json => finish(resourceChangeJson(change, plan.schemas));
+  const drift = yield* mapInSteps(reportedDrift(plan), changeJson);
+  const changes = yield* mapInSteps(
+    plan.changes.filter((change) => !isDroppedRead(change)),
+    changeJson,
+  );
   return object({
     format_version: FORMAT_VERSION,
     terraform_version: LANGUAGE_VERSION,
@@ -37,18 +56,17 @@ export function planToJson(plan: Plan, { configuration, providerSchemas = new Ma
         outputs.filter(([, { action }]) => action !== "delete"),
         plannedOutputJson,
       ),
-      root_module: plannedResourcesJson(plan),
+      root_module: yield* plannedResourcesJson(plan, finish),
     }),
-    resource_drift: list(reportedDrift(plan), changeJson),
-    resource_changes: list(
-      plan.changes.filter((change) => !isDroppedRead(change)),
-      changeJson,
-    ),
+    resource_drift: list(drift, asData),
+    resource_changes: list(changes, asData),
     deferred_changes: list(plan.deferred, deferredChangeJson),
     action_invocations: list(plan.invocations ?? [], invocationJson),
     in_doubt: list(plan.inDoubt ?? [], formatAddress),
     output_changes: table(outputs, outputChangeJson),
-    prior_state: isEmptyState(plan.priorState) ? undefined : stateToJson(plan.priorState, plan.schemas),
+    prior_state: isEmptyState(plan.priorState)
+      ? undefined
+      : yield* stateDocument(plan.priorState, plan.schemas, finish),
     configuration: configuration && configurationToJson(configuration, providerSchemas),
     relevant_attributes: list(
       sortedBy(plan.relevantAttributes, ({ address }) => formatAddress(address)),
@@ -74,7 +92,7 @@ function plannedOutputJson({ action, before, after, sensitive }: OutputChange): 
   return object({ sensitive, ...(value.whollyKnown && { type: typeToJson(value.type), value: contentJson(value) }) });
 }
 
-function plannedResourcesJson({ changes, schemas }: Plan): Json {
+function* plannedResourcesJson({ changes, schemas }: Plan, finish: Finish): Steps<Json> {
   const remaining = changes.filter(({ action, deposed }) => action !== "delete" && deposed === undefined);
   const resourceJson = ({ address, provider }: ResourceChange, after: Value): Json =>
     object({
@@ -84,5 +102,10 @@ function plannedResourcesJson({ changes, schemas }: Plan): Json {
       sensitive_values: sensitiveJson(after),
     });
   const sorted = sortedBy(remaining, ({ address }) => formatAddress(address));
-  return moduleTreeJson(sorted.map((change) => [change.address.module, resourceJson(change, asConfigured(change))]));
+  return moduleTreeJson(
+    yield* mapInSteps(
+      sorted,
+      (change) => [change.address.module, finish(resourceJson(change, asConfigured(change)))] as const,
+    ),
+  );
 }

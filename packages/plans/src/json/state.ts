@@ -1,10 +1,11 @@
 import { compareAddresses, type ModuleAddress } from "@yuba/addresses";
+import { atOnce, mapInSteps, type Steps } from "@yuba/dag";
 import { LANGUAGE_VERSION } from "@yuba/diagnostics";
 import type { State, StoredInstance, StoredObject } from "@yuba/state";
 import { parseJson, typeToJson, type Json } from "@yuba/values";
 import { schemaKey, type Schemas } from "../model.js";
 import { storedValue } from "../shown.js";
-import { list, object, sortedBy, table } from "./build.js";
+import { asData, list, object, sortedBy, table, type Finish } from "./build.js";
 import { checksJson } from "./checks.js";
 import { instanceMembers, moduleTreeJson } from "./modules.js";
 import { attributesJson, contentJson, sensitiveJson } from "./values.js";
@@ -17,14 +18,19 @@ export function isEmptyState({ instances, outputs }: State): boolean {
 
 /** What `show -json` prints for a state. Sensitive values are in it, and are flagged. */
 export function stateToJson(state: State, schemas: Schemas): Json {
+  return atOnce(stateDocument(state, schemas, asData));
+}
+
+export function* stateDocument(state: State, schemas: Schemas, finish: Finish): Steps<Json> {
   if (isEmptyState(state)) return object({ format_version: FORMAT_VERSION });
   const outputs = table(state.outputs, ({ sensitive, deprecated, value }) =>
     object({ sensitive, deprecated: deprecated || undefined, value: contentJson(value), type: typeToJson(value.type) }),
   );
+  const objects = yield* mapInSteps(objectsOf(state, schemas), ([module, json]) => [module, finish(json)] as const);
   return object({
     format_version: FORMAT_VERSION,
     terraform_version: LANGUAGE_VERSION,
-    values: object({ outputs, root_module: moduleTreeJson(objectsOf(state, schemas)) }),
+    values: object({ outputs, root_module: moduleTreeJson(objects) }),
     checks: checksJson(state.checks),
   });
 }

@@ -1,3 +1,5 @@
+import { atOnce, type Steps } from "@yuba/dag";
+
 /** Which members of a document stay as text. It passes through arrays; `*` stands for any other key. */
 export type Shape = "text" | { readonly [key: string]: Shape };
 
@@ -6,17 +8,23 @@ export class FormatError extends Error {}
 
 const [QUOTE, BACKSLASH, COMMA, COLON] = [0x22, 0x5c, 0x2c, 0x3a];
 const [OPEN_ARRAY, CLOSE_ARRAY, OPEN_OBJECT, CLOSE_OBJECT] = [0x5b, 0x5d, 0x7b, 0x7d];
-const DEEPEST_SHAPE = 32;
+const [DEEPEST_SHAPE, ITEMS_PER_STEP] = [32, 16];
 const NEEDS_DECODING = /[^ -[\]-\uffff]/;
 const isSpace = (code: number): boolean => code === 0x20 || code === 0x0a || code === 0x0d || code === 0x09;
 
 /** Like `JSON.parse`, but the members that hold users' values come back as compact text, with every digit kept. */
 export function readJson(text: string, shape: Shape): unknown {
+  return atOnce(readJsonInSteps(text, shape));
+}
+
+export function* readJsonInSteps(text: string, shape: Shape): Steps<unknown> {
   const reader = new Reader(text);
-  const value = reader.value(shape, 0);
+  const value = reader.opens(shape, 0) ? yield* reader.container(shape, 0) : reader.whole(shape);
   reader.end();
   return value;
 }
+
+type Members = Exclude<Shape, "text">;
 
 class Reader {
   readonly #text: string;
@@ -26,12 +34,18 @@ class Reader {
     this.#text = text;
   }
 
-  value(shape: Shape | undefined, depth: number): unknown {
+  /** Whether the next value has to be gone into, since a part of it may stay as text. */
+  opens(shape: Shape | undefined, depth: number): shape is Members {
     const first = this.#peek();
-    if (typeof shape === "object" && depth < DEEPEST_SHAPE) {
-      if (first === OPEN_OBJECT) return this.#object(shape, depth + 1);
-      if (first === OPEN_ARRAY) return this.#array(shape, depth + 1);
-    }
+    return typeof shape === "object" && depth < DEEPEST_SHAPE && (first === OPEN_OBJECT || first === OPEN_ARRAY);
+  }
+
+  container(shape: Members, depth: number): Steps<unknown> {
+    return this.#peek() === OPEN_OBJECT ? this.#object(shape, depth + 1) : this.#array(shape, depth + 1);
+  }
+
+  whole(shape?: Shape): unknown {
+    const first = this.#peek();
     const start = this.#at;
     const compact = this.#skip();
     if (first === QUOTE && shape !== "text" && !NEEDS_DECODING.test(compact)) return compact.slice(1, -1);
@@ -48,15 +62,16 @@ class Reader {
     if (!Number.isNaN(this.#peek())) this.#fail(this.#at);
   }
 
-  #object(shape: Exclude<Shape, "text">, depth: number): unknown {
+  *#object(shape: Members, depth: number): Steps<unknown> {
     const members: Record<string, unknown> = {};
     this.#at++;
     if (this.#take(CLOSE_OBJECT)) return members;
     do {
       if (this.#peek() !== QUOTE) this.#fail(this.#at);
-      const key = this.value(undefined, depth) as string;
+      const key = this.whole() as string;
       this.#expect(COLON);
-      const value = this.value(Object.hasOwn(shape, key) ? shape[key] : shape["*"], depth);
+      const inner = Object.hasOwn(shape, key) ? shape[key] : shape["*"];
+      const value = this.opens(inner, depth) ? yield* this.container(inner, depth) : this.whole(inner);
       if (key === "__proto__") Object.defineProperty(members, key, { value, enumerable: true, configurable: true });
       else members[key] = value;
     } while (this.#take(COMMA));
@@ -64,12 +79,14 @@ class Reader {
     return members;
   }
 
-  #array(shape: Shape, depth: number): unknown[] {
+  *#array(shape: Members, depth: number): Steps<unknown> {
     const items: unknown[] = [];
     this.#at++;
     if (this.#take(CLOSE_ARRAY)) return items;
-    do items.push(this.value(shape, depth));
-    while (this.#take(COMMA));
+    do {
+      items.push(this.opens(shape, depth) ? yield* this.container(shape, depth) : this.whole());
+      if (items.length % ITEMS_PER_STEP === 0) yield;
+    } while (this.#take(COMMA));
     this.#expect(CLOSE_ARRAY);
     return items;
   }

@@ -9,6 +9,7 @@ import {
   type ModuleAddress,
   type ProviderAddress,
 } from "@yuba/addresses";
+import { eachInSteps, type Steps } from "@yuba/dag";
 import type { Path, PathStep } from "@yuba/values";
 import type { EmptyResource, StoredInstance, StoredObject } from "../model.js";
 import { count, flag, list, members, text, textMap, type Members } from "./fields.js";
@@ -78,7 +79,7 @@ export class ResourceReader {
   readonly #provider = remembered(readProvider);
   readonly #dependency = remembered(readDependency);
 
-  read(entry: unknown, into: Map<string, StoredInstance>): void {
+  *read(entry: unknown, into: Map<string, StoredInstance>): Steps<void> {
     const resource = members(entry, "resources");
     const { mode } = resource;
     const [type, name] = [text(resource.type, "type"), text(resource.name, "name")];
@@ -90,14 +91,15 @@ export class ResourceReader {
       const entries = list(resource.instances, "instances");
       if (entries.length === 0 && shared)
         this.empty.push({ address: { module, mode, type, name }, provider: this.#provider(shared) });
-      for (const each of entries) {
+      yield* eachInSteps(entries, (each) => {
         const fields = members(each, "instances");
         const provider = text(fields.provider, "provider") || shared;
         if (!provider) throw new FormatError("no provider is named");
         const address: InstanceAddress = { module, mode, type, name, key: readKey(fields.index_key) };
         const id = prefix + formatKey(address.key);
         into.set(id, this.#withObject(into.get(id), address, this.#provider(provider), fields));
-      }
+      });
+      yield;
     } catch (cause) {
       throw cause instanceof FormatError ? new FormatError(`in ${prefix}, ${cause.message}`) : cause;
     }

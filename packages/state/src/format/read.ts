@@ -3,7 +3,7 @@ import { atOnce, type Steps } from "@yuba/dag";
 import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import type { CheckResult, CheckStatus, Snapshot, State, StoredInstance, StoredOutput } from "../model.js";
 import { count, flag, list, members, text, type Members } from "./fields.js";
-import { FormatError, readJson, type Shape } from "./json.js";
+import { FormatError, readJsonInSteps, type Shape } from "./json.js";
 import { LEGACY_MODULE_SHAPE, upgradeDocument } from "./legacy.js";
 import { RESOURCE_SHAPE, ResourceReader } from "./read-resources.js";
 import { readTyped } from "./values.js";
@@ -33,10 +33,8 @@ export function* parseStateInSteps(source: Uint8Array | string, name: string): S
   const content = typeof source === "string" ? source : stateText(source, name);
   if (content === "") return undefined;
   try {
-    yield;
-    const document = members(readJson(content, STATE_SHAPE), "the state");
-    yield;
-    return readSnapshot(inCurrentFormat(document, name));
+    const document = members(yield* readJsonInSteps(content, STATE_SHAPE), "the state");
+    return yield* readSnapshot(inCurrentFormat(document, name));
   } catch (cause) {
     if (!(cause instanceof FormatError)) throw cause;
     const detail = `${name} cannot be read: ${cause.message}. It was left as it is. Mend it, or restore it from a backup.`;
@@ -56,10 +54,10 @@ function inCurrentFormat(document: Members, name: string): Members {
   throw new DiagnosticError(errorOf("unsupported", "Unsupported state format", detail));
 }
 
-function readSnapshot(document: Members): Snapshot {
+function* readSnapshot(document: Members): Steps<Snapshot> {
   const instances = new Map<string, StoredInstance>();
   const reader = new ResourceReader();
-  for (const resource of list(document.resources, "resources")) reader.read(resource, instances);
+  for (const resource of list(document.resources, "resources")) yield* reader.read(resource, instances);
   return {
     state: { instances, ...readResults(document), ...(reader.empty.length > 0 && { emptyResources: reader.empty }) },
     lineage: text(document.lineage, "lineage"),

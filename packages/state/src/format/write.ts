@@ -1,4 +1,5 @@
 import { compareKeys, formatModule, formatProvider, type ProviderAddress } from "@yuba/addresses";
+import type { Steps } from "@yuba/dag";
 import { LANGUAGE_VERSION } from "@yuba/diagnostics";
 import { compareStrings, type Path } from "@yuba/values";
 import type {
@@ -144,7 +145,7 @@ export function formatState(snapshot: Snapshot): string {
 const BATCH = 2 ** 16;
 
 /** The same as bytes, without ever holding the whole text. */
-export function encodeState(snapshot: Snapshot): Uint8Array {
+export function* encodeState(snapshot: Snapshot): Steps<Uint8Array> {
   const batches: Buffer[] = [];
   let text = "";
   for (const part of stateParts(snapshot)) {
@@ -152,6 +153,7 @@ export function encodeState(snapshot: Snapshot): Uint8Array {
     if (text.length < BATCH) continue;
     batches.push(Buffer.from(text));
     text = "";
+    yield;
   }
   return Buffer.concat([...batches, Buffer.from(text)]);
 }

@@ -1,4 +1,5 @@
 // What the journal holds. docs/recovery.md describes the format.
+import { atOnce } from "@yuba/dag";
 import { formatAddress } from "@yuba/addresses";
 import { count, list, members, text, type Members } from "../format/fields.js";
 import { FormatError, readJson, type Shape } from "../format/json.js";
@@ -86,7 +87,7 @@ function readRecord(fields: Members, reader: ResourceReader): JournalRecord {
     case "base":
     case "result": {
       const found = new Map<string, StoredInstance>();
-      if (fields.resource) reader.read(fields.resource, found);
+      if (fields.resource) atOnce(reader.read(fields.resource, found));
       const [instance] = found.values();
       return { kind, address: field("address"), instance, settles: field("settles") };
     }

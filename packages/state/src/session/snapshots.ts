@@ -88,7 +88,7 @@ export class Snapshots {
   }
 
   async #encode(snapshot: Snapshot): Promise<Uint8Array> {
-    const plain = encodeState(snapshot);
+    const plain = await paced(encodeState(snapshot));
     return this.#options.cipher?.encrypt(plain) ?? plain;
   }
 
