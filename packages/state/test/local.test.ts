@@ -68,6 +68,21 @@ test.each([0, 2])("a state that is indented by %d stays so", async (spaces) => {
   expect(fs.readFileSync(path, "utf8")).toBe(laidOut());
 });
 
+test("an abort while a state is being read ends the reading, and leaves no lock", async () => {
+  const directory = folder();
+  await saveIn(directory, stateOf("a.b"));
+  const controller = new AbortController();
+  const decrypt = async (plain) => {
+    controller.abort();
+    return { plain, stale: false };
+  };
+  const opening = openIn(directory, { signal: controller.signal, cipher: { ...cipher, decrypt } });
+  await expect(opening).rejects.toMatchObject({
+    diagnostics: [{ code: "interrupted" }],
+  });
+  await (await openIn(directory)).close();
+});
+
 test("the file keeps its inode, and every file is private", async () => {
   const directory = folder();
   const path = join(directory, "terraform.tfstate");

@@ -1,4 +1,5 @@
-import { paced } from "@yuba/dag";
+import { paced, type Steps } from "@yuba/dag";
+import { DiagnosticError, errorOf } from "@yuba/diagnostics";
 import { existsSync, rmSync } from "node:fs";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
@@ -13,6 +14,17 @@ import { mustSeal } from "./local-files.js";
 import type { OpenStateOptions } from "./types.js";
 
 const RETRY_PAUSES_MS = [200, 1000];
+
+function* untilAborted<T>(steps: Steps<T>, signal: AbortSignal | undefined): Steps<T> {
+  for (let step = steps.next(); ; step = steps.next()) {
+    if (step.done) return step.value;
+    yield;
+    if (signal?.aborted)
+      throw new DiagnosticError(
+        errorOf("interrupted", "Interrupted", "The state was being read. Nothing has changed."),
+      );
+  }
+}
 
 /** Whole snapshots to and from a store: encryption, the backup and retries. */
 export class Snapshots {
@@ -43,13 +55,15 @@ export class Snapshots {
   }
 
   async read(): Promise<Snapshot | undefined> {
-    const { store, cipher } = this.#options;
+    const { store, cipher, signal } = this.#options;
+    // Only an abort that comes meanwhile counts: a state may be opened after one, to tidy up.
+    const watched = signal?.aborted ? undefined : signal;
     const bytes = await store.read().catch((cause: unknown) => {
       throw explained(cause, "Failed to read the state", `${store.id} could not be read`);
     });
     if (!bytes?.length) return undefined;
     const { plain, stale } = cipher ? await cipher.decrypt(bytes) : { plain: bytes, stale: false };
-    const snapshot = await paced(parseStateInSteps(plain, store.id));
+    const snapshot = await paced(untilAborted(parseStateInSteps(plain, store.id), watched));
     [this.#stored, this.#original, this.#serial] = [snapshot, snapshot?.state, snapshot?.serial ?? 0];
     this.#mustWrite = stale || store.writesElsewhere === true;
     return snapshot;

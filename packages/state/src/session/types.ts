@@ -20,7 +20,7 @@ export interface OpenStateOptions {
   /** With `write`, what a leftover journal holds is stored at once; with `read` it is only shown. */
   readonly access: "read" | "write";
   readonly lock: false | LockOptions;
-  /** Ends a wait for the lock. */
+  /** Ends a wait for the lock, and the reading of the state. */
   readonly signal?: AbortSignal;
   /**
    * The wait before each snapshot while an apply records changes. Default: 20 seconds for a remote store, which may keep
