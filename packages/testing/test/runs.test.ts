@@ -36,6 +36,7 @@ test.each([
 test.each([
   [mock("{}") + run("a", PLAN, holds('can(regex("^[a-z]{10}$", output.id))'))],
   [mock('{ id = "x" }') + run("a", holds('output.id == "x"'))],
+  [mock('tomap({ id = "x" })') + run("a", holds('output.id == "x"'))],
   [mock('{ id = upper("x") }') + run("a", holds('output.id == "X"'))],
   [override("shelf_book.it", "{ id = uuid() }") + run("a", holds("length(output.id) == 36"))],
   [mock('{ id = "x" }') + override("shelf_book.it", '{ id = "y" }') + run("a", holds('output.id == "y"'))],
@@ -66,6 +67,11 @@ test.each([
   ['variable "n" {}', {}, "var.n == 1", "error"],
 ])("a test file's %s, given %j", async (block, variables, condition, statuses) => {
   expect(await book(`${block}\n${run("a", holds(condition))}`, { variables })).toMatchObject({ statuses });
+});
+
+test("a mock's value that is not known yet is refused", async () => {
+  const { diagnostics } = await book(mock("{ id = plantimestamp() }") + run("a"));
+  expect(diagnostics).toMatchObject([{ summary: "Value not known early" }]);
 });
 
 test("an overridden module makes nothing, and an override stays in its own file", async () => {

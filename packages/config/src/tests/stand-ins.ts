@@ -11,7 +11,7 @@ import {
   type BodySchema,
   type Scope,
 } from "@yuba/hcl";
-import type { Value } from "@yuba/values";
+import { isMapping, type Value } from "@yuba/values";
 import { readProvider } from "../blocks/provider.js";
 import { constantString, schema } from "../blocks/reading.js";
 import { keywordAmong, staticTraversal } from "../blocks/static.js";
@@ -48,8 +48,10 @@ function contentOf(body: Body, wanted: BodySchema, report: Report): BodyContent 
 
 function constantObject(attribute: Attribute | undefined, { report, scope }: TestReading): ReadonlyMap<string, Value> {
   const value = attribute && report.takeSound(evaluate(attribute.expression, scope));
-  if (value?.kind === "object") return value.entries;
-  if (value) report.error("Not an object", `Write "${attribute.name}" as { NAME = VALUE }.`, attribute.range);
+  if (value && !value.whollyKnown)
+    report.error("Value not known early", `All of "${attribute.name}" must be known before any run.`, attribute.range);
+  else if (value && isMapping(value)) return value.entries;
+  else if (value) report.error("Not an object", `Write "${attribute.name}" as { NAME = VALUE }.`, attribute.range);
   return new Map();
 }
 
