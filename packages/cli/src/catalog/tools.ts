@@ -79,7 +79,7 @@ export const TOOLS: readonly Command[] = [
     name: "fmt",
     summary: "Rewrite files in the standard layout",
     description:
-      "Formats the .tf, .tofu, .tfvars, test, mock and query files in the given files and directories, by default the working directory. With - it formats standard input. It exits with 2 on an error.",
+      "Formats the .tf, .tofu, .tfvars and test files in the given files and directories, by default the working directory. With - it formats standard input. It exits with 2 on an error.",
     operands: "[PATH...]",
     flags: [
       on("check", "Change nothing, and exit with 3 if a file is not formatted."),

@@ -6,7 +6,7 @@ import { compareStrings } from "@yuba/values";
 import { fileError, readNamed } from "../files.js";
 import type { Invocation } from "../invocation.js";
 
-const FORMATTED = /\.(tf|tofu|tfvars|(tftest|tofutest|tfmock|tfquery)\.hcl)$/;
+const FORMATTED = /\.(tf|tofu|tfvars|tftest\.hcl|tofutest\.hcl)$/;
 /** Hidden files, and what editors leave behind. */
 const IGNORED = /^\.|~$|^#.*#$/;
 
