@@ -112,22 +112,28 @@ export function mergeFiles(
   });
 }
 
+/** By key. A repeat is an error, and the first stands. */
+export function declaredOnce<T extends Placed>(kind: Kind<T>, items: readonly T[], report: Report): Map<string, T> {
+  const declared = new Map<string, T>();
+  for (const item of items) {
+    const key = kind.key(item);
+    const first = declared.get(key);
+    if (!first) declared.set(key, item);
+    else {
+      const detail = `"${key}" is already declared at ${formatRange(first.range)}. Rename or remove one of them.`;
+      report.error(`Duplicate ${kind.noun}`, detail, item.range);
+    }
+  }
+  return declared;
+}
+
 function mergeKind<T extends Placed>(
   kind: Kind<T>,
   normal: readonly T[],
   overrides: readonly T[],
   report: Report,
 ): Map<string, T> {
-  const merged = new Map<string, T>();
-  for (const item of normal) {
-    const key = kind.key(item);
-    const first = merged.get(key);
-    if (!first) merged.set(key, item);
-    else {
-      const detail = `"${key}" is already declared at ${formatRange(first.range)}. Rename or remove one of them.`;
-      report.error(`Duplicate ${kind.noun}`, detail, item.range);
-    }
-  }
+  const merged = declaredOnce(kind, normal, report);
   if (!kind.override) return merged;
   for (const item of overrides) {
     const key = kind.key(item);

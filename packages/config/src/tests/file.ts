@@ -10,6 +10,7 @@ import { constantBool, constantConstraint, constantString } from "../blocks/read
 import { blocksOf, nameLabel, schema, soleBlock } from "../blocks/reading.js";
 import { keywordAmong, readDependsOn } from "../blocks/static.js";
 import { completeVariable, readVariable } from "../blocks/variable.js";
+import { declaredOnce } from "../merge.js";
 import type { ModuleCall, Variable } from "../model.js";
 import { parseModuleSource } from "../module-source.js";
 import { Report } from "../report.js";
@@ -68,15 +69,10 @@ export function readTestFile(path: string, body: Body, reading: TestReading): Te
 }
 
 function readInputs(content: BodyContent, report: Report): Variable[] {
-  const inputs = new Map<string, Variable>();
-  for (const block of blocksOf(content, "variable")) {
-    const input = completeVariable(readVariable(block, { report, override: false }));
-    const first = inputs.get(input.name);
-    const detail = first && `"${input.name}" is already declared at ${formatRange(first.range)}. Remove one of them.`;
-    if (detail) report.error("Duplicate variable", detail, input.range);
-    else inputs.set(input.name, input);
-  }
-  return [...inputs.values()];
+  const inputs = blocksOf(content, "variable").map((block) =>
+    completeVariable(readVariable(block, { report, override: false })),
+  );
+  return [...declaredOnce({ noun: "variable", key: ({ name }) => name }, inputs, report).values()];
 }
 
 /** It permits runs to overlap and does not require it, so they still go one by one. */
