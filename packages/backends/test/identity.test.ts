@@ -2,7 +2,7 @@ import { coerceValue } from "@yuba/providers";
 import { fromPlain } from "@yuba/values";
 import { backendType } from "../src/index.js";
 
-function identify(name, { workspace = "default", env = {}, directory = "/work/a", ...config }) {
+function identify(name, { workspace = "default", env = {}, directory = "/projects/a", ...config }) {
   const type = backendType(name).value;
   return type.identify(coerceValue(fromPlain(config), type.schema).value, workspace, { directory, env });
 }
@@ -11,7 +11,7 @@ const S3 = { bucket: "b", key: "k" };
 const AZURE = { storage_account_name: "account", container_name: "states", key: "k" };
 
 test.each([
-  ["local", {}, { directory: "/work/b", path: "../a/./terraform.tfstate" }, { directory: "/work/b" }],
+  ["local", {}, { directory: "/projects/b", path: "../a/./terraform.tfstate" }, { directory: "/projects/b" }],
   ["local", { workspace: "dev" }, { path: "terraform.tfstate.d/dev/terraform.tfstate" }, {}],
   [
     "s3",
