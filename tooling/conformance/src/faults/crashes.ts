@@ -62,8 +62,7 @@ async function crashEstate(
     estate.configure({ count: estate.count + GROWTH });
     const run = estate.start();
     await randomMoment(run, random, first.seconds);
-    run.signalGroup("SIGKILL");
-    const result = await run.done;
+    const result = await run.crash();
     // An apply that finished first was not killed, and does not count.
     if (result.exit === 0) continue;
     need(result.exit === "SIGKILL", `an apply ended with ${result.exit}${reason(result)}`);

@@ -10,8 +10,7 @@ async function killAt(estate: Estate, command: string, points: readonly number[]
     estate.api.allow(point + IN_FLIGHT);
     const run = estate.start([command, ...UNATTENDED, "-lock-timeout=10s"]);
     await run.until(`change ${point} was confirmed`, () => run.completed.length >= point);
-    run.signalGroup("SIGKILL");
-    await run.done;
+    await run.crash();
     await estate.recover();
   }
   return `${points.length} kills: ${await estate.audit({ command })}`;
@@ -26,16 +25,14 @@ export const killFaults: Faults = {
     const run = estate.start();
     await run.until("20 objects were made", () => estate.api.created >= 20);
     await sleep(2000);
-    run.signalGroup("SIGKILL");
-    await run.done;
+    await run.crash();
     await estate.recover();
     return estate.audit({ unconfirmed: 0 });
   }),
 
   ...onBothBackends("kill-in-doubt", 40, async (estate) => {
     const run = await estate.midApply();
-    run.signalGroup("SIGKILL");
-    await run.done;
+    await run.crash();
     return estate.auditDoubts();
   }),
 

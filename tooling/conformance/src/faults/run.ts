@@ -1,5 +1,6 @@
 import { createInterface } from "node:readline";
 import { setTimeout as sleep } from "node:timers/promises";
+import { need } from "../command.js";
 import { type Hook, jsonLines, type Message } from "../json.js";
 import type { Started } from "../sandbox.js";
 import { Family } from "./processes.js";
@@ -79,6 +80,18 @@ export class Run {
   /** Signals the CLI's process group, as a terminal does. */
   signalGroup(name: NodeJS.Signals): void {
     if (!this.ended && this.child.pid) process.kill(-this.child.pid, name);
+  }
+
+  /** Kills the CLI's group, and waits for what it started elsewhere, since its watchdog goes on to remove files. */
+  async crash(): Promise<Result> {
+    this.family.living();
+    this.signalGroup("SIGKILL");
+    const result = await this.done;
+    for (let waits = 0; this.family.living().length > 0; waits++) {
+      need(waits < 1500, "processes outlive the killed CLI");
+      await sleep(20);
+    }
+    return result;
   }
 
   /** The result, with exit "timeout" if the run does not end in so many seconds from now. */

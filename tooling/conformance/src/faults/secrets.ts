@@ -107,8 +107,7 @@ async function afterCrash(rig: Rig): Promise<string> {
   // The other objects wait for the holder, so its result is in the journal before any of theirs.
   rig.box.write("wait_override.tf", 'resource "restapi_object" "item" { force_new = [terraform_data.holder.id] }\n');
   const run = await estate.midApply();
-  run.signalGroup("SIGKILL");
-  await run.done;
+  await run.crash();
   const paths = readdirSync(rig.box.root, { recursive: true, encoding: "utf8" }).filter(
     (path) => !path.includes("terraform-provider-") && statSync(join(rig.box.root, path)).isFile(),
   );
