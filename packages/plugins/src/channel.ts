@@ -34,6 +34,18 @@ const OPTIONS: Grpc.ChannelOptions = {
 
 export const asIs = (bytes: Buffer): Buffer => bytes;
 
+function mutualTls(trusted: string, { privateKey, certificate }: Certificate): Grpc.ChannelCredentials {
+  return loadGrpc().credentials.createSsl(Buffer.from(trusted), Buffer.from(privateKey), Buffer.from(certificate));
+}
+
+let prepared = false;
+
+/** The first credentials are slow to make, as gRPC loads and Node.js reads its root certificates. This gets that done. */
+export function prepareToConnect(own: Certificate): void {
+  if (!prepared) mutualTls(own.certificate, own);
+  prepared = true;
+}
+
 /** A gRPC connection that carries bytes. */
 export class Channel {
   readonly #client: Grpc.Client;
@@ -43,14 +55,7 @@ export class Channel {
   constructor({ network, address, certificate }: Endpoint, own?: Certificate) {
     const grpc = loadGrpc();
     const target = network === "unix" ? `unix:${address}` : address;
-    const credentials =
-      certificate && own
-        ? grpc.credentials.createSsl(
-            Buffer.from(certificate),
-            Buffer.from(own.privateKey),
-            Buffer.from(own.certificate),
-          )
-        : grpc.credentials.createInsecure();
+    const credentials = certificate && own ? mutualTls(certificate, own) : grpc.credentials.createInsecure();
     this.#client = new grpc.Client(target, credentials, OPTIONS);
     this.#direct = new DirectCaller(this.#client.getChannel(), new grpc.Metadata(), HOST);
   }

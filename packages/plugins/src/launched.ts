@@ -1,5 +1,5 @@
 import { DiagnosticError, errorOf } from "@yuba/diagnostics";
-import { Channel, loadGrpc } from "./channel.js";
+import { Channel, prepareToConnect } from "./channel.js";
 import type { Connection, Link } from "./connection.js";
 import type { Endpoint } from "./process/handshake.js";
 import { ProviderOutput } from "./process/output.js";
@@ -22,8 +22,8 @@ export class LaunchedConnection implements Connection {
   constructor(name: string, launch: Launch, certificate: Certificate, log: ((line: string) => void) | undefined) {
     this.#output = new ProviderOutput(log);
     this.#process = new PluginProcess(launch, this.#output);
-    // The library loads while this process, and any others started in the same turn, get ready.
-    this.#preload = setImmediate(loadGrpc);
+    // Meanwhile this process, and any others started in the same turn, get ready.
+    this.#preload = setImmediate(prepareToConnect, certificate);
     this.#linking = Promise.race([this.#process.endpoint, this.#process.ended]).then(async (outcome) => {
       const link = typeof outcome === "string" || this.#closing ? undefined : this.#connect(outcome, certificate);
       if (link) return link;

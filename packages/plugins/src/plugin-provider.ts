@@ -2,7 +2,7 @@ import { LANGUAGE_VERSION, DiagnosticError, error, errorOf, hasErrors } from "@y
 import { blockType } from "@yuba/providers";
 import type { Answer, ChangeAnswer, ChangeRequest, FunctionAnswer, FunctionSchema } from "@yuba/providers";
 import type { Identity, ObjectAnswer, Provider, ProviderSchema, Renewal, SchemaKind } from "@yuba/providers";
-import { nullValue, type Type, type Value } from "@yuba/values";
+import { identical, nullValue, type Type, type Value } from "@yuba/values";
 import { isUnsupported, type Client } from "./client.js";
 import { callFunction, listFunctions } from "./functions.js";
 import { Identities } from "./identities.js";
@@ -40,6 +40,7 @@ export class PluginProvider implements Provider {
   readonly #identities: Identities;
   #capabilities = { writeOnly: true, deferral: false };
   #configured = false;
+  #validated: { readonly value: Value; readonly answer: Promise<Answer> } | undefined;
   #functions: Promise<ReadonlyMap<string, FunctionSchema>> | undefined;
 
   constructor(client: Client) {
@@ -54,10 +55,14 @@ export class PluginProvider implements Provider {
   }
 
   validateConfig(value: Value): Promise<Answer> {
-    return this.#attempt({}, async ({ provider }) => {
+    // Validating a configuration and then opening its provider ask the same thing, which can take a provider seconds.
+    if (this.#validated && identical(this.#validated.value, value)) return this.#validated.answer;
+    const answer = this.#attempt({}, async ({ provider }) => {
       const config = packValue(value, blockType(provider));
       return answerOf(await this.#client.call("ValidateProviderConfig", { config }));
     });
+    this.#validated = { value, answer };
+    return answer;
   }
 
   configure(value: Value, options?: { readonly allowDeferral?: boolean }): Promise<Answer> {

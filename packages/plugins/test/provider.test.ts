@@ -65,6 +65,14 @@ describe.each([5, 6])("protocol %d", (protocol) => {
     expect(calls.filter((method) => method === "PlanResourceChange")).toHaveLength(2);
   });
 
+  test("settings are sent to be validated again only if they differ", async () => {
+    const calls = [];
+    const provider = factoryOf(executable, { onCall: (method, run) => (calls.push(method), run()) })();
+    const schema = await provider.schema();
+    for (const directory of ["a", "a", "b"]) await provider.validateConfig(valueOf(schema.provider, { directory }));
+    expect(calls).toEqual(["GetProviderSchema", "ValidateProviderConfig", "ValidateProviderConfig"]);
+  });
+
   test("objects are upgraded and imported", async () => {
     const { provider } = await start();
     const upgraded = await provider.upgrade({ type, stored: { version: 0, json: '{"path":"a","text":"old"}' } });
