@@ -8,12 +8,15 @@ export interface WalkOptions {
   readonly concurrency?: number;
 }
 
-interface Stop<T> {
-  readonly node: T;
-  readonly rank: number;
-  dependents: Stop<T>[] | undefined;
-  unsettled: number;
-  blocked: boolean;
+/** Nodes go by their place in the list. An object and an array for each would take several times the memory. */
+interface Links {
+  /** How many of a node's dependencies have yet to settle. */
+  readonly unsettled: Uint32Array;
+  /** A node's dependents form a chain: this is its first edge, or -1. */
+  readonly firstEdge: Int32Array;
+  readonly nextEdge: readonly number[];
+  /** Where each edge leads. */
+  readonly dependent: readonly number[];
 }
 
 /**
@@ -28,84 +31,84 @@ export function walk<T>(
   { concurrency = Infinity }: WalkOptions = {},
 ): Promise<void> {
   if (!(concurrency >= 1)) throw new RangeError("a walk needs room for at least one visit");
-  return paced(link(nodes, edges)).then((stops) => visitAll(stops, visit, concurrency));
+  return paced(link(nodes, edges)).then((links) =>
+    visitAll(links, (place, blocked) => visit(nodes[place]!, blocked), concurrency),
+  );
 }
 
-function visitAll<T>(
-  stops: readonly Stop<T>[],
-  visit: (node: T, blocked: boolean) => boolean | Promise<boolean>,
+function visitAll(
+  { unsettled, firstEdge, nextEdge, dependent }: Links,
+  visit: (place: number, blocked: boolean) => boolean | Promise<boolean>,
   concurrency: number,
 ): Promise<void> {
   return new Promise((resolve, reject) => {
-    const ready = new Heap<Stop<T>>((a, b) => a.rank < b.rank);
-    for (const stop of stops) if (stop.unsettled === 0) ready.add(stop);
+    const ready = new Heap<number>((a, b) => a < b);
+    unsettled.forEach((count, place) => count === 0 && ready.add(place));
+    const blocked = new Set<number>();
     const errors: unknown[] = [];
     let [running, settled] = [0, 0];
 
-    const settle = (stop: Stop<T>, succeeded: boolean): void => {
+    const settle = (place: number, succeeded: boolean): void => {
       settled++;
-      for (const dependent of stop.dependents ?? []) {
-        dependent.blocked ||= !succeeded;
-        if (--dependent.unsettled === 0) ready.add(dependent);
+      for (let edge = firstEdge[place]!; edge >= 0; edge = nextEdge[edge]!) {
+        const next = dependent[edge]!;
+        if (!succeeded) blocked.add(next);
+        if (--unsettled[next]! === 0) ready.add(next);
       }
     };
     const fail = (error: unknown): false => {
       errors.push(error);
       return false;
     };
-    const begin = ({ node, blocked }: Stop<T>): boolean | Promise<boolean> => {
+    const begin = (place: number): boolean | Promise<boolean> => {
       try {
-        return visit(node, blocked);
+        return visit(place, blocked.has(place));
       } catch (error) {
         return fail(error);
       }
     };
-    const finish = (stop: Stop<T>, succeeded: boolean): void => {
+    const finish = (place: number, succeeded: boolean): void => {
       running--;
-      settle(stop, succeeded);
+      settle(place, succeeded);
       advance();
     };
     const advance = (): void => {
       while (running < concurrency) {
-        const stop = ready.take();
-        if (!stop) break;
-        const outcome = begin(stop);
+        const place = ready.take();
+        if (place === undefined) break;
+        const outcome = begin(place);
         if (typeof outcome === "boolean") {
-          settle(stop, outcome);
+          settle(place, outcome);
           continue;
         }
         running++;
         outcome.then(
-          (succeeded) => finish(stop, succeeded),
-          (error) => finish(stop, fail(error)),
+          (succeeded) => finish(place, succeeded),
+          (error) => finish(place, fail(error)),
         );
       }
       if (running > 0) return;
       if (errors.length > 0) reject(errors[0]);
-      else if (settled < stops.length) reject(new Error("the graph has a cycle"));
+      else if (settled < unsettled.length) reject(new Error("the graph has a cycle"));
       else resolve();
     };
     advance();
   });
 }
 
-function* link<T>(nodes: readonly T[], edges: Edges<T>): Steps<Stop<T>[]> {
-  const stops: Stop<T>[] = [];
-  const byNode = new Map<T, Stop<T>>();
-  yield* eachInSteps(nodes, (node) => {
-    const stop = { node, rank: stops.length, dependents: undefined, unsettled: 0, blocked: false };
-    stops.push(stop);
-    byNode.set(node, stop);
-  });
-  yield* eachInSteps(stops, (stop) => {
-    for (const dependency of edges(stop.node)) {
-      const earlier = byNode.get(dependency);
-      if (!earlier) throw new Error("an edge leads to a node that is not in the graph");
-      // Most have one dependent, and an array that has grown by a push holds room for seventeen.
-      if (earlier.dependents) earlier.dependents.push(stop);
-      else earlier.dependents = [stop];
-      stop.unsettled++;
+function* link<T>(nodes: readonly T[], edges: Edges<T>): Steps<Links> {
+  const places = new Map<T, number>();
+  yield* eachInSteps(nodes.keys(), (place) => places.set(nodes[place]!, place));
+  const [unsettled, firstEdge] = [new Uint32Array(nodes.length), new Int32Array(nodes.length).fill(-1)];
+  const [nextEdge, dependent]: [number[], number[]] = [[], []];
+  yield* eachInSteps(nodes.keys(), (place) => {
+    for (const dependency of edges(nodes[place]!)) {
+      const earlier = places.get(dependency);
+      if (earlier === undefined) throw new Error("an edge leads to a node that is not in the graph");
+      nextEdge.push(firstEdge[earlier]!);
+      firstEdge[earlier] = dependent.push(place) - 1;
+      unsettled[place]!++;
     }
   });
-  return stops;
+  return { unsettled, firstEdge, nextEdge, dependent };
 }

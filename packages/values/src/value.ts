@@ -204,11 +204,15 @@ export function boolValue(value: boolean): BoolValue {
   return value ? TRUE : FALSE;
 }
 
-const NULL_STRING = scalar<NullValue>("null", stringType, undefined, NO_MARKS);
+const newNull = (type: Type): NullValue => scalar<NullValue>("null", type, undefined, NO_MARKS);
+/** Most attributes of most objects are one of these. */
+const NULLS = new Map<Type, NullValue>(
+  [dynamicType, stringType, numberType, boolType].map((type) => [type, newNull(type)]),
+);
 
 /** The null of a type, or of no particular type. */
 export function nullValue(type: Type = dynamicType): NullValue {
-  return type === stringType ? NULL_STRING : scalar<NullValue>("null", type, undefined, NO_MARKS);
+  return NULLS.get(type) ?? newNull(type);
 }
 
 /** An unknown of no particular type cannot be refined. See `refine` for adding to what is known. */

@@ -122,6 +122,8 @@ export class ValueWriter {
 
 export class ValueReader {
   readonly #types: Type[] = [...SIMPLE_TYPES];
+  /** Each instance of a block has the same few nulls and unknowns, so they are made once: by type, then by row. */
+  readonly #blanks = new Map<Type, Map<string, Value>>();
 
   constructor(rows: readonly TypeRow[]) {
     const at = (id: number): Type => this.#types[id]!;
@@ -133,22 +135,26 @@ export class ValueReader {
   }
 
   value(row: ValueRow, type: Type = dynamicType): Value {
-    if (row === null) return nullValue(type);
+    if (row === null) return this.#blank(row, type);
     if (typeof row === "string") return stringValue(row);
     if (typeof row === "boolean") return boolValue(row);
     if (typeof row === "number") return numberValue(readNum(row));
     if (Array.isArray(row)) return this.#structure(row, type);
     if ("sensitive" in row) return mark(this.value(row.sensitive, type), "sensitive");
     if ("type" in row) return this.value(row.value, this.#types[row.type]);
-    const { min, max, ...rest } = row.unknown;
-    const bound = ([value, inclusive]: BoundRow): Bound => ({ value: readNum(value), inclusive });
-    return unknownValue(type, { ...rest, ...(min && { min: bound(min) }), ...(max && { max: bound(max) }) });
+    return this.#blank(row.unknown, type);
   }
 
   path(row: PathRow): Path {
     return row.map((step) =>
       typeof step === "string" ? { kind: "attribute", name: step } : { kind: "index", key: this.value(step[0]) },
     );
+  }
+
+  #blank(row: RefinementRow | null, type: Type): Value {
+    const made = this.#blanks.get(type) ?? this.#blanks.set(type, new Map()).get(type)!;
+    const key = row ? JSON.stringify(row) : "";
+    return made.get(key) ?? made.set(key, row ? unknownValue(type, readRefinement(row)) : nullValue(type)).get(key)!;
   }
 
   #structure(rows: ValueRow[], type: Type): Value {
@@ -180,6 +186,11 @@ export class ValueReader {
         throw new Error(`a value does not fit the type ${type.kind}`);
     }
   }
+}
+
+function readRefinement({ min, max, ...rest }: RefinementRow): Refinement {
+  const bound = ([value, inclusive]: BoundRow): Bound => ({ value: readNum(value), inclusive });
+  return { ...rest, ...(min && { min: bound(min) }), ...(max && { max: bound(max) }) };
 }
 
 function writeNum({ small, mantissa, exponent, precision }: Num): NumRow {
