@@ -26,6 +26,13 @@ describe("refreshing", () => {
     expect(priorState.instances.get("t.a").current.dependencies).toEqual([]);
   });
 
+  test("a destroy deletes what waits for a module before the objects that have lost their blocks in it", async () => {
+    const main = ['module "m" { source = "./m" }', resource("a", "depends_on = [module.m]")];
+    const state = { "t.a": { uses: ["module.m.t.gone"] }, "module.m.t.gone": {} };
+    const { order } = await plan(main, state, { mode: "destroy", m: [resource("new")] });
+    expect(order).toEqual(["delete module.m.t.gone after delete t.a", "delete t.a"]);
+  });
+
   test("an object keeps its old dependencies until it has been changed", async () => {
     const dependenciesAfter = async (text) => {
       const { priorState } = (await plan(chain, { ...stored, "t.b": { text, uses: ["t.c"] } })).plan;
@@ -66,6 +73,13 @@ describe("-target applies only what a target waits for", () => {
   ])("%s", async (_, main, order, leaves) => {
     const found = await plan(main, two, { targets: ["t.b"] });
     expect([found.order, found.warnings.includes(LEFT)]).toEqual([order, leaves]);
+  });
+
+  test("an output is recorded unless it uses a change that is skipped", async () => {
+    const outputs = ['output "made" { value = t.b.id }', 'output "skipped" { value = t.a[*].id }'];
+    const main = [resource("a", "count = 2"), resource("b", "text = t.a[0].id"), ...outputs];
+    const { operations } = (await plan(main, {}, { targets: ["t.b"] })).plan.graph;
+    expect(operations.flatMap(({ kind, subject }) => (kind === "output" ? subject : []))).toEqual(["made"]);
   });
 });
 

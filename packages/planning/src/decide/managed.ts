@@ -117,7 +117,10 @@ async function decideChange(
     decision,
     resolution: holds ? { value: planned.value } : undefined,
     // An object that needs no change already depends on just what its block does.
-    ...(prior && action === "no-op" && { prior: withNotes(prior, { dependencies: decision.dependencies! }) }),
+    ...(prior &&
+      action === "no-op" && {
+        prior: withNotes(prior, { dependencies: scope.history.configuredDependencies(declaration) }),
+      }),
   };
 }
 

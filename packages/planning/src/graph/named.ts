@@ -22,12 +22,10 @@ export function namedWork(
   outputs: readonly OutputChange[],
 ): NamedWork[] {
   const changes = decisions.filter(({ block, action, skipped }) => block && action !== "no-op" && !skipped);
-  const skippedBlocks = new Set(decisions.flatMap(({ skipped, block }) => (skipped && block ? block.address : [])));
-  const staysBehind = (declaration: Declaration): boolean =>
-    skippedBlocks.size > 0 && scope.relations.dependencies(declaration).some((name) => skippedBlocks.has(name));
+  const behind = leftBehind(scope, decisions, changes);
   const used = usedWhileApplying(changes, evaluated);
   const work = evaluated.flatMap(({ declaration, address, after: own }): NamedWork | [] => {
-    if (own.deferred || staysBehind(declaration)) return [];
+    if (own.deferred || behind.has(declaration)) return [];
     const after = (): Dependency => join([own, waits.get(declaration) ?? NOTHING]);
     if (declaration.kind === "output") {
       if (!declaration.module.parent) return { kind: "output", subject: declaration.output.name, after: after() };
@@ -36,13 +34,22 @@ export function namedWork(
     return scope.purpose === "change" ? { kind: "check", subject: address, after: after() } : [];
   });
   const removed = outputs.filter(({ action }) => action === "delete");
-  const unplanned = unplannedOutputs(scope, changes).filter((declaration) => !staysBehind(declaration));
+  const unplanned = unplannedOutputs(scope, changes).filter((declaration) => !behind.has(declaration));
   const afterAll = unplanned.length > 0 ? join(changes.map(completionOf)) : NOTHING;
   return [
     ...work,
     ...removed.map(({ name }): NamedWork => ({ kind: "removeOutput", subject: name })),
     ...unplanned.map(({ output }): NamedWork => ({ kind: "output", subject: output.name, after: afterAll })),
   ].sort((a, b) => compareStrings(a.subject, b.subject));
+}
+
+/** What uses a change that `-target` skips. It passes no further than a block that is changed, whose own needs are met. */
+function leftBehind({ inputs }: Scope, decisions: readonly Decision[], changes: readonly Decision[]): Set<Declaration> {
+  const behind = new Set<Declaration>(decisions.flatMap(({ skipped, block }) => (skipped && block) || []));
+  const changed = new Set<Declaration | undefined>(changes.map(({ block }) => block));
+  for (const declaration of inputs.blueprint.declarations)
+    if (!changed.has(declaration) && declaration.needs.some((need) => behind.has(need))) behind.add(declaration);
+  return behind;
 }
 
 const isResource = ({ kind }: Declaration): boolean => kind === "resource";

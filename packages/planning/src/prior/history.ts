@@ -1,6 +1,6 @@
-import { formatDeclaration } from "@yuba/addresses";
+import { formatDeclaration, modulePath } from "@yuba/addresses";
 import { reachable, reversed, type Edges } from "@yuba/dag";
-import type { Relations, ResourceDeclaration } from "@yuba/evaluator";
+import type { Blueprint, Declaration, Relations, ResourceDeclaration } from "@yuba/evaluator";
 import type { StoredInstance, StoredObject } from "@yuba/state";
 import { compareStrings } from "@yuba/values";
 import type { Place } from "../connections.js";
@@ -16,6 +16,7 @@ export class History {
   readonly #dependents: Edges<string>;
   /** The blocks that each block's objects have moved to. */
   readonly #renames = new Map<string, Set<string>>();
+  readonly #orphansBehind: ReadonlyMap<Declaration, readonly string[]>;
   readonly #unreversed = new Map<ResourceDeclaration, readonly string[]>();
 
   constructor(
@@ -34,6 +35,13 @@ export class History {
       if (from !== block) this.#renames.set(from, (this.#renames.get(from) ?? new Set()).add(block));
     }
     this.#dependents = reversed(this.#recorded.keys(), (block) => [...this.#recorded.get(block)!]);
+    this.#orphansBehind = orphansBehind(inputs.blueprint, this.blocks);
+  }
+
+  /** What a block depends on while planning. A module that it waits for still holds the objects whose blocks are gone. */
+  configuredDependencies(declaration: ResourceDeclaration): readonly string[] {
+    const [declared, orphans] = [this.relations.dependencies(declaration), this.#orphansBehind.get(declaration)];
+    return orphans ? [...declared, ...orphans].sort(compareStrings) : declared;
   }
 
   /** Until an object is changed it may depend on what it did before as well as on what it is going to. */
@@ -67,7 +75,7 @@ export class History {
   #withoutReversed(declaration: ResourceDeclaration): readonly string[] {
     let names = this.#unreversed.get(declaration);
     if (names) return names;
-    names = this.relations.dependencies(declaration);
+    names = this.configuredDependencies(declaration);
     const recorded = this.#recorded.get(declaration.address);
     if (!names.every((name) => recorded?.has(name))) {
       const dependents = reachable([declaration.address], this.#dependents);
@@ -76,4 +84,19 @@ export class History {
     this.#unreversed.set(declaration, names);
     return names;
   }
+}
+
+/** For whatever waits for a whole module: the blocks that the state has in that module and the configuration has not. */
+function orphansBehind(blueprint: Blueprint, blocks: History["blocks"]): Map<Declaration, string[]> {
+  const found = new Map<Declaration, string[]>();
+  let dependents: Edges<Declaration> | undefined;
+  for (const [block, instances] of blocks) {
+    if (blueprint.resources.has(block)) continue;
+    const whole = blueprint.module(modulePath(instances[0]![1].address.module))?.whole;
+    if (!whole) continue;
+    dependents ??= reversed(blueprint.declarations, ({ needs }) => needs);
+    for (const dependent of reachable<Declaration>([whole], dependents))
+      (found.get(dependent) ?? found.set(dependent, []).get(dependent)!).push(block);
+  }
+  return found;
 }

@@ -90,10 +90,11 @@ export function applyMoves(
 
   const mover = new Mover(instances);
   for (const statement of statements) applyStatement(mover, statement);
-  // Where the author has said how something moves, nothing is assumed.
+  // Nothing is assumed of a resource that a statement names, with any key, nor of a module instance that one names.
   const spoken = new PatternIndex<string>();
-  for (const end of statements.flatMap(({ source, destination }) => [source, destination]))
-    spoken.add(end.with(-1, { ...end.at(-1)!, key: ANY }), declarationOf(end));
+  for (const { source, destination, to } of statements)
+    for (const end of [source, destination])
+      spoken.add(to.kind === "module" ? end : end.with(-1, { ...end.at(-1)!, key: ANY }), declarationOf(end));
   for (const [declaration, { source, key, ofModule }] of implied) {
     const depth = source.length - 1;
     const rekeyed = (address: InstanceAddress): InstanceAddress =>
