@@ -28,6 +28,8 @@ test.each([
   ["a move to a taken place", [resource("b"), moved("t.a", "t.b")], { ...a, "t.b": {} }, ["delete t.a delete_because_no_resource_config"]],
   ["a module's lost count, with a move of another instance", [call(), resource("a"), moved("module.m[1]", "module.n")], { ...a, "module.m[0].t.a": {} }, []],
   ["a module's lost count, with a move of the whole call", [call(), moved("module.n", "module.m")], { "module.m[0].t.a": {} }, ["create module.m.t.a", "delete module.m[0].t.a delete_because_no_module"]],
+  ["a module's gained count, with a move into it", [call("count = 1"), moved("t.b", "module.m[0].t.b")], { "t.b": {}, "module.m.t.a": {} }, ["delete module.m[0].t.b delete_because_no_move_target"]],
+  ["a module's gained count, with a move out of it", [call("count = 1"), resource("b"), moved("module.m[0].t.b", "t.b")], { "module.m.t.a": {}, "module.m.t.b": {} }, []],
   ["a gained count", [resource("a", "count = 1")], a, []],
   ["a gained for_each", [resource("a", "for_each = { k = 1 }")], a, ["delete t.a delete_because_wrong_repetition", 'create t.a["k"]']],
   ["an import", [resource("a"), 'import {\nto = t.a\nid = "x"\n}'], {}, []],

@@ -71,7 +71,7 @@ class Mover implements Moves {
 
 const moduleOf = (address: InstanceAddress): string => formatModule(address.module);
 
-/** Applies the `moved` blocks, and then the moves between no key and `[0]` that adding or removing `count` implies. */
+/** Applies the `moved` blocks, and the moves between no key and `[0]` that adding or removing `count` implies. */
 export function applyMoves(
   blueprint: Blueprint,
   statements: readonly Statement[],
@@ -89,22 +89,19 @@ export function applyMoves(
     return { value: { instances, origins: new Map() }, diagnostics: [] };
 
   const mover = new Mover(instances);
+  // A module takes its new key first, since a statement may name what is in it by that key, unless one uses the old.
+  const ends = new PatternIndex<End>();
+  for (const statement of statements)
+    for (const pattern of [statement.source, statement.destination]) ends.add(pattern, { pattern, statement });
+  for (const move of implied.values())
+    if (move.ofModule) applyImplied(mover, move, (place) => ends.along(place).some((end) => reachesInto(end, place)));
   for (const statement of statements) applyStatement(mover, statement);
   // Nothing is assumed of a resource that a statement names, with any key, nor of a module instance that one names.
-  const spoken = new PatternIndex<string>();
-  for (const { source, destination, to } of statements)
-    for (const end of [source, destination])
-      spoken.add(to.kind === "module" ? end : end.with(-1, { ...end.at(-1)!, key: ANY }), declarationOf(end));
-  for (const [declaration, { source, key, ofModule }] of implied) {
-    const depth = source.length - 1;
-    const rekeyed = (address: InstanceAddress): InstanceAddress =>
-      ofModule
-        ? { ...address, module: address.module.with(depth, { ...address.module[depth]!, key }) }
-        : { ...address, key };
-    const stray = mover.addressesAt(source).filter((address) => !spoken.along(stepsOf(address)).includes(declaration));
-    mover.move(
-      stray.map((address) => [address, rekeyed(address)]),
-      ofModule ? moduleOf : formatAddress,
+  for (const move of implied.values()) {
+    applyImplied(mover, move, (place) =>
+      ends
+        .along(move.ofModule ? place : place.with(-1, { ...place.at(-1)!, key: ANY }))
+        .some(({ pattern }) => pattern.length === place.length),
     );
   }
 
@@ -114,6 +111,15 @@ export function applyMoves(
     diagnostics: mover.blocked.size > 0 ? [warning("Some objects cannot move", detail)] : [],
   };
 }
+
+interface End {
+  readonly pattern: Pattern;
+  readonly statement: Statement;
+}
+
+/** Whether an end that lies along a module instance's path names it, or something in it, from outside. */
+const reachesInto = ({ pattern, statement }: End, place: Pattern): boolean =>
+  pattern.length >= place.length && statement.module.configuration.path.length < place.length;
 
 interface ImpliedMove {
   readonly source: Pattern;
@@ -137,6 +143,29 @@ function impliedMoves(module: ModuleBlueprint, found = new Map<string, ImpliedMo
     impliedMoves(child, found);
   }
   return found;
+}
+
+/** `isSpokenFor` is asked once about each resource or module instance that would move. */
+function applyImplied(
+  mover: Mover,
+  { source, key, ofModule }: ImpliedMove,
+  isSpokenFor: (place: Pattern) => boolean,
+): void {
+  const depth = source.length - 1;
+  const verdicts = new Map<string, boolean>();
+  const stray = mover.addressesAt(source).filter((address) => {
+    const holder = formatModule(address.module.slice(0, depth));
+    if (!verdicts.has(holder)) verdicts.set(holder, isSpokenFor(stepsOf(address).slice(0, source.length)));
+    return !verdicts.get(holder);
+  });
+  const rekeyed = (address: InstanceAddress): InstanceAddress =>
+    ofModule
+      ? { ...address, module: address.module.with(depth, { ...address.module[depth]!, key }) }
+      : { ...address, key };
+  mover.move(
+    stray.map((address) => [address, rekeyed(address)]),
+    ofModule ? moduleOf : formatAddress,
+  );
 }
 
 function applyStatement(mover: Mover, { source, to, whole, module }: Statement): void {
