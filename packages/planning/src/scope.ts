@@ -4,7 +4,7 @@ import type { Connections } from "./connections.js";
 import type { Memory } from "./memory.js";
 import type { PlanInputs, PlanOptions } from "./options.js";
 import type { History } from "./prior/history.js";
-import type { Moves } from "./prior/moves.js";
+import type { Moves } from "./prior/mover.js";
 import type { Selection } from "./selection.js";
 
 /** What stays the same through all the walks of one plan. */

@@ -30,6 +30,8 @@ test.each([
   ["a module's lost count, with a move of the whole call", [call(), moved("module.n", "module.m")], { "module.m[0].t.a": {} }, ["create module.m.t.a", "delete module.m[0].t.a delete_because_no_module"]],
   ["a module's gained count, with a move into it", [call("count = 1"), moved("t.b", "module.m[0].t.b")], { "t.b": {}, "module.m.t.a": {} }, ["delete module.m[0].t.b delete_because_no_move_target"]],
   ["a module's gained count, with a move out of it", [call("count = 1"), resource("b"), moved("module.m[0].t.b", "t.b")], { "module.m.t.a": {}, "module.m.t.b": {} }, []],
+  ["a module's lost count, with a move that picks the instance", [call(), moved("module.m[1]", "module.m")], { "module.m[0].t.a": {}, "module.m[1].t.a": {} }, ["delete module.m[0].t.a delete_because_no_module"]],
+  ["counts lost by a module and in it, with a move of something else", [call(), moved("t.b", "module.m.t.a")], { "module.m[0].t.a[0]": {} }, []],
   ["a gained count", [resource("a", "count = 1")], a, []],
   ["a gained for_each", [resource("a", "for_each = { k = 1 }")], a, ["delete t.a delete_because_wrong_repetition", 'create t.a["k"]']],
   ["an import", [resource("a"), 'import {\nto = t.a\nid = "x"\n}'], {}, []],

@@ -6,7 +6,7 @@ import { compareStrings } from "@yuba/values";
 import type { Place } from "../connections.js";
 import type { Decision } from "../decision.js";
 import type { PlanInputs } from "../options.js";
-import type { Moves } from "./moves.js";
+import type { Moves } from "./mover.js";
 
 /** What a state says of how its objects depend on one another, set beside what the configuration says. */
 export class History {

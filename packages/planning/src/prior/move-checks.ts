@@ -2,7 +2,7 @@ import { formatModule, formatResource, formatResourceName, modulePath } from "@y
 import { error, type Diagnostic } from "@yuba/diagnostics";
 import type { Blueprint, Evaluator, ModuleBlueprint } from "@yuba/evaluator";
 import type { Selection } from "../selection.js";
-import type { Moves } from "./moves.js";
+import type { Moves } from "./mover.js";
 import { describe, type Statement } from "./move-statements.js";
 
 /** A plan that took in only one end of a move would leave the state and the configuration at odds. */

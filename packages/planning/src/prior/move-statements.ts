@@ -3,7 +3,7 @@ import type { Moved } from "@yuba/config";
 import { topologicalOrder } from "@yuba/dag";
 import { error, formatRange, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { ModuleBlueprint } from "@yuba/evaluator";
-import { ANY, declarationOf, PatternIndex, startsWith, type Pattern } from "./patterns.js";
+import { ANY, declarationOf, PatternIndex, startsWith, withKey, type Pattern } from "./patterns.js";
 
 /** A `moved` block, which applies in every instance of its module. */
 export interface Statement extends Moved {
@@ -22,7 +22,7 @@ function patternOf(module: ModuleBlueprint, target: Target, whole: boolean): Pat
     ...target.module.map(({ name, key }) => ({ name: `module.${name}`, key })),
     ...(target.kind === "resource" ? [{ name: formatResourceName(target), key: target.key }] : []),
   ];
-  return whole ? steps.with(-1, { name: steps.at(-1)!.name, key: ANY }) : steps;
+  return whole ? withKey(steps, ANY) : steps;
 }
 
 function statementsIn(module: ModuleBlueprint): Statement[] {

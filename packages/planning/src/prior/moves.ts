@@ -1,75 +1,12 @@
-import { formatAddress, formatModule, formatResource, formatResourceName } from "@yuba/addresses";
+import { formatAddress, formatModule, formatResource } from "@yuba/addresses";
 import type { InstanceAddress, InstanceKey } from "@yuba/addresses";
 import type { Repetition } from "@yuba/config";
 import { warning, type Result } from "@yuba/diagnostics";
 import type { Blueprint, ModuleBlueprint } from "@yuba/evaluator";
 import type { StoredInstance } from "@yuba/state";
 import type { Statement } from "./move-statements.js";
-import { ANY, declarationOf, PatternIndex, type Pattern } from "./patterns.js";
-
-/** A state's instances once its moves have been made. */
-export interface Moves {
-  readonly instances: ReadonlyMap<string, StoredInstance>;
-  /** Each instance that moved as it was before, by its new address. */
-  readonly origins: ReadonlyMap<string, StoredInstance>;
-}
-
-function stepsOf(address: InstanceAddress): Pattern {
-  return [
-    ...address.module.map(({ name, key }) => ({ name: `module.${name}`, key })),
-    { name: formatResourceName(address), key: address.key },
-  ];
-}
-
-/** A state's instances while they are being moved, indexed so that a move costs only what it touches. */
-class Mover implements Moves {
-  readonly instances: Map<string, StoredInstance>;
-  readonly origins = new Map<string, StoredInstance>();
-  readonly blocked = new Set<string>();
-  readonly #names = new PatternIndex<string>();
-  /** How many instances each module instance and each resource holds directly. */
-  readonly #population = new Map<string, number>();
-
-  constructor(instances: ReadonlyMap<string, StoredInstance>) {
-    this.instances = new Map(instances);
-    for (const [name, { address }] of instances) this.#index(name, address, 1);
-  }
-
-  addressesAt(pattern: Pattern): InstanceAddress[] {
-    return this.#names.along(pattern).map((name) => this.instances.get(name)!.address);
-  }
-
-  /** What is to move together stays where it is if its place, as `unit` names it, is taken. */
-  move(
-    pairs: readonly (readonly [InstanceAddress, InstanceAddress])[],
-    unit: (address: InstanceAddress) => string,
-  ): void {
-    const free = pairs.filter(([from, to]) => {
-      const taken = unit === formatAddress ? this.instances.has(unit(to)) : this.#population.get(unit(to));
-      if (taken) this.blocked.add(`  - ${unit(to)}, where ${unit(from)} was to go`);
-      return !taken;
-    });
-    for (const [from, to] of free) {
-      const [oldName, newName] = [formatAddress(from), formatAddress(to)];
-      const instance = this.instances.get(oldName)!;
-      this.origins.set(newName, this.origins.get(oldName) ?? instance);
-      this.origins.delete(oldName);
-      this.instances.delete(oldName);
-      this.instances.set(newName, { ...instance, address: to });
-      this.#index(oldName, from, -1);
-      this.#index(newName, to, 1);
-    }
-  }
-
-  #index(name: string, address: InstanceAddress, change: 1 | -1): void {
-    if (change > 0) this.#names.add(stepsOf(address), name);
-    else this.#names.delete(stepsOf(address), name);
-    for (const unit of [moduleOf(address), formatResource(address)])
-      this.#population.set(unit, (this.#population.get(unit) ?? 0) + change);
-  }
-}
-
-const moduleOf = (address: InstanceAddress): string => formatModule(address.module);
+import { moduleOf, Mover, stepsOf, type Moves } from "./mover.js";
+import { ANY, declarationOf, PatternIndex, withKey, type Pattern } from "./patterns.js";
 
 /** Applies the `moved` blocks, and the moves between no key and `[0]` that adding or removing `count` implies. */
 export function applyMoves(
@@ -89,21 +26,15 @@ export function applyMoves(
     return { value: { instances, origins: new Map() }, diagnostics: [] };
 
   const mover = new Mover(instances);
-  // A module takes its new key first, since a statement may name what is in it by that key, unless one uses the old.
-  const ends = new PatternIndex<End>();
-  for (const statement of statements)
-    for (const pattern of [statement.source, statement.destination]) ends.add(pattern, { pattern, statement });
-  for (const move of implied.values())
-    if (move.ofModule) applyImplied(mover, move, (place) => ends.along(place).some((end) => reachesInto(end, place)));
+  const ends = new Ends(statements);
+  // Nothing is assumed of a module instance that a statement names, nor of a resource that one names with any key.
+  const isNamed = ({ ofModule }: ImpliedMove, place: Pattern): boolean =>
+    ends.name(ofModule ? place : withKey(place, ANY));
+  // A statement may use a module's new key. So what is in no statement's way goes first, from the inside out.
+  for (const move of [...implied.values()].reverse())
+    applyImplied(mover, move, (place) => isNamed(move, withKey(place, move.key)) || ends.enter(place));
   for (const statement of statements) applyStatement(mover, statement);
-  // Nothing is assumed of a resource that a statement names, with any key, nor of a module instance that one names.
-  for (const move of implied.values()) {
-    applyImplied(mover, move, (place) =>
-      ends
-        .along(move.ofModule ? place : place.with(-1, { ...place.at(-1)!, key: ANY }))
-        .some(({ pattern }) => pattern.length === place.length),
-    );
-  }
+  for (const move of implied.values()) applyImplied(mover, move, (place) => isNamed(move, place));
 
   const detail = `The state already has objects at:\n${[...mover.blocked].sort().join("\n")}\n\nThe objects that could not move are planned to be destroyed. To keep them, move or remove the others first with "yuba state".`;
   return {
@@ -112,14 +43,25 @@ export function applyMoves(
   };
 }
 
-interface End {
-  readonly pattern: Pattern;
-  readonly statement: Statement;
-}
+/** The places that statements move things from and to. */
+class Ends {
+  readonly #index = new PatternIndex<{ readonly length: number; readonly writtenAt: number }>();
 
-/** Whether an end that lies along a module instance's path names it, or something in it, from outside. */
-const reachesInto = ({ pattern, statement }: End, place: Pattern): boolean =>
-  pattern.length >= place.length && statement.module.configuration.path.length < place.length;
+  constructor(statements: readonly Statement[]) {
+    for (const { source, destination, module } of statements)
+      for (const end of [source, destination])
+        this.#index.add(end, { length: end.length, writtenAt: module.configuration.path.length });
+  }
+
+  name(place: Pattern): boolean {
+    return this.#index.along(place).some(({ length }) => length === place.length);
+  }
+
+  /** Whether a statement from outside a place names it, or something in it. */
+  enter(place: Pattern): boolean {
+    return this.#index.along(place).some(({ length, writtenAt }) => length >= place.length && writtenAt < place.length);
+  }
+}
 
 interface ImpliedMove {
   readonly source: Pattern;

@@ -9,6 +9,11 @@ export function declarationOf(pattern: Pattern): string {
   return pattern.map(({ name }) => name).join(".");
 }
 
+/** The same with another key in its last step. */
+export function withKey(pattern: Pattern, key: Pattern[number]["key"]): Pattern {
+  return pattern.with(-1, { name: pattern.at(-1)!.name, key });
+}
+
 /** Whether some address could start with `prefix` and also fit `pattern`. */
 export function startsWith(pattern: Pattern, prefix: Pattern): boolean {
   return prefix.every(({ name, key }, at) => {
