@@ -76,6 +76,12 @@ test("a delete follows the dependencies in the state, wherever they have moved t
   expect(await waitsOf("delete t.b", main, { "t.a": {}, "t.user": { uses: ["t.a"] } })).toEqual(["delete t.user"]);
 });
 
+test("an old object that outlives its replacement waits for a check's read", async () => {
+  const check = `check "c" {\n${data("d", "text = t.a.id")}assert {\ncondition = data.t.d.id != ""\nerror_message = "No."\n}\n}`;
+  const main = [resource("a", 'name = "new"', lifecycle("create_before_destroy = true")), check];
+  expect((await plan(main, { "t.a": {} })).order).toContain("delete t.a (deposed) after read data.t.d");
+});
+
 describe("create_before_destroy", () => {
   const user = resource("b", "name = t.a.id", lifecycle("create_before_destroy = true"));
   const main = [resource("a", 'name = "new"'), user];

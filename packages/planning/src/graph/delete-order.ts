@@ -9,18 +9,20 @@ import type { InstanceSteps, Span } from "./instances.js";
  */
 export const STRENGTH = {
   /** An action that comes before a replacement also comes before its delete, unless what it waits for needs that done. */
-  actionBeforeDelete: -1,
+  actionBeforeDelete: 0,
+  /** An old object that outlives its replacement waits for a check's read of it, unless some change waits for the delete. */
+  lingerAfterCheckReads: 1,
   /** An old object that outlives its replacement also waits for changes to what it depends on. */
-  lingerAfterDependencyChanges: 0,
+  lingerAfterDependencyChanges: 2,
   /** The configuration adds a dependency that the existing object was not made with. */
-  newDependency: 1,
-  betweenProviders: 2,
-  deleteBeforeDependentChanges: 3,
-  deleteBeforeDependencyChanges: 4,
+  newDependency: 3,
+  betweenProviders: 4,
+  deleteBeforeDependentChanges: 5,
+  deleteBeforeDependencyChanges: 6,
   /** A state names only blocks, so this may be the deposed object or its successor. In a cycle it is the successor. */
-  currentUsesDeposed: 5,
+  currentUsesDeposed: 7,
   /** The recorded dependencies themselves go round in a circle, as an apply that fails while reversing one leaves them. */
-  recorded: 6,
+  recorded: 8,
 } as const;
 
 const moduleOf = (declaration: string): string => /^(module\.[^.]+\.)*/.exec(declaration)![0];
@@ -78,7 +80,7 @@ interface Block {
 
 /** Orders deletes among themselves and against changes, by the dependencies that the state records. */
 export function orderDeletes(builder: GraphBuilder, all: readonly InstanceSteps[], destroying: boolean): void {
-  const instances = all.filter(({ decision, change, deletion }) => (change ?? deletion) && !decision.last);
+  const instances = all.filter(({ change, deletion }) => change ?? deletion);
   if (!instances.some(({ deletion }) => deletion)) return;
   const blocks = groupByBlock(builder, instances);
   const circular = circularBlocks(instances);
@@ -99,7 +101,8 @@ export function orderDeletes(builder: GraphBuilder, all: readonly InstanceSteps[
           ? STRENGTH.betweenProviders
           : undefined;
       const atMost = (strength: number): number => Math.min(strength, limit ?? strength);
-      if (change) {
+      if (change && decision.last) block.lateDeletes.holdFor(change.last, module, STRENGTH.lingerAfterCheckReads);
+      else if (change) {
         block.earlyDeletes.precede(change.first, module, atMost(STRENGTH.deleteBeforeDependentChanges));
         block.lateDeletes.holdFor(change.last, module);
         block.deposedDeletes.holdFor(change.last, module);
