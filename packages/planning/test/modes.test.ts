@@ -83,6 +83,21 @@ describe("-target applies only what a target waits for", () => {
   });
 });
 
+test("an old object stays deposed while an excluded instance may use it", async () => {
+  const first = lifecycle("create_before_destroy = true");
+  const main = [resource("a", 'name = "new"', first), resource("b", "count = 2", "text = t.a.id")];
+  const state = { "t.a": {}, "t.b[0]": { uses: ["t.a"] }, "t.b[1]": { uses: ["t.a"] } };
+  const { order, warnings } = await plan(main, state, { excludes: ["t.b[0]"] });
+  expect(order).toEqual(["create t.a", "update t.b[1] after create t.a"]);
+  expect(warnings).toContain("Some planned changes will not be made");
+});
+
+test("a targeted refresh leaves an output alone if its value is not known", async () => {
+  const main = [resource("a"), 'output "id" { value = t.a.id }'];
+  const found = await plan(main, {}, { mode: "refresh-only", targets: ["t.a"], outputs: { id: "old" } });
+  expect(found.plan.graph.operations).toEqual([]);
+});
+
 describe("deferral", () => {
   const late = (from) => `count = ${from} == "" ? 0 : 1`;
 

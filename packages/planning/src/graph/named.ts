@@ -24,8 +24,10 @@ export function namedWork(
   const changes = decisions.filter(({ block, action, skipped }) => block && action !== "no-op" && !skipped);
   const behind = leftBehind(scope, decisions, changes);
   const used = usedWhileApplying(changes, evaluated);
-  const work = evaluated.flatMap(({ declaration, address, after: own }): NamedWork | [] => {
+  const work = evaluated.flatMap(({ declaration, address, value, after: own }): NamedWork | [] => {
     if (own.deferred || behind.has(declaration)) return [];
+    // It would be stored as null, in place of a value that this plan was not asked to touch.
+    if (scope.purpose === "refresh" && scope.selection.partial && !value.whollyKnown) return [];
     const after = (): Dependency => join([own, waits.get(declaration) ?? NOTHING]);
     if (declaration.kind === "output") {
       if (!declaration.module.parent) return { kind: "output", subject: declaration.output.name, after: after() };

@@ -4,7 +4,7 @@ import type { Decision } from "../decision.js";
 import type { Scope } from "../scope.js";
 import { recordsFor } from "./create-first.js";
 import { waitsByBlock, type Waits } from "./order.js";
-import { keepToTargets } from "./targets.js";
+import { keepForExcluded, keepToTargets } from "./targets.js";
 
 export interface Settled {
   readonly decisions: readonly Decision[];
@@ -18,10 +18,12 @@ export function settle(scope: Scope, found: readonly Decision[]): Result<Settled
   const { blueprint } = inputs;
   const byBlock = waitsByBlock(blueprint, relations, found);
   const waits: Waits = options.order === "instance" ? new Map() : byBlock;
-  const targeted = purpose === "change" && !selection.excluding;
-  const { value: kept, diagnostics } = targeted
-    ? keepToTargets(scope, byBlock, found)
-    : { value: found, diagnostics: [] };
+  const { value: kept, diagnostics } =
+    purpose !== "change" || !selection.partial
+      ? { value: found, diagnostics: [] }
+      : selection.excluding
+        ? keepForExcluded(scope, found)
+        : keepToTargets(scope, byBlock, found);
   const imports = blueprint.declarations.some(({ kind }) => kind === "import");
   const recordOf = recordsFor(blueprint, imports ? new Relations(blueprint, "apply") : relations, found);
   const decisions = kept.map((decision): Decision => {

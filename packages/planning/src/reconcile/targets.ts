@@ -1,5 +1,5 @@
 import { reachable } from "@yuba/dag";
-import { warning, type Diagnostic, type Result } from "@yuba/diagnostics";
+import { warning, type Result } from "@yuba/diagnostics";
 import { NOTHING, type Blueprint, type Declaration, type Dependency } from "@yuba/evaluator";
 import { deletes, isAtWork, lingers, type Decision } from "../decision.js";
 import type { Scope } from "../scope.js";
@@ -62,7 +62,21 @@ export function keepToTargets(
     const stays = decision.action === "create-then-delete" && !reached.has(oldObjects.get(decision)!);
     return stays ? { ...decision, leavesDeposed: true } : decision;
   });
-  return { value: kept, diagnostics: nameLeftOut(kept.filter((decision, at) => decision !== decisions[at])) };
+  return withWarning(decisions, kept, "No target waits for these", "To change them now, target them too.");
+}
+
+/**
+ * When `-exclude` takes some instances of a block and others change, OpenTofu deletes no old object that was to outlive
+ * those changes. The instances that were left out may still use it.
+ */
+export function keepForExcluded({ selection }: Scope, decisions: readonly Decision[]): Result<readonly Decision[]> {
+  const siblings = decisions.filter(({ block, action }) => block && selection.touched.has(block) && action !== "no-op");
+  const used = new Set(siblings.flatMap(({ dependencies = [] }) => dependencies));
+  const kept = decisions.map((decision) => {
+    if (!lingers(decision) || !used.has(decision.declaration)) return decision;
+    return decision.action === "delete" ? { ...decision, skipped: true } : { ...decision, leavesDeposed: true };
+  });
+  return withWarning(decisions, kept, "An excluded instance may use these", "The next whole apply deletes them.");
 }
 
 /** The declarations that OpenTofu's apply looks at. A block with no work on it counts only if something else needs it. */
@@ -82,12 +96,17 @@ export function involvedInApply(
 
 const MOST_NAMED = 20;
 
-function nameLeftOut(decisions: readonly Decision[]): Diagnostic[] {
-  const names = decisions.map(
-    ({ address, skipped }) => `  ${address}${skipped ? "" : " (its old object, which stays deposed)"}`,
-  );
-  if (names.length === 0) return [];
+function withWarning(
+  planned: readonly Decision[],
+  kept: readonly Decision[],
+  reason: string,
+  remedy: string,
+): Result<readonly Decision[]> {
+  const names = kept
+    .filter((decision, at) => decision !== planned[at])
+    .map(({ address, skipped }) => `  ${address}${skipped ? "" : " (its old object, which stays deposed)"}`);
+  if (names.length === 0) return { value: kept, diagnostics: [] };
   const more = names.length > MOST_NAMED ? `\n  and ${names.length - MOST_NAMED} more` : "";
-  const detail = `No target waits for these, so applying this plan leaves them as they are:\n${names.slice(0, MOST_NAMED).join("\n")}${more}\n\nTo change them now, target them too.`;
-  return [warning("Some planned changes will not be made", detail)];
+  const detail = `${reason}, so applying this plan leaves them as they are:\n${names.slice(0, MOST_NAMED).join("\n")}${more}\n\n${remedy}`;
+  return { value: kept, diagnostics: [warning("Some planned changes will not be made", detail)] };
 }
