@@ -19,6 +19,7 @@ test.each([
   ["a lower count", [resource("a", "count = 1")], { "t.a[0]": {}, "t.a[1]": {} }, ["delete t.a[1] delete_because_count_index"]],
   ["a module instance that is gone", [call("count = 0")], { "module.m[0].t.a": {} }, ["delete module.m[0].t.a delete_because_no_module"]],
   ["a deposed object", [resource("a")], { "t.a": { deposed: {} } }, ["delete t.a (deposed)"]],
+  ["a read beside a deposed object", [resource("a"), data("d", "depends_on = [t.a]")], { "t.a": { deposed: {} } }, ["delete t.a (deposed)"]],
   ["a removed block", ["removed {\nfrom = t.a\n" + lifecycle("destroy = false") + "\n}"], a, ["forget t.a delete_because_no_resource_config"]],
   ["a state that says to keep it", [], { "t.a": { skipDestroy: true } }, ["forget t.a delete_because_no_resource_config"]],
   ["a move", [resource("b"), moved("t.a", "t.b")], a, []],

@@ -198,7 +198,7 @@ export class Walk {
     );
   });
 
-  /** The module instances in which a block has a change that a read must wait for. */
+  /** The module instances in which a block has a change that a read must wait for. Deposed objects do not count. */
   readonly #pendingIn = once(async (declaration: ResourceDeclaration): Promise<ReadonlySet<string>> => {
     await this.#finishBlock(declaration);
     const { allowDeferral } = this.#scope.connections;
@@ -206,8 +206,8 @@ export class Walk {
       .inBlock(declaration.address)
       .filter(({ action, block, deposed, createBeforeDestroy }) => {
         // Such a delete follows a read anyway. It may also wait for what is deferred, which may wait for that read.
-        const goesLast = !block && (deposed !== undefined || createBeforeDestroy);
-        return action !== "no-op" && !(goesLast && allowDeferral);
+        const goesLast = !block && createBeforeDestroy;
+        return action !== "no-op" && deposed === undefined && !(goesLast && allowDeferral);
       });
     return new Set(pending.map(({ module }) => module));
   });
