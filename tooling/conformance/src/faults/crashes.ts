@@ -62,7 +62,8 @@ async function crashEstate(
     estate.configure({ count: estate.count + GROWTH });
     const run = estate.start();
     await randomMoment(run, random, first.seconds);
-    const result = await run.crash();
+    run.signalGroup("SIGKILL");
+    const result = await run.done;
     // An apply that finished first was not killed, and does not count.
     if (result.exit === 0) continue;
     need(result.exit === "SIGKILL", `an apply ended with ${result.exit}${reason(result)}`);

@@ -10,7 +10,8 @@ async function killAt(estate: Estate, command: string, points: readonly number[]
     estate.api.allow(point + IN_FLIGHT);
     const run = estate.start([command, ...UNATTENDED, "-lock-timeout=10s"]);
     await run.until(`change ${point} was confirmed`, () => run.completed.length >= point);
-    await run.crash();
+    run.signalGroup("SIGKILL");
+    await run.done;
     await estate.recover();
   }
   return `${points.length} kills: ${await estate.audit({ command })}`;
@@ -25,14 +26,16 @@ export const killFaults: Faults = {
     const run = estate.start();
     await run.until("20 objects were made", () => estate.api.created >= 20);
     await sleep(2000);
-    await run.crash();
+    run.signalGroup("SIGKILL");
+    await run.done;
     await estate.recover();
     return estate.audit({ unconfirmed: 0 });
   }),
 
   ...onBothBackends("kill-in-doubt", 40, async (estate) => {
     const run = await estate.midApply();
-    await run.crash();
+    run.signalGroup("SIGKILL");
+    await run.done;
     return estate.auditDoubts();
   }),
 

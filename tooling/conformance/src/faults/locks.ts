@@ -54,7 +54,8 @@ export const lockFaults: Faults = {
     const estate = await Estate.create(rig, "local", 30);
     const holding = await estate.midApply();
     need((await rig.run(["plan", "-input=false", "-no-color"])).exit === 1, "the state was not locked");
-    await holding.crash();
+    holding.signalGroup("SIGKILL");
+    await holding.done;
     const next = await rig.run(["plan", "-input=false", "-no-color", "-lock-timeout=10s"]);
     rig.expect(next.exit === 0, `blocked${reason(next)}`);
     return `plan without force-unlock: ${ending(next)}`;
