@@ -1,6 +1,7 @@
 import type { FunctionDefinition, Namespace } from "@yuba/hcl";
 import type { Value } from "@yuba/values";
 import type { LocalDeclaration } from "./blueprint/declarations.js";
+import { NOTHING } from "./dependency.js";
 import { Frame } from "./frame.js";
 import type { ModuleInstance } from "./module-instance.js";
 
@@ -35,6 +36,7 @@ export async function evaluateFixed(
 ): Promise<Value | undefined> {
   if (fixed.has(address)) return fixed.get(address);
   const frame = new PhaseDetectingFrame(module);
+  frame.after = NOTHING;
   const { value, diagnostics } = await frame.attempt(expression);
   if (diagnostics.length === 0 && !frame.varies) fixed.set(address, value);
   return module.run.report(diagnostics) ? value : undefined;

@@ -15,6 +15,7 @@ import {
   type Path,
   type Value,
 } from "@yuba/values";
+import type { Dependency } from "./dependency.js";
 import type { ModuleInstance } from "./module-instance.js";
 import { moduleValue, names, resourceValue, variableValue, type FrameOptions } from "./namespaces.js";
 import { withProviderFunctions, type ProviderFunction } from "./provider-functions.js";
@@ -29,6 +30,8 @@ export class Frame implements Scope {
   readonly module: ModuleInstance;
   readonly options: FrameOptions;
   providerFunctions: Map<string, ProviderFunction> | undefined;
+  /** All that the expressions wait for. Without it they read files anew at each call, as those with `self` must. */
+  after: Dependency | undefined;
 
   constructor(module: ModuleInstance, options: FrameOptions = {}) {
     this.module = module;
@@ -79,7 +82,9 @@ export class Frame implements Scope {
   }
 
   function(name: string): FunctionDefinition | undefined {
-    return this.module.run.options.settings.functions.get(name);
+    const { options, files } = this.module.run;
+    const definition = options.settings.functions.get(name);
+    return definition && this.after ? files.formOf(definition, this.after) : definition;
   }
 
   functionNames(): Iterable<string> {

@@ -6,6 +6,7 @@ import type { Mark, Value } from "@yuba/values";
 import type { CallDeclaration, Declaration, ModuleBlueprint, ResourceDeclaration } from "./blueprint/declarations.js";
 import { Cell, type Evaluated } from "./cell.js";
 import { NOTHING, type Dependency } from "./dependency.js";
+import { FileReadings } from "./file-readings.js";
 import type { EvaluatorOptions } from "./host.js";
 import type { ProviderConfig } from "./instance.js";
 
@@ -17,6 +18,7 @@ export class Run {
   readonly validating: boolean;
   /** How many instances of resources and modules there are so far. */
   instances = 0;
+  readonly files = new FileReadings();
   readonly functionAnswers = new Map<string, Cell<FunctionAnswer>>();
   readonly providerConfigs = new Map<string, Cell<ProviderConfig>>();
   /** The marks of deprecated outputs in modules that are not the user's own. */

@@ -46,6 +46,8 @@ async function compute(module: ModuleInstance, declaration: Named): Promise<Eval
   const gathered = await gather(declaration.uses, frame);
   if (!gathered) return undefined;
   const after = input ? join([input.after, gathered]) : gathered;
+  // A check is made when the apply is over, whatever it refers to.
+  if (declaration.kind !== "check") frame.after = after;
   if (declaration.kind === "local") {
     const { fixedLocals } = module.run.options.settings;
     // In a module that waits for something, a file may have been rewritten by then.
@@ -89,9 +91,12 @@ async function computeInput(
   if (parent && argument) {
     const frame = new Frame(parent, { repeat: module.repeat });
     const gathered = await gather(uses, frame);
-    const value = gathered && (await frame.evaluate(argument));
+    if (!gathered) return undefined;
+    after = join([after, gathered]);
+    frame.after = after;
+    const value = await frame.evaluate(argument);
     if (!value) return undefined;
-    [given, after] = [{ value, range: argument.range }, join([after, gathered])];
+    given = { value, range: argument.range };
   }
   if (given && !variable.ephemeral && containsMark(given.value, "ephemeral")) {
     const detail = `This value is ephemeral, so variable "${variable.name}" must say "ephemeral = true" to take it.`;

@@ -1,7 +1,17 @@
 import type { Result } from "@yuba/diagnostics";
 import { FunctionError, type FunctionDefinition, type Parameter, type Scope } from "@yuba/hcl";
-import type { FunctionSchema, ParameterSchema, Provider } from "@yuba/providers";
-import { dynamicType, encodeMsgpack, tupleValue, unknownValue, unmarkDeep, type Value } from "@yuba/values";
+import type { FunctionAnswer, FunctionSchema, ParameterSchema, Provider } from "@yuba/providers";
+import {
+  dynamicType,
+  encodeMsgpack,
+  isLarge,
+  recall,
+  tupleValue,
+  unknownValue,
+  unmarkDeep,
+  type Value,
+} from "@yuba/values";
+import type { Cell } from "./cell.js";
 import type { Run } from "./module-instance.js";
 
 /** While validating, a function that the schema lacks may yet come with the configured provider. */
@@ -68,6 +78,12 @@ function define(
     allowUnknown,
     allowDynamic: allowNull,
   });
+  const ask = (values: readonly Value[]): Cell<FunctionAnswer> => {
+    const key = `${owner} ${name} ${keyOf(values)}`;
+    let answer = run.functionAnswers.get(key);
+    if (!answer) run.functionAnswers.set(key, (answer = run.cell(() => provider.call({ name, arguments: values }))));
+    return answer;
+  };
   return {
     parameters: schema.parameters.map(parameter),
     variadic: schema.variadic && parameter(schema.variadic),
@@ -75,9 +91,7 @@ function define(
     call(values) {
       if (values.some((value, at) => !value.whollyKnown && !(schema.parameters[at] ?? schema.variadic)?.allowUnknown))
         return unknownValue(schema.returns);
-      const key = `${owner} ${name} ${keyOf(values)}`;
-      let answer = run.functionAnswers.get(key);
-      if (!answer) run.functionAnswers.set(key, (answer = run.cell(() => provider.call({ name, arguments: values }))));
+      const answer = values.some(isLarge) ? recall(schema, values, () => ask(values), [run, provider]) : ask(values);
       if (!answer.done) {
         waiting.push(answer.ready);
         return unknownValue(schema.returns);

@@ -62,7 +62,9 @@ async function desire(instance: Instance, module: ModuleInstance, expansion: Exp
     return new DesiredInstance(instance, frame, declaration.provider!.declaration.provider, gathered);
   const provider = await providerAddress(declaration.provider!, frame, instance.name);
   const config = provider && (await providerConfig(module, provider));
-  return config && new DesiredInstance(instance, frame, provider, join([expansion.after, gathered, config.after]));
+  if (!config) return undefined;
+  frame.after = join([expansion.after, gathered, config.after]);
+  return new DesiredInstance(instance, frame, provider, frame.after);
 }
 
 export function instanceCell(
@@ -76,12 +78,12 @@ export function instanceCell(
   cell = module.run.cell(async () => {
     const instance = instanceOf(module, declaration, key);
     const resolution = await module.run.options.host.resolve(instance);
-    return (
-      resolution && {
-        value: resolution.value,
-        after: { kind: "instance", address: instance.name, deferred: resolution.deferred },
-      }
-    );
+    if (!resolution) return undefined;
+    const { value, deferred } = resolution;
+    return {
+      value,
+      after: { kind: "instance", address: instance.name, deferred, finished: module.run.files.finish() },
+    };
   });
   members.set(key, cell);
   return cell;

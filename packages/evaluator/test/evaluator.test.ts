@@ -79,6 +79,14 @@ test("a provider's function is called once for each set of arguments, also when 
   expect([outputs, calls.length]).toEqual([{ nested: ["a!!", "a!!"], random: 37 }, 3]);
 });
 
+test("instances that hand a provider's function large arguments each get the answer to their own", async () => {
+  const main = `terraform {\nrequired_providers {\nt = { source = "hashicorp/t" }\n}\n}
+    locals { texts = [format("%3000s", "a"), format("%3000s", "b")] }
+    ${resource("a", "count = 100", "in = trimspace(provider::t::echo(local.texts[count.index % 2]))")}`;
+  const { inputs, calls } = await evaluateAll(main);
+  expect([inputs["t.a[98]"], inputs["t.a[99]"], calls.length]).toEqual(["a!", "b!", 2]);
+});
+
 test("each instance's conditions are recorded", async () => {
   const precondition =
     'lifecycle {\nprecondition {\ncondition = count.index == 0\nerror_message = "Not ${count.index}."\n}\n}';

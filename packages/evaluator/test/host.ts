@@ -54,7 +54,11 @@ export async function blueprintOf(main, child = "") {
 }
 
 /** Evaluates everything, with each instance's id being its address. One named "late" has an unknown id. */
-export async function evaluateAll(main, child, { variables = {}, settings: more = {}, ...options } = {}) {
+export async function evaluateAll(
+  main,
+  child,
+  { variables = {}, settings: more = {}, onApply = () => {}, ...options } = {},
+) {
   const { value: blueprint } = await blueprintOf(main, child);
   const result = {
     waits: {},
@@ -94,6 +98,7 @@ export async function evaluateAll(main, child, { variables = {}, settings: more 
         ["id", id],
         ["in", given],
       ]);
+      onApply(instance.name);
       return (await desired.check("postcondition", value)) ? { value } : undefined;
     },
   };

@@ -24,6 +24,7 @@ import {
   type Definitions,
 } from "./define.js";
 import type { FileReader } from "./files/reader.js";
+import { readingFiles } from "./files/settled.js";
 import { MAX_TEMPLATE_DEPTH } from "./limits.js";
 
 interface Template {
@@ -49,6 +50,13 @@ export function templateFunctions(
   const validNames = new Cache<boolean>();
   let depth = 0;
   let overflowed = false;
+  let variations = 0;
+
+  function findFunction(name: string): FunctionDefinition | undefined {
+    const found = functions.function(name);
+    if (found && !found.pure && !found.settled) variations++;
+    return found;
+  }
 
   function compile(text: string, filename: string, source: Value): Template {
     const { value, diagnostics } = parseTemplate(stringValue(text).value, filename);
@@ -80,7 +88,7 @@ export function templateFunctions(
     depth++;
     try {
       const variable = (name: string): Value | undefined => entries.get(name) && withMarks(entries.get(name)!, marks);
-      const { value, diagnostics } = evaluate(template.expression, { ...functions, variable });
+      const { value, diagnostics } = evaluate(template.expression, { ...functions, function: findFunction, variable });
       // One short message stands for the whole chain, and `try` on the way cannot make it run again.
       if (overflowed) fail(TOO_DEEP);
       if (hasErrors(diagnostics)) refuse("the template has an error", diagnostics, args);
@@ -96,13 +104,16 @@ export function templateFunctions(
     variables: ReturnType<typeof aValue>,
     call: (args: Arguments) => Value,
   ): FunctionDefinition =>
-    define({
-      description,
-      parameters: [aString(source, "marked"), variables],
-      returnType: dynamicType,
-      nullable: true,
-      call,
-    });
+    readingFiles(
+      define({
+        description,
+        parameters: [aString(source, "marked"), variables],
+        returnType: dynamicType,
+        nullable: true,
+        call,
+      }),
+      () => variations,
+    );
 
   return {
     templatefile: definition(

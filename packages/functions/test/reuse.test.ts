@@ -141,3 +141,15 @@ test.each([
   const { value, diagnostics } = run(parse(source), world([odd, false, 0]));
   expect([diagnostics, value.whollyKnown ? V.toPlain(value) : undefined]).toEqual([[], expected]);
 });
+
+test.each([
+  ["plain", true, 2],
+  ['${fileexists("a")}', true, 2],
+  ["${uuid()}", false, 10],
+  ['${templatestring("$${timestamp()}", {})}', false, 10],
+])("the settled form of templatefile, given %s, is pure: %p, and reads %i times in ten", (text, pure, expected) => {
+  const files = { kind: () => "file", read: jest.fn(() => Buffer.from(text)) };
+  const form = createFunctions({ baseDirectory: "/", impure: "call", files }).get("templatefile").settled();
+  for (let i = 0; i < 10; i++) form.call([V.stringValue("a"), V.objectValue([])], V.dynamicType);
+  expect([form.pure, files.read.mock.calls.length]).toEqual([pure, expected]);
+});

@@ -110,9 +110,9 @@ export function recall<T>(
   for (const input of inputs) fingerprint.add(input);
   for (const identity of context) fingerprint.identify(identity);
   const { text, anchor } = fingerprint;
-  // Only what has no large input is kept with its site, so that a site that lives for ever holds nothing.
+  // A result goes with its input or its context, so that a site that lives for ever holds nothing large.
   if (!anchor && inputs.some(isLarge)) return compute();
-  const { seen, kept } = tableOf(anchor ?? site, site);
+  const { seen, kept } = tableOf(anchor ?? context[0] ?? site, site);
   if (kept.has(text)) return kept.get(text) as T;
   const result = compute();
   if (result !== undefined && seen.has(text)) {

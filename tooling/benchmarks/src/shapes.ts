@@ -50,6 +50,15 @@ function perPeer(input: string): Shape {
     applies(2 * n, { "main.tf": block("a", `count = ${n}`, "count.index") + block("b", `count = ${n}`, input) });
 }
 
+/** An argument of a block with one instance for each file of a folder. */
+function perFile(input: string): Shape {
+  return (n) =>
+    applies(n, {
+      ...Object.fromEntries(repeat(n, (i) => [`site/${i % 20}/${i}.html`, `page ${i}`])),
+      "main.tf": block("b", 'count = length(fileset("site", "**"))', input),
+    });
+}
+
 /** A module with one instance for each host, which is handed all of them. */
 function perModule(argument: string, module: string): Shape {
   return (n) =>
@@ -84,6 +93,15 @@ export const SHAPES: Readonly<Record<string, Shape>> = {
     "locals { parts = { for name, host in local.hosts : name => sensitive(host.zone) } }\n",
   ),
   "decoded-file": perHost('jsondecode(file("hosts.json"))[each.key]'),
+  "loop-over-file": perHost('{ for name, host in jsondecode(file("hosts.json")) : name => host.zone }[each.key]'),
+  "file-digest": perHost('filebase64sha256("hosts.json")'),
+  "decoded-template": perHost('jsondecode(templatefile("hosts.json", {}))[each.key]'),
+  "file-by-index": perFile('element(tolist(fileset("site", "**")), count.index)'),
+  "folder-digest": perFile('sha1(join("", [for name in fileset("site", "**") : filesha1("site/${name}")]))'),
+  "provider-function": perHost(
+    "length(provider::terraform::decode_tfvars(provider::terraform::encode_tfvars(local.hosts)))",
+    'terraform {\nrequired_providers {\nterraform = { source = "terraform.io/builtin/terraform" }\n}\n}\n',
+  ),
   digest: perHost('md5("%{for name in local.names}${name},%{endfor}")'),
   product: (n) =>
     plans(n, {

@@ -6,13 +6,39 @@ import { aString, define, marksFrom, textFunction, textOf, type Definitions } fr
 import { asBuffer } from "../encoding/bytes.js";
 import { glob } from "./glob.js";
 import type { FileReader } from "./reader.js";
+import { readingFiles } from "./settled.js";
 
 function ofPath(description: string, returnType: Type, read: (path: string) => Value): FunctionDefinition {
+  return readingFiles(
+    define({
+      description,
+      parameters: [aString("path", "marked")],
+      returnType,
+      call: (args) => marksFrom(args, read(textOf(args[0]))),
+    }),
+  );
+}
+
+function fileset(reader: FileReader): FunctionDefinition {
   return define({
-    description,
-    parameters: [aString("path", "marked")],
-    returnType,
-    call: (args) => marksFrom(args, read(textOf(args[0]))),
+    description: "Lists the files under a directory that match a pattern.",
+    parameters: [aString("path", "marked"), aString("pattern", "marked")],
+    returnType: setType(stringType),
+    call(args) {
+      const [directory, pattern] = [textOf(args[0]).replaceAll(sep, "/"), textOf(args[1])];
+      const root = resolve(reader.baseDirectory, directory);
+      // The directory is part of the pattern too, but the base directory's own name never is.
+      const whole = posix.join(directory || ".", pattern);
+      const [drive = ""] = (sep === "/" ? /^\// : /^(?:[a-z]:)?\//i).exec(whole) ?? [];
+      const paths = glob(reader.files, resolve(reader.baseDirectory, drive), whole.slice(drive.length));
+      return marksFrom(
+        args,
+        setValue(
+          Array.from(paths, (path) => stringValue(relative(root, path).replaceAll(sep, "/") || ".")),
+          stringType,
+        ),
+      );
+    },
   });
 }
 
@@ -20,7 +46,7 @@ export function fileFunctions(reader: FileReader, spelledDirectory: string): Def
   const hashes = DIGESTS.map(({ name, description, of }) => {
     return [
       `file${name}`,
-      textFunction(`Gives a file's ${description}.`, ["path"], (path) => of(reader.bytes(path))),
+      readingFiles(textFunction(`Gives a file's ${description}.`, ["path"], (path) => of(reader.bytes(path)))),
     ] as const;
   });
   return {
@@ -36,25 +62,6 @@ export function fileFunctions(reader: FileReader, spelledDirectory: string): Def
       stringValue(asBuffer(reader.bytes(path)).toString("base64")),
     ),
     fileexists: ofPath("Tells whether there is a file at a path.", boolType, (path) => boolValue(reader.exists(path))),
-    fileset: define({
-      description: "Lists the files under a directory that match a pattern.",
-      parameters: [aString("path", "marked"), aString("pattern", "marked")],
-      returnType: setType(stringType),
-      call(args) {
-        const [directory, pattern] = [textOf(args[0]).replaceAll(sep, "/"), textOf(args[1])];
-        const root = resolve(reader.baseDirectory, directory);
-        // The directory is part of the pattern too, but the base directory's own name never is.
-        const whole = posix.join(directory || ".", pattern);
-        const [drive = ""] = (sep === "/" ? /^\// : /^(?:[a-z]:)?\//i).exec(whole) ?? [];
-        const paths = glob(reader.files, resolve(reader.baseDirectory, drive), whole.slice(drive.length));
-        return marksFrom(
-          args,
-          setValue(
-            Array.from(paths, (path) => stringValue(relative(root, path).replaceAll(sep, "/") || ".")),
-            stringType,
-          ),
-        );
-      },
-    }),
+    fileset: readingFiles(fileset(reader)),
   };
 }

@@ -35,6 +35,8 @@ export interface FunctionDefinition {
   readonly refineResult?: (unknown: Value) => Value;
   /** Its result depends on its arguments alone, so a costly call that is repeated may be made only once. */
   readonly pure?: boolean;
+  /** For a function that reads files: a new form of it, which takes them to stay as they are and so can be pure. */
+  settled?(): FunctionDefinition;
   call(args: readonly Value[], returnType: Type): Value;
   /** For `try`, `can` and `convert`: an expression calls this in place of `call`, after checking only the number of arguments. */
   callUnevaluated?(args: readonly UnevaluatedArgument[]): Value;
