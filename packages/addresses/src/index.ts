@@ -35,7 +35,7 @@ export type { ProviderAddress, ProviderSource } from "./provider.js";
 export { formatCallAddress, formatCallName } from "./call.js";
 export type { CallAddress } from "./call.js";
 export { parseActionAddress, parseAddress, parseModuleAddress, parseTarget, targetFromTraversal } from "./parse.js";
-export { formatTarget, targetContains } from "./target.js";
+export { formatTarget, holdersOf, targetContains } from "./target.js";
 export type { Target } from "./target.js";
 export { formatSubject, parseReference } from "./reference.js";
 export type { Referent, Subject } from "./reference.js";

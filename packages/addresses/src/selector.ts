@@ -1,8 +1,8 @@
 import { error, type Result } from "@yuba/diagnostics";
 import { parseTarget } from "./parse.js";
-import { formatAddress, formatModule, formatResource, formatResourceName, modulePath } from "./resource.js";
+import { formatResourceName, modulePath } from "./resource.js";
 import type { InstanceAddress, InstanceKey, ModulePath, ResourceName } from "./resource.js";
-import { formatTarget, type Target } from "./target.js";
+import { formatTarget, holdersOf, type Target } from "./target.js";
 
 /** What `-target` or `-exclude` names: an address, in which `*` matches within a name and `[*]` matches any key. */
 export interface Selector {
@@ -83,15 +83,6 @@ export function anySelector(selectors: readonly Selector[]): Pick<Selector, "con
 
 const blockOf = (path: ModulePath, resource?: ResourceName): string =>
   `${path.join(".")} ${resource ? formatResourceName(resource) : ""}`;
-
-/** Every way to write a target that holds an instance. */
-function holdersOf(address: InstanceAddress): string[] {
-  const modules = address.module.flatMap(({ name }, depth) => [
-    address.module.slice(0, depth + 1),
-    [...address.module.slice(0, depth), { name, key: undefined }],
-  ]);
-  return [formatAddress(address), formatResource(address), ...modules.map(formatModule)];
-}
 
 function nameFits(pattern: string, name: string): boolean {
   if (!pattern.includes(ANY_TEXT)) return pattern === name;

@@ -1,6 +1,7 @@
 import {
   formatAddress,
   formatModule,
+  formatResource,
   type InstanceAddress,
   type ModuleAddress,
   type ResourceName,
@@ -31,4 +32,13 @@ export function targetContains(target: Target, address: InstanceAddress): boolea
     sameResource(target, address) &&
     (target.key === undefined || target.key === address.key)
   );
+}
+
+/** Each target that holds an instance, as `formatTarget` writes it, for looking many targets up in an index. */
+export function holdersOf(address: InstanceAddress): string[] {
+  const modules = address.module.flatMap(({ name }, depth) => [
+    address.module.slice(0, depth + 1),
+    [...address.module.slice(0, depth), { name, key: undefined }],
+  ]);
+  return [...new Set([formatAddress(address), formatResource(address), ...[[], ...modules].map(formatModule)])];
 }

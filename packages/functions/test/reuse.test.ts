@@ -71,11 +71,38 @@ const functions = createFunctions({ baseDirectory: "/", impure: "call" });
 const parse = (source) => parseExpression(source, "test").value;
 const run = (expression, variables) => evaluate(expression, createScope({ variables, functions }));
 
-test("an expression that is evaluated again and again gives what it would give the first time", () => {
+const TERMS = [
+  "k == key",
+  "key == v.id",
+  "(v.id == key)",
+  'substr(v.id, 0, 2) == "${key}"',
+  "v.id == key.x",
+  'k == { a = key.x, b = "k1" }.b',
+  "length(k) == key",
+  'k != "k1"',
+  'v.id != "k7"',
+  "v.id",
+  '"true"',
+  "v.id != key",
+  "[v.id] == [key]",
+  'v.id == "${k}${key}"',
+  "k == key || v.id == null",
+];
+const anyLookup = fc
+  .tuple(
+    fc.constantFrom("[for k, v in hosts : v if IF]", "{ for k, v in values(hosts) : v.id => k... if IF }"),
+    fc.array(fc.constantFrom(...TERMS), { minLength: 1, maxLength: 2 }),
+  )
+  .map(([loop, terms]) => loop.replace("IF", terms.join(" && ")));
+
+test.each([
+  ["an expression", anyExpression],
+  ["a loop that looks something up", anyLookup],
+])("%s that is evaluated again and again gives what it would give the first time", (_, anySource) => {
   const anyWorld = fc.tuple(fc.nat(ODD.length - 1), fc.boolean(), fc.nat(1));
   const turns = fc.array(fc.tuple(fc.nat(1), fc.nat(KEYS.length - 1)), { minLength: 3, maxLength: 4 });
   fc.assert(
-    fc.property(anyExpression, anyWorld, anyWorld, turns, (source, a, b, order) => {
+    fc.property(anySource, anyWorld, anyWorld, turns, (source, a, b, order) => {
       const [expression, shared] = [parse(source), [world(a), world(b)]];
       const plain = order.map(([at, key]) => run(parse(source), { ...world([a, b][at]), key: KEYS[key]() }));
       for (let round = 0; round < 6; round++) {
@@ -108,9 +135,18 @@ test.each([
   ["same(values(hosts)[*].id)[i]", 1],
   ["element(same(concat(names, names)), i)", 1],
   ["[for v in names : same(v)][i]", SIZE],
+  ['[for v in names : v if same(v) == "k${i}" && v != ""]', SIZE],
 ])("%s is worked out a few times for 50 instances, unless a function is impure", (source, each) => {
   expect(counted(source, true)).toBeLessThanOrEqual(8 * each);
   expect(counted(source, false)).toBe(50 * each);
+});
+
+test("a call on a large value is shared by the expressions that make it", () => {
+  const call = jest.fn(([value]) => value);
+  const same = { parameters: [{ name: "v", type: V.dynamicType }], returnType: V.dynamicType, call, pure: true };
+  const scope = createScope({ variables: world([0, false, 0]), functions: { same } });
+  for (let i = 0; i < 50; i++) expect(evaluate(parse(`same(names)[${i}]`), scope).value.value).toBe(`k${i}`);
+  expect(call).toHaveBeenCalledTimes(2);
 });
 
 test("uuid differs each time, however large the loop around it", () => {

@@ -86,6 +86,7 @@ export const SHAPES: Readonly<Record<string, Shape>> = {
   merge: perHost("lookup(merge(local.hosts, { spare = {} }), each.key)"),
   spread: perHost("merge([for name, host in local.hosts : { (name) = host.zone }]...)[each.key]"),
   "filter-by-zone": perHost("length([for host in local.hosts : host if host.zone == each.value.zone])"),
+  "filter-by-key": perHost("one([for name, host in local.hosts : host.zone if name == each.key && host.rank >= 0])"),
   conditional: perHost("(each.value.rank < 0 ? {} : local.hosts)[each.key]"),
   "sensitive-map": perHost("values(local.secret)[each.value.rank]", "locals { secret = sensitive(local.hosts) }\n"),
   "sensitive-parts": perHost(
@@ -109,6 +110,11 @@ export const SHAPES: Readonly<Record<string, Shape>> = {
     }),
   "long-literal": (n) =>
     plans(n, { "main.tf": block("b", `count = ${n}`, `${JSON.stringify(repeat(n, String))}[count.index]`) }),
+  "generated-blocks": (n) =>
+    plans(n, {
+      ...inventory(n),
+      "main.tf": lines(n, (i) => block(`b${i}`, "", `jsondecode(file("hosts.json")).h${i}`)),
+    }),
   "search-in-loop": (n) =>
     plans(1, {
       ...inventory(n),

@@ -42,7 +42,7 @@ export function evaluateCall(run: Evaluation, call: Call): Value {
     });
     if (run.failures.length > before) return UNKNOWN;
     if (!definition.pure || call.expandLast) return invoke(definition, args, run.secret);
-    return reuseStep(run, call, args, () => invoke(definition, args, run.secret), [definition]);
+    return reuseStep(run, call, args, () => invoke(definition, args, run.secret), [definition], definition);
   } catch (thrown) {
     if (!(thrown instanceof FunctionError)) throw thrown;
     const { argument = -1, message, diagnostics } = thrown;

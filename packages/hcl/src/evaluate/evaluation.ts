@@ -31,6 +31,13 @@ export class Evaluation {
 
   constructor(readonly scope: Scope | undefined) {}
 
+  /** Another evaluation in the same place, whose failures are not this one's. */
+  trial(): Evaluation {
+    const trial = new Evaluation(this.scope);
+    trial.bindings = this.bindings;
+    return trial;
+  }
+
   /** Whether values at hand may be secret even though they are unmarked. */
   get secret(): boolean {
     return this.bindings ? this.bindings.secret : this.scope?.secret === true;

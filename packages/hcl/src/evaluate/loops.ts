@@ -19,6 +19,7 @@ import type { Expression, ExpressionOf } from "../expression.js";
 import { quoteString } from "../write/literals.js";
 import { valueOf } from "./evaluate.js";
 import { isSecret, type Binding, type Evaluation } from "./evaluation.js";
+import { candidates, type Element, type Elements } from "./filter-index.js";
 import { aType } from "./wording.js";
 
 type Loop = ExpressionOf<"for">;
@@ -46,7 +47,7 @@ export function evaluateFor(run: Evaluation, loop: Loop): Value {
   return result;
 }
 
-class Iteration {
+class Iteration implements Elements {
   private readonly outer: Binding | undefined;
   private readonly secret: boolean;
   private marks: readonly Mark[];
@@ -67,7 +68,7 @@ class Iteration {
     if (loop.condition) {
       // A condition that is wrong whatever the element is an error even when there are no elements.
       const before = run.failures.length;
-      this.bind(UNKNOWN, UNKNOWN);
+      run.bindings = this.bindingsOf({ key: UNKNOWN, value: UNKNOWN });
       const trial = valueOf(run, loop.condition);
       this.require(trial, boolType, "condition", loop.condition);
       if (run.failures.length > before) return UNKNOWN;
@@ -77,11 +78,15 @@ class Iteration {
     return withMarks(this.known ? result : UNKNOWN, this.marks);
   }
 
-  private bind(key: Value, value: Value): void {
+  forEach(visit: (element: Element) => void): void {
+    forEachElement(this.collection, this.loop.keyName !== undefined, (key, value) => visit({ key, value }));
+  }
+
+  bindingsOf({ key, value }: Element): Binding {
     const { loop, secret } = this;
     const outer =
       loop.keyName === undefined ? this.outer : { name: loop.keyName, value: key, secret, outer: this.outer };
-    this.run.bindings = { name: loop.valueName, value, secret, outer };
+    return { name: loop.valueName, value, secret, outer };
   }
 
   private require(value: Value, type: Type, role: string, source: Expression): Value | undefined {
@@ -106,9 +111,10 @@ class Iteration {
   }
 
   private each(visit: () => void): void {
-    const { condition, keyName } = this.loop;
-    forEachElement(this.collection, keyName !== undefined, (key, value) => {
-      this.bind(key, value);
+    const { run, loop } = this;
+    const { condition } = loop;
+    (candidates(run, loop, this.collection, this, valueOf) ?? this).forEach((element) => {
+      run.bindings = this.bindingsOf(element);
       const included = condition && this.control(condition, boolType, "condition");
       if (!condition || (included?.kind === "bool" && included.value)) visit();
     });

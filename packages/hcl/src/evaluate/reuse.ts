@@ -1,7 +1,7 @@
 import { isLarge, recall, stringValue, type Value } from "@yuba/values";
 import { functionCalls, references, type Reference } from "../analysis/references.js";
 import type { Expression, Step } from "../expression.js";
-import { Evaluation, findBinding } from "./evaluation.js";
+import { findBinding, type Evaluation } from "./evaluation.js";
 import type { FunctionDefinition } from "./function.js";
 import type { Namespace } from "./scope.js";
 import { stepInto } from "./steps.js";
@@ -9,18 +9,19 @@ import { stepInto } from "./steps.js";
 // An expression is evaluated for each instance of its block and of its module, and for each element of a loop around
 // it. A part of it that has proved costly is worked out once for each set of inputs. A failure is never reused.
 
-type Evaluate = (run: Evaluation, expression: Expression) => Value;
+export type Evaluate = (run: Evaluation, expression: Expression) => Value;
 
 const MOST_CHEAP_STEPS = 256;
 const costly = new WeakSet<object>();
 
-/** For a step whose inputs are at hand, such as a call of a pure function. */
+/** For a step whose inputs are at hand, such as a call of a pure function. Sites that name the same `work` share. */
 export function reuseStep(
   run: Evaluation,
   site: object,
   inputs: readonly Value[],
   compute: () => Value,
   context?: readonly object[],
+  work = site,
 ): Value {
   if (!inputs.some(isLarge) && !costly.has(site)) {
     const result = compute();
@@ -33,7 +34,7 @@ export function reuseStep(
     result = compute();
     return run.failures.length > before ? undefined : result;
   };
-  return recall(site, inputs, attempt, context) ?? result!;
+  return recall(work, inputs, attempt, context) ?? result!;
 }
 
 /** For an expression with many parts, whose inputs are what it refers to. `part` evaluates any other expression. */
@@ -54,18 +55,27 @@ export function reuseExpression<E extends Expression>(
   return reuseStep(run, expression, used.inputs, () => compute(run, expression), used.functions);
 }
 
+/** The functions that an expression calls, or nothing if one of them is not pure. */
+export function pureFunctions(trial: Evaluation, expression: Expression): readonly FunctionDefinition[] | undefined {
+  try {
+    const functions = functionCalls(expression).map(({ name }) => trial.scope?.function(name));
+    return functions.every((found): found is FunctionDefinition => found?.pure === true) ? functions : undefined;
+  } catch (thrown) {
+    trial.adopt(thrown, expression.range);
+    return undefined;
+  }
+}
+
 /** Nothing if it calls a function that is not pure, or if a reference cannot be followed by itself. */
 function usedBy(
-  { scope, bindings }: Evaluation,
+  run: Evaluation,
   expression: Expression,
   part: Evaluate,
 ): { readonly inputs: readonly Value[]; readonly functions: readonly FunctionDefinition[] } | undefined {
-  const trial = new Evaluation(scope);
-  trial.bindings = bindings;
+  const trial = run.trial();
+  const functions = trial.scope && pureFunctions(trial, expression);
+  if (!functions) return undefined;
   try {
-    const functions = functionCalls(expression).map(({ name }) => scope?.function(name));
-    if (!scope || !functions.every((definition): definition is FunctionDefinition => definition?.pure === true))
-      return undefined;
     const inputs = references(expression).map((reference) => inputOf(trial, reference, part));
     return inputs.every((input) => input !== undefined) ? { inputs, functions } : undefined;
   } catch (thrown) {

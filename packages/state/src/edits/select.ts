@@ -1,4 +1,4 @@
-import { compareAddresses, formatTarget, targetContains, type Target } from "@yuba/addresses";
+import { compareAddresses, formatTarget, holdersOf, targetContains, type Target } from "@yuba/addresses";
 import { errorOf, type Diagnostic, type Result } from "@yuba/diagnostics";
 import type { State, StoredInstance } from "../model.js";
 
@@ -17,6 +17,9 @@ function unknownTarget(target: Target): Diagnostic {
 /** The instances of each target in turn, or with no targets all of them, in the order of `state list`. */
 export function listInstances(state: State, targets: readonly Target[] = []): Result<readonly StoredInstance[]> {
   if (targets.length === 0) return { value: instancesOf(state), diagnostics: [] };
-  const found = targets.map((target) => instancesOf(state, target));
+  const held = new Map(targets.map((target) => [formatTarget(target), [] as StoredInstance[]]));
+  for (const instance of instancesOf(state))
+    for (const holder of holdersOf(instance.address)) held.get(holder)?.push(instance);
+  const found = targets.map((target) => held.get(formatTarget(target))!);
   return { value: found.flat(), diagnostics: targets.filter((_, i) => found[i]!.length === 0).map(unknownTarget) };
 }
