@@ -1,6 +1,6 @@
 import { parseArgs } from "node:util";
 import { findTool, installPeers, positiveInteger, runProgram, UsageError } from "@yuba/conformance";
-import { measure, type Pass } from "./measure.js";
+import { measure, timedCallsAlone, type Pass } from "./measure.js";
 import { cells, headings, isShort, markdownTable, type Row, summarize } from "./report.js";
 import { type Workload, WORKLOADS } from "./workloads.js";
 
@@ -43,14 +43,17 @@ runProgram(async (args) => {
   for (const [name, workload] of workloads) {
     const size = workload.fixed ? workload.size : workload.size * scale;
     const samples = tools.map((tool) => ({ tool, passes: [] as Pass[] }));
+    const floors: Pass[] = [];
     // The tools take turns, so that a slow spell of the machine falls on all of them.
     for (let run = 0; run < runs; run++) {
       for (const { tool, passes } of samples) passes.push(await measure(tool, workload, size, timeout));
+      if (tools.length > 1) floors.push(await measure(findTool(), workload, size, timeout, timedCallsAlone));
     }
     for (const row of summarize(
       name,
       workload,
       samples.map(({ passes }) => passes),
+      floors,
     )) {
       rows.push(row);
       printLine(cells(row));

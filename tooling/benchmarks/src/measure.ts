@@ -1,6 +1,6 @@
 // Timing whole processes.
 import { readFileSync } from "node:fs";
-import { basename } from "node:path";
+import { basename, join } from "node:path";
 import { Sandbox, UsageError } from "@yuba/conformance";
 import type { Phase, Workload } from "./workloads.js";
 
@@ -55,8 +55,24 @@ export async function timed(
   return { seconds, megabytes };
 }
 
+/** Times the calls that a step makes to its providers, replayed with no engine. `tool` must be Yuba. */
+export async function timedCallsAlone(box: Sandbox, tool: string, step: Step, timeout: number): Promise<Figure> {
+  const floor = join(__dirname, "../floor");
+  box.env.FLOOR_CALLS = join(box.root, "calls");
+  box.env.NODE_OPTIONS = `--require ${JSON.stringify(join(floor, "record.cjs"))}`;
+  await timed(box, tool, step, timeout);
+  delete box.env.NODE_OPTIONS;
+  return timed(box, join(floor, "replay.cjs"), { command: step.command, proof: /replayed/ }, timeout);
+}
+
 /** One pass in a fresh folder. Like a user's second command, it follows `init` and one `validate`. */
-export async function measure(tool: string, workload: Workload, size: number, timeout: number): Promise<Pass> {
+export async function measure(
+  tool: string,
+  workload: Workload,
+  size: number,
+  timeout: number,
+  time = timed,
+): Promise<Pass> {
   const box = new Sandbox(Object.entries(workload.files(size)));
   Object.assign(box.env, workload.env);
   try {
@@ -66,10 +82,10 @@ export async function measure(tool: string, workload: Workload, size: number, ti
       /^(tofu|terraform)$/.test(basename(tool)) ? [] : workload.ownFlags,
     );
     const pass = new Map<Phase | "first validate", Figure>([
-      ["first validate", await timed(box, tool, steps.validate, timeout)],
+      ["first validate", await time(box, tool, steps.validate, timeout)],
     ]);
     for (const phase of ["validate", "plan", "apply", "replan"] as const) {
-      if (phase === "plan" || phase in workload.goal) pass.set(phase, await timed(box, tool, steps[phase], timeout));
+      if (phase === "plan" || phase in workload.goal) pass.set(phase, await time(box, tool, steps[phase], timeout));
     }
     return pass;
   } finally {

@@ -6,11 +6,16 @@ const passes = (...times) =>
   );
 
 test("the speed-up is the faster peer's median over the CLI's", () => {
-  const rows = summarize("wide", { goal: { plan: 4 } }, [passes(9, 1, 2), passes(10, 10, 10), passes(6, 7, 5)]);
+  const rows = summarize(
+    "wide",
+    { goal: { plan: 4 } },
+    [passes(9, 1, 2), passes(10, 10, 10), passes(6, 7, 5)],
+    passes(1, 0.5, 3),
+  );
   expect(markdownTable(["yuba", "tofu", "terraform"], rows).split("\n")).toEqual([
-    "| workload | phase | yuba | tofu | terraform | speed-up | goal |",
-    "| --- | --- | --- | --- | --- | --- | --- |",
-    "| wide | plan | 2.00 s, 20 MB | 10.00 s, 100 MB | 6.00 s, 60 MB | 3.0× | 4× (missed) |",
+    "| workload | phase | yuba | tofu | terraform | speed-up | goal | goal allows | calls alone |",
+    "| --- | --- | --- | --- | --- | --- | --- | --- | --- |",
+    "| wide | plan | 2.00 s, 20 MB | 10.00 s, 100 MB | 6.00 s, 60 MB | 3.0× | 4× (missed) | 1.50 s | 1.00 s |",
   ]);
 });
 
