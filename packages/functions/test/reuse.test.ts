@@ -60,6 +60,8 @@ const { expression: anyExpression } = fc.letrec((tie) => {
       "contains(A, key)",
       "index(A, key)",
       "A == B",
+      "[setintersection(A, [key], B), setsubtract([key], A)]",
+      "matchkeys(A, A, [key])",
       "{ for v in A : v => key }",
       '"%{for v in A}${v}%{endfor}${key}"',
       "try(zipmap(A, B)[key], key)",
@@ -173,6 +175,9 @@ test.each([
   ['contains(names, "z")', 2, undefined],
   ['contains(names, "z")', 0, false],
   ["contains(names, 9)", 0, false],
+  ['tolist(setintersection(names, ["k9", "z", "k10"], names))', 0, ["k10", "k9"]],
+  ['tolist(setsubtract(["k9", "z"], names))', 0, ["z"]],
+  ['matchkeys(names, reverse(names), ["k0", "z", "k268", "k0"])', 0, ["k1", "k269"]],
 ])("%s in a large list of kind %i is %p", (source, odd, expected) => {
   const { value, diagnostics } = run(parse(source), world([odd, false, 0]));
   expect([diagnostics, value.whollyKnown ? V.toPlain(value) : undefined]).toEqual([[], expected]);

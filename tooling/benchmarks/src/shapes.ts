@@ -83,6 +83,8 @@ export const SHAPES: Readonly<Record<string, Shape>> = {
   "guarded-splat": perPeer("try(coalescelist(terraform_data.a[*].id, [null])[count.index], null)"),
   keys: perHost("sort(keys(local.hosts))[each.value.rank]"),
   search: perHost("[index(local.names, each.key), contains(keys(local.hosts), each.key)]"),
+  "set-search": perHost("[setintersection(local.names, [each.key]), setsubtract([each.key], local.names)]"),
+  "matching-keys": perHost("matchkeys(values(local.hosts)[*].zone, local.names, [each.key])"),
   merge: perHost("lookup(merge(local.hosts, { spare = {} }), each.key)"),
   spread: perHost("merge([for name, host in local.hosts : { (name) = host.zone }]...)[each.key]"),
   "filter-by-zone": perHost("length([for host in local.hosts : host if host.zone == each.value.zone])"),

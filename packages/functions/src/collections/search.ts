@@ -12,7 +12,6 @@ import {
   nullValue,
   numberType,
   numberValue,
-  recall,
   refine,
   stringType,
   toNum,
@@ -39,6 +38,7 @@ import {
   type Definitions,
 } from "../define.js";
 import { countCharacters } from "../text/characters.js";
+import { positionsIn, positionsOf } from "./positions.js";
 
 // Functions that pick something out of a collection, or say something about it.
 
@@ -67,17 +67,8 @@ function candidates(
     const all = itemsOf(list).map((_, at) => at);
     return { known: all, open: list.whollyKnown && wanted.whollyKnown ? [] : all };
   }
-  const { all, byKey, open } = recall(candidates, [list], () => indexOf(itemsOf(list)));
+  const { all, byKey, open } = positionsIn(list);
   return wanted.whollyKnown ? { known: byKey.get(valueKey(wanted)) ?? [], open } : { known: [], open: all };
-}
-
-function indexOf(items: readonly Value[]): { all: number[]; byKey: Map<string, number[]>; open: number[] } {
-  const [byKey, open] = [new Map<string, number[]>(), [] as number[]];
-  items.forEach((item, at) => {
-    if (!item.whollyKnown) open.push(at);
-    else if (!byKey.get(valueKey(item))?.push(at)) byKey.set(valueKey(item), [at]);
-  });
-  return { all: [...items.keys()], byKey, open };
 }
 
 /** Whether the element at a position is the wanted one; nothing if that cannot be told yet. */
@@ -217,12 +208,12 @@ export const searchFunctions: Definitions = {
       const common = keyType(keys, wanted);
       const search = itemsOf(converted(wanted, common, 2));
       const firstUnknown = search.findIndex((key) => !key.whollyKnown);
-      const found = new Set(search.slice(0, firstUnknown < 0 ? undefined : firstUnknown).map(valueKey));
-      const matches = itemsOf(converted(keys, common, 1)).map((key) => found.has(valueKey(key)));
+      const known = search.slice(0, firstUnknown < 0 ? undefined : firstUnknown);
+      const matches = positionsOf(known, converted(keys, common, 1));
       // OpenTofu gives up with an empty list, not an unknown one, when it has to compare with an unknown.
-      if (firstUnknown >= 0 && matches.includes(false)) return none;
+      if (firstUnknown >= 0 && matches.length < itemsOf(keys).length) return none;
       return listValue(
-        itemsOf(values).filter((_, i) => matches[i]),
+        matches.map((at) => itemsOf(values)[at]!),
         none.type.element,
       );
     },

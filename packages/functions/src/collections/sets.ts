@@ -19,6 +19,7 @@ import {
 } from "@yuba/values";
 import { aValue, converted, define, fail, itemsOf, marksFrom, parameter, type Definitions } from "../define.js";
 import { MAX_PRODUCT_SIZE } from "../limits.js";
+import { positionsIn, positionsOf } from "./positions.js";
 
 const aSet = (name: string): ReturnType<typeof parameter> => parameter(name, setType(dynamicType), "dynamic");
 const elementOf = (type: Type): Type => (type as CollectionType).element;
@@ -31,12 +32,29 @@ function commonSetType(args: readonly Value[]): Type {
   );
 }
 
-/** Keeps the elements of the first set by whether they are in the others. */
+function isIn(set: Value): (item: Value) => boolean {
+  const { byKey } = positionsIn(set);
+  return (item) => byKey.has(valueKey(item));
+}
+
+/** Starts from the smallest set, as one is often far larger than the others. */
+function intersection(sets: readonly Value[]): readonly Value[] {
+  const [smallest, ...others] = sets.toSorted((a, b) => itemsOf(a).length - itemsOf(b).length);
+  const shared = others.reduce((items, set) => items.filter(isIn(set)), itemsOf(smallest!));
+  return smallest === sets[0] ? shared : positionsOf(shared, sets[0]!).map((at) => itemsOf(sets[0]!)[at]!);
+}
+
+function difference([first, second]: readonly Value[]): readonly Value[] {
+  const isInSecond = isIn(second!);
+  return itemsOf(first!).filter((item) => !isInSecond(item));
+}
+
+/** A function that keeps some elements of its first set. */
 function filtering(
   description: string,
   names: readonly string[],
   variadic: string | undefined,
-  keepShared: boolean,
+  keep: (sets: readonly Value[]) => readonly Value[],
 ): FunctionDefinition {
   return define({
     description,
@@ -45,10 +63,7 @@ function filtering(
     returnType: commonSetType,
     call(args, type) {
       const sets = args.map((set, i) => converted(set, type, i));
-      if (!sets.every((set) => set.whollyKnown)) return unknownValue(type);
-      const others = sets.slice(1).map((set) => new Set(itemsOf(set).map(valueKey)));
-      const kept = itemsOf(sets[0]!).filter((item) => others.every((keys) => keys.has(valueKey(item)) === keepShared));
-      return setValue(kept, elementOf(type));
+      return sets.every((set) => set.whollyKnown) ? setValue(keep(sets), elementOf(type)) : unknownValue(type);
     },
   });
 }
@@ -104,8 +119,13 @@ export const setFunctions: Definitions = {
         elementOf(type),
       ),
   }),
-  setintersection: filtering("Gives the elements that are in all of the sets.", ["first_set"], "other_sets", true),
-  setsubtract: filtering("Gives the elements of one set that are not in another.", ["a", "b"], undefined, false),
+  setintersection: filtering(
+    "Gives the elements that are in all of the sets.",
+    ["first_set"],
+    "other_sets",
+    intersection,
+  ),
+  setsubtract: filtering("Gives the elements of one set that are not in another.", ["a", "b"], undefined, difference),
   setproduct: define({
     description: "Gives every way to take one element from each collection.",
     variadic: aValue("sets", "marked", "unknown"),
