@@ -49,6 +49,7 @@ export async function expand(
   if (!repetition) return { repeats: ONE, after };
   const { run } = frame.module;
   const { kind, expression } = repetition;
+  frame.after = after;
   const value = await frame.evaluate(expression);
   const room = MAX_INSTANCES - run.instances;
   const reading =

@@ -48,6 +48,22 @@ test("a file is read anew after the last of several things that an instance wait
   expect((await withLog(resource("first") + early + late)).inputs["t.late"]).toContain("t.early[4]");
 });
 
+test.each([
+  ['for_each = toset(split(" ", file("log")))', "depends_on = [t.slow]", 't.b["t.slow"]'],
+  ['count = length(regexall("slow", file("log")))', "in = t.slow.id", "t.b[0]"],
+  [lifecycle('enabled = strcontains(file("log"), "slow")'), "in = t.slow.id", "t.b"],
+])("%s reads its file after %s", async (repetition, dependency, instance) => {
+  const main = resource("b", repetition, dependency) + resource("slow", "in = t.first.id") + resource("first");
+  expect(Object.keys((await withLog(main)).inputs)).toContain(instance);
+});
+
+test("and after what configures its provider", async () => {
+  const provider = 'provider "t" {\nalias = "late"\nin = t.slow.id\n}\n';
+  const counted = resource("b", "provider = t.late", 'count = length(regexall("slow", file("log")))');
+  const { inputs } = await withLog(counted + provider + resource("slow", "in = t.first.id") + resource("first"));
+  expect(Object.keys(inputs)).toContain("t.b[0]");
+});
+
 test("each instance of a module sees what its own resources wrote", async () => {
   const child = resource("a") + resource("b", 'in = strcontains(file("log"), t.a.id)');
   const { inputs } = await withLog(call("count = 200"), child);
