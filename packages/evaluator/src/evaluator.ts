@@ -26,6 +26,7 @@ import { metaBlock } from "./blueprint/link.js";
 import { UsesCollector } from "./blueprint/uses.js";
 import type { Cell } from "./cell.js";
 import { checkCondition } from "./conditions.js";
+import { FileWriters } from "./file-writers.js";
 import { Frame } from "./frame.js";
 import { gather } from "./gather.js";
 import type { EvaluatorOptions } from "./host.js";
@@ -61,7 +62,12 @@ export class Evaluator {
 
   /** Evaluates the wanted declarations in every module instance. They must include all that they need. */
   async evaluateAll(wanted: (declaration: Declaration) => boolean = () => true): Promise<void> {
-    const { checks, blueprint } = this.#root.run.options;
+    const { run } = this.#root;
+    const { checks, blueprint, phase } = run.options;
+    if (phase === "plan")
+      run.writers ??= new FileWriters(run.files, async (data) =>
+        wanted(data) ? this.evaluateResource(data) : undefined,
+      );
     await this.#evaluateModule(this.#root, wanted);
     for (const declaration of blueprint.declarations) if (wanted(declaration)) checks?.declare(declaration, []);
   }

@@ -15,13 +15,17 @@ export class FileReadings {
     return ++this.#finished;
   }
 
+  /** Forgets what was read, unless all of that came after this place in the order of finishing. */
+  renewAfter(finished: number): void {
+    if (finished <= this.#begun) return;
+    this.#functions.clear();
+    this.#begun = this.#finished;
+  }
+
   /** The form of a function that suits an expression which waits for `after`. */
   formOf(definition: FunctionDefinition, after: Dependency): FunctionDefinition {
     if (!definition.settled) return definition;
-    if ((after.finished ?? 0) > this.#begun) {
-      this.#functions.clear();
-      this.#begun = this.#finished;
-    }
+    this.renewAfter(after.finished ?? 0);
     const form = this.#functions.get(definition) ?? definition.settled();
     this.#functions.set(definition, form);
     return form;

@@ -7,6 +7,7 @@ import type { CallDeclaration, Declaration, ModuleBlueprint, ResourceDeclaration
 import { Cell, type Evaluated } from "./cell.js";
 import { NOTHING, type Dependency } from "./dependency.js";
 import { FileReadings } from "./file-readings.js";
+import type { FileWriters } from "./file-writers.js";
 import type { EvaluatorOptions } from "./host.js";
 import type { ProviderConfig } from "./instance.js";
 
@@ -19,6 +20,8 @@ export class Run {
   /** How many instances of resources and modules there are so far. */
   instances = 0;
   readonly files = new FileReadings();
+  /** Only while a plan goes through the configuration. */
+  writers: FileWriters | undefined;
   readonly functionAnswers = new Map<string, Cell<FunctionAnswer>>();
   readonly providerConfigs = new Map<string, Cell<ProviderConfig>>();
   /** The marks of deprecated outputs in modules that are not the user's own. */

@@ -20,6 +20,7 @@ export function callGroup(caller: ModuleInstance, called: ModuleBlueprint): Grou
   const members = new Map<InstanceKey, ModuleInstance>();
   const expansion = caller.run.cell(async () => {
     const frame = new Frame(caller);
+    await caller.run.writers?.waitFor(called.expansion!);
     const gathered = await gather(uses, frame);
     const expanded =
       gathered && (await expand(call.repetition, frame, gathered, inModule(caller.name, `module.${call.name}`)));

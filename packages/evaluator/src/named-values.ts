@@ -37,6 +37,7 @@ export function valueCell(module: ModuleInstance, declaration: Named): Cell<Eval
 }
 
 async function compute(module: ModuleInstance, declaration: Named): Promise<Evaluated | undefined> {
+  const waited = await module.run.writers?.waitFor(declaration);
   if (declaration.kind === "input") return computeInput(module, declaration);
   const input = declaration.kind === "validation" ? await valueCell(module, declaration.input).ready : undefined;
   if (declaration.kind === "validation" && !input) return undefined;
@@ -51,7 +52,7 @@ async function compute(module: ModuleInstance, declaration: Named): Promise<Eval
   if (declaration.kind === "local") {
     const { fixedLocals } = module.run.options.settings;
     // In a module that waits for something, a file may have been rewritten by then.
-    const value = await (fixedLocals && after === NOTHING && mayBeFixed(declaration, fixedLocals)
+    const value = await (fixedLocals && after === NOTHING && !waited && mayBeFixed(declaration, fixedLocals)
       ? evaluateFixed(module, declaration, fixedLocals)
       : evaluateOnce(frame, declaration, declaration.expression));
     return value && { value, after };

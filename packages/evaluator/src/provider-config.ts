@@ -65,9 +65,10 @@ export function providerConfig(
 
 async function computeConfig(
   anyModule: ModuleInstance,
-  { block, uses }: ProviderDeclaration,
+  declaration: ProviderDeclaration,
   address: ProviderAddress,
 ): Promise<ProviderConfig | undefined> {
+  const { block, uses } = declaration;
   const { run } = anyModule;
   const schema = run.options.blueprint.schemas.get(address.source)!.provider;
   if (block?.mocked) return { address, value: emptyValue(schema), after: NOTHING };
@@ -93,6 +94,7 @@ async function computeConfig(
     repeat: key === undefined ? undefined : { key: stringValue(key), value: block.instances?.get(key) },
     supplied: block.supplied,
   });
+  await run.writers?.waitFor(declaration);
   const after = await gather(uses, frame);
   const value = after && (await frame.decode(block.body, schema));
   return value && { address, value, body: block.body, after };

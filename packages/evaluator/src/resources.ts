@@ -1,10 +1,9 @@
 import { formatKey, type InstanceKey } from "@yuba/addresses";
-import { functionCalls } from "@yuba/hcl";
 import { blockType } from "@yuba/providers";
 import { dynamicType, nullValue, tupleValue, unknownValue, type Value } from "@yuba/values";
-import { noUses, type ResourceDeclaration } from "./blueprint/declarations.js";
+import type { ResourceDeclaration } from "./blueprint/declarations.js";
 import type { Cell, Evaluated } from "./cell.js";
-import { join, NOTHING, type Dependency } from "./dependency.js";
+import { join } from "./dependency.js";
 import { DesiredInstance } from "./desired.js";
 import { expand, MAX_INSTANCES } from "./expansion.js";
 import { Frame } from "./frame.js";
@@ -21,7 +20,8 @@ export function resourceGroup(module: ModuleInstance, declaration: ResourceDecla
   const expansion = module.run.cell(async () => {
     const frame = new Frame(module);
     const address = module.addressOf(declaration);
-    const gathered = await gatherForRepetition(declaration, frame);
+    await module.run.writers?.waitFor(declaration);
+    const gathered = await gather(declaration.repetitionUses, frame);
     const expanded = gathered && (await expand(declaration.resource.repetition, frame, gathered, address));
     if (!expanded) return undefined;
     if (expanded.repeats?.size === 0) host.empty?.(declaration, module.address);
@@ -37,19 +37,6 @@ export function resourceGroup(module: ModuleInstance, declaration: ResourceDecla
   const group = { expansion, members: new Map() };
   module.resources.set(declaration, group);
   return group;
-}
-
-/** Keys that come from files wait for all that the block depends on, since a data source there may write those files. */
-async function gatherForRepetition(declaration: ResourceDeclaration, frame: Frame): Promise<Dependency | undefined> {
-  const { repetition } = declaration.resource;
-  const gathered = await gather(declaration.repetitionUses, frame);
-  if (!gathered || !repetition || frame.module.run.validating) return gathered;
-  if (functionCalls(repetition.expression).every(({ name }) => frame.function(name)?.pure)) return gathered;
-  const upstream = await upstreamOf(frame.module, declaration);
-  if (!upstream) return undefined;
-  const { provider, block } = declaration.provider!.declaration;
-  const configured = block && !block.instances ? await providerConfig(frame.module, provider) : { after: NOTHING };
-  return configured && join([gathered, upstream, configured.after]);
 }
 
 /** One of the instances of a resource whose expansion is done. */
@@ -115,12 +102,12 @@ export function resourceCollection(module: ModuleInstance, declaration: Resource
     if (!instances) return undefined;
     // With no instance to pass it on, what the block depends on would be lost to those that depend on the block.
     const standIn =
-      keys.length === 0 && !module.run.validating ? await upstreamOf(module, declaration) : expansion.after;
+      keys.length === 0 && !module.run.validating ? await upstreamOfEmpty(module, declaration) : expansion;
     if (!standIn) return undefined;
     const values = new Map(keys.map((key, at) => [key, instances[at]!.value]));
     if (module.run.options.existing) await addLeftovers(module, declaration, values);
     const value = collectInstances(declaration, values);
-    return { value, after: join([expansion.after, standIn, ...instances.map(({ after }) => after)]) };
+    return { value, after: join([expansion.after, standIn.after, ...instances.map(({ after }) => after)]) };
   }));
 }
 
@@ -138,9 +125,15 @@ async function addLeftovers(
   await Promise.all(lookups);
 }
 
-/** What any instance of a block could wait for. */
-function upstreamOf(module: ModuleInstance, { uses }: ResourceDeclaration): Promise<Dependency | undefined> {
-  return gather({ ...noUses(), bindings: uses.bindings }, new Frame(module));
+async function upstreamOfEmpty(
+  module: ModuleInstance,
+  { uses }: ResourceDeclaration,
+): Promise<Pick<Evaluated, "after"> | undefined> {
+  const after = await gather(
+    { bindings: uses.bindings, functions: new Map(), problems: [], lateProblems: [] },
+    new Frame(module),
+  );
+  return after && { after };
 }
 
 /** An instance with no object, as after `-target`, is left out, or is unknown where leaving it out would shift the rest. */

@@ -48,20 +48,28 @@ test("a file is read anew after the last of several things that an instance wait
   expect((await withLog(resource("first") + early + late)).inputs["t.late"]).toContain("t.early[4]");
 });
 
+const data = (name, ...lines) => resource(name, ...lines).replace("resource", "data");
+const SLOW = data("slow", "in = data.t.slower.id") + data("slower", "in = data.t.slowest.id") + data("slowest");
+const SEEN = 'length(regexall("data.t.slow$", file("log")))';
+const USES_SLOW = "in = data.t.slow.id";
+
 test.each([
-  ['for_each = toset(split(" ", file("log")))', "depends_on = [t.slow]", 't.b["t.slow"]'],
-  ['count = length(regexall("slow", file("log")))', "in = t.slow.id", "t.b[0]"],
-  [lifecycle('enabled = strcontains(file("log"), "slow")'), "in = t.slow.id", "t.b"],
-])("%s reads its file after %s", async (repetition, dependency, instance) => {
-  const main = resource("b", repetition, dependency) + resource("slow", "in = t.first.id") + resource("first");
-  expect(Object.keys((await withLog(main)).inputs)).toContain(instance);
+  ["depends_on", resource("b", `count = ${SEEN}`, "depends_on = [data.t.slow]")],
+  ["an argument", resource("b", `count = ${SEEN}`, USES_SLOW)],
+  ["a provider", `provider "t" {\nalias = "p"\n${USES_SLOW}\n}\n${resource("b", `count = ${SEEN}`, "provider = t.p")}`],
+  ["a module with no instances", call("count = 0", USES_SLOW) + resource("b", `count = ${SEEN}`, "in = module.m")],
+  [
+    "a key that is not there",
+    `${data("none", "count = 0", USES_SLOW)}locals { n = try(data.t.none[0].id, ${SEEN}) }\n${resource("b", "count = local.n")}`,
+  ],
+])("a file is read after the data source that its block depends on through %s", async (_, main) => {
+  expect(Object.keys((await withLog(main + SLOW, 'variable "in" {}')).inputs)).toContain("t.b[0]");
 });
 
-test("and after what configures its provider", async () => {
-  const provider = 'provider "t" {\nalias = "late"\nin = t.slow.id\n}\n';
-  const counted = resource("b", "provider = t.late", 'count = length(regexall("slow", file("log")))');
-  const { inputs } = await withLog(counted + provider + resource("slow", "in = t.first.id") + resource("first"));
-  expect(Object.keys(inputs)).toContain("t.b[0]");
+test("a data source is read after those that it depends on in every instance of its module", async () => {
+  const { inputs } = await withLog(call("count = 200"), data("a") + data("b", "depends_on = [data.t.a]"));
+  const order = Object.keys(inputs).map((name) => name.at(-1));
+  expect(order.join("")).toBe("a".repeat(200) + "b".repeat(200));
 });
 
 test("each instance of a module sees what its own resources wrote", async () => {

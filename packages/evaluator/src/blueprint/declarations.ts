@@ -87,6 +87,8 @@ export interface Uses {
   readonly bindings: Binding[];
   /** The providers' functions that are called, by their full names. */
   readonly functions: Map<string, { readonly name: string; readonly provider: ProviderBinding }>;
+  /** A function is called that may read files. */
+  readsFiles?: boolean;
   readonly problems: Diagnostic[];
   /** Mistakes that OpenTofu finds only where there is an instance, so that `validate` passes them. */
   readonly lateProblems: Diagnostic[];

@@ -52,6 +52,8 @@ const FIXED_NAMES = {
 /** Calls whose result may differ between picking an instance and using it. */
 const UNREPEATABLE_CALL = /^(core::)?(uuid|timestamp|bcrypt)$|^provider::/;
 
+const FILE_READING_CALL = /^(core::)?(file|template)|^provider::/;
+
 /** Gathers what expressions in one module use, checks those references, and notes the declarations that they need. */
 export class UsesCollector {
   readonly #module: ModuleBlueprint;
@@ -100,6 +102,7 @@ export class UsesCollector {
       if (binding) this.#keep(binding);
     }
     for (const call of calls) if (call.name.startsWith("provider::")) this.#addFunction(call);
+    this.#uses.readsFiles ||= calls.some(({ name }) => FILE_READING_CALL.test(name));
     // A key is longer than any key inside it.
     const size = (binding: Binding): number =>
       binding.kind === "value" || !binding.key
