@@ -194,3 +194,8 @@ test.each([
   for (let i = 0; i < 10; i++) form.call([V.stringValue("a"), V.objectValue([])], V.dynamicType);
   expect([form.pure, files.read.mock.calls.length]).toEqual([pure, expected]);
 });
+
+test("a copy of file with a call of its own keeps that call in its settled form", () => {
+  const own = { ...functions.get("file"), call: () => V.stringValue("mine") };
+  expect(own.settled().call([V.stringValue("absent")], V.stringType).value).toBe("mine");
+});
