@@ -1,7 +1,7 @@
 import { formatAddress, formatResource, type InstanceAddress, type ProviderSource, type Target } from "@yuba/addresses";
 import { errorOf, type DiagnosticCode, type Result } from "@yuba/diagnostics";
 import type { State } from "../model.js";
-import { instancesOf, listInstances } from "./select.js";
+import { instancesOf, instancesOfEach } from "./select.js";
 
 /** Forgets the targets' instances. A target that matches nothing is passed over. */
 export function removeFromState(
@@ -9,7 +9,7 @@ export function removeFromState(
   targets: readonly Target[],
 ): { readonly state: State; readonly removed: readonly InstanceAddress[] } {
   const instances = new Map(state.instances);
-  const matched = targets.length > 0 ? listInstances(state, targets).value.map(({ address }) => address) : [];
+  const matched = instancesOfEach(state, targets).flatMap((held) => held.map(({ address }) => address));
   const removed = matched.filter((address) => instances.delete(formatAddress(address)));
   return { state: { ...state, instances }, removed };
 }
