@@ -1,9 +1,9 @@
-import { formatKey, type InstanceKey } from "@yuba/addresses";
+import { formatKey, type InstanceKey, type ProviderAddress } from "@yuba/addresses";
 import { blockType } from "@yuba/providers";
 import { dynamicType, nullValue, tupleValue, unknownValue, type Value } from "@yuba/values";
 import type { ResourceDeclaration } from "./blueprint/declarations.js";
 import type { Cell, Evaluated } from "./cell.js";
-import { join } from "./dependency.js";
+import { join, type Dependency } from "./dependency.js";
 import { DesiredInstance } from "./desired.js";
 import { expand, MAX_INSTANCES } from "./expansion.js";
 import { Frame } from "./frame.js";
@@ -59,14 +59,15 @@ async function desire(instance: Instance, module: ModuleInstance, expansion: Exp
   });
   const gathered = await gather(declaration.uses, frame);
   if (!gathered || !declaration.schema) return undefined;
-  frame.after = gathered;
-  if (module.run.validating)
-    return new DesiredInstance(instance, frame, declaration.provider!.declaration.provider, gathered);
+  const desired = (provider: ProviderAddress, after: Dependency): Desired => {
+    // A check's data source is read after every change, whatever it refers to.
+    if (declaration.resource.check === undefined) frame.after = after;
+    return new DesiredInstance(instance, frame, provider, after);
+  };
+  if (module.run.validating) return desired(declaration.provider!.declaration.provider, gathered);
   const provider = await providerAddress(declaration.provider!, frame, instance.name);
   const config = provider && (await providerConfig(module, provider));
-  if (!config) return undefined;
-  frame.after = join([expansion.after, gathered, config.after]);
-  return new DesiredInstance(instance, frame, provider, frame.after);
+  return config && desired(provider, join([expansion.after, gathered, config.after]));
 }
 
 export function instanceCell(

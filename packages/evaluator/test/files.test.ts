@@ -79,6 +79,11 @@ test("each instance of a module sees what its own resources wrote", async () => 
   expect(seen).toHaveLength(200);
 });
 
+test("a check's data source reads anew, as it is read after every change", async () => {
+  const child = `check "c" {\n${data("d", 'in = file("log")')}${condition("assert", 'data.t.d.id != ""')}\n}`;
+  expect((await withLog(call("count = 200"), child)).reads).toBe(200);
+});
+
 test("a postcondition sees what its own instance wrote", async () => {
   const rule = condition("postcondition", 'strcontains(file("log"), self.id)');
   const { reads } = await withLog(resource("a", "count = 200", lifecycle(rule)));
